@@ -1,0 +1,182 @@
+"""The switch between NumPy (the CPU) and CuPy (a GPU), and the only code that imports CuPy.
+
+CuPy copies NumPy's interface, so an algorithm can be written once. It asks which module its
+input belongs to, calls that module `xp`, and uses nothing else:
+
+    def norm(v):
+        xp = array_module(v)
+        return xp.sqrt(xp.sum(v * v))
+
+Only entry points (`fit`, `predict`, `tensor`, ...) read the switch, to decide where the data goes.
+"""
+
+import functools
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import ModuleType
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = Any  # a NumPy or CuPy array; CuPy publishes no types to be more exact with
+
+_default = os.environ.get("SCRATCHML_BACKEND") or "numpy"
+_override: ContextVar[str | None] = ContextVar("backend", default=None)
+
+# glibc hands each large freed block back to the system, so the next temporary array pays a page
+# fault for every 4 KiB. Freeing one block of this size teaches it to keep smaller ones for reuse.
+np.empty(31 << 20, dtype=np.uint8)
+
+
+# ---- The switch
+
+
+def get_backend() -> str:
+    """The name of the active back end: "numpy" or "cupy"."""
+    return _override.get() or _default
+
+
+def set_backend(name: str) -> None:
+    """Choose the back end for the whole program, or for the rest of a `use_backend` block."""
+    global _default
+    module_named(name)
+    if _override.get() is None:
+        _default = name
+    else:
+        _override.set(name)
+
+
+@contextmanager
+def use_backend(name: str) -> Iterator[None]:
+    """Choose the back end for one block of code, in this thread.
+
+    >>> with use_backend("numpy"):
+    ...     get_backend()
+    'numpy'
+    """
+    module_named(name)
+    token = _override.set(name)
+    try:
+        yield
+    finally:
+        _override.reset(token)
+
+
+def active_module() -> ModuleType:
+    """The array module that the switch selects."""
+    return module_named(get_backend())
+
+
+def module_named(name: str) -> ModuleType:
+    if name == "numpy":
+        return np
+    if name == "cupy":
+        return _working_cupy()
+    raise ValueError(f"Unknown back end {name!r}. Choose 'numpy' (CPU) or 'cupy' (GPU).")
+
+
+@functools.cache
+def _working_cupy() -> ModuleType:
+    try:
+        import cupy
+    except ImportError as error:
+        raise RuntimeError(
+            "The GPU back end needs CuPy. Install the build for your CUDA version, "
+            "`pip install cupy-cuda12x` or `pip install cupy-cuda13x`, or use the 'numpy' back end."
+        ) from error
+    try:
+        cupy.zeros(1)  # CuPy imports happily with no driver; only an allocation proves a GPU
+    except RuntimeError as error:
+        raise RuntimeError(
+            f"CuPy is installed but cannot use a GPU ({error}). Install an NVIDIA driver and the "
+            "CuPy build to match (cupy-cuda12x or cupy-cuda13x), or use the 'numpy' back end."
+        ) from error
+    return cupy
+
+
+def gpu_available() -> bool:
+    try:
+        _working_cupy()
+    except RuntimeError:
+        return False
+    return True
+
+
+# ---- Where an array lives
+
+
+def array_module(array: Any) -> ModuleType:
+    """`cupy` for an array on the GPU, and `numpy` for anything else."""
+    if type(array) is np.ndarray:
+        return np
+    cupy = sys.modules.get("cupy")
+    return np if cupy is None else cupy.get_array_module(array)
+
+
+def on_gpu(array: Any) -> bool:
+    return array_module(array) is not np
+
+
+def to_host(array: Any) -> Array:
+    """`array` as a NumPy array. From a GPU this waits for all pending work."""
+    return array.get() if on_gpu(array) else np.asarray(array)
+
+
+def move(array: Any, xp: ModuleType) -> Array:
+    """`array` as an array of module `xp`, copied only if it lives elsewhere."""
+    return to_host(array) if xp is np else xp.asarray(array)
+
+
+def to_active(array: Any) -> Array:
+    return move(array, active_module())
+
+
+def returned_like(result: Array, given: Any) -> Array:
+    """`result`, moved to where the caller's input `given` lives. Text stays on the host."""
+    return move(result, array_module(given)) if result.dtype.kind in "biuf" else result
+
+
+# ---- Where the two modules differ
+
+
+def synchronize() -> None:
+    """Wait until the active device has finished. Call it before reading a clock."""
+    xp = active_module()
+    if xp is not np:
+        xp.cuda.Device().synchronize()
+
+
+@functools.cache
+def gpu_memory() -> int:
+    """The size of the GPU's memory, in bytes."""
+    return int(_working_cupy().cuda.Device().mem_info[1])
+
+
+@contextmanager
+def checked_linalg(xp: ModuleType) -> Iterator[None]:
+    """Make a failed factorisation raise `LinAlgError`. Left alone, CuPy returns garbage."""
+    if xp is np:
+        yield
+        return
+    import cupyx
+
+    with cupyx.errstate(linalg="raise"):
+        yield
+
+
+def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Run an elementwise function as one GPU kernel. On the CPU it runs as written.
+
+    The first argument must be an array. The body may not branch on any argument.
+    """
+    kernel = functools.cache(lambda xp: xp.fuse(function))
+
+    @functools.wraps(function)
+    def dispatch(*arguments: Any) -> Any:
+        xp = array_module(arguments[0])
+        return function(*arguments) if xp is np else kernel(xp)(*arguments)
+
+    return dispatch

@@ -1,0 +1,22 @@
+"""The estimator protocol: options go to the constructor, and `fit` adds attributes ending in _."""
+
+from scratchml.base.estimator import BaseEstimator, all_or_nothing, check_is_fitted, clone
+from scratchml.base.mixins import (
+    ClassifierMixin,
+    RegressorMixin,
+    TransformerMixin,
+    is_classifier,
+    is_regressor,
+)
+
+__all__ = [
+    "BaseEstimator",
+    "ClassifierMixin",
+    "RegressorMixin",
+    "TransformerMixin",
+    "all_or_nothing",
+    "check_is_fitted",
+    "clone",
+    "is_classifier",
+    "is_regressor",
+]

@@ -1,0 +1,35 @@
+"""From scores to probabilities, without overflow.
+
+    sigmoid(z) = 1 / (1 + e⁻ᶻ)        softmax(z)ᵢ = exp(zᵢ) / Σⱼ exp(zⱼ)
+
+exp(89) already overflows float32. Each function here is rearranged so that `exp` only ever sees a
+number at or below zero: softmax, for one, is unchanged when max(z) is taken from every score.
+"""
+
+from scratchml.backend import Array, array_module
+
+
+def sigmoid(z: Array) -> Array:
+    xp = array_module(z)
+    # For z < 0 this is eᶻ / (1 + eᶻ), which keeps the digits of a tiny probability.
+    return xp.exp(xp.minimum(z, 0)) / (1 + xp.exp(-xp.abs(z)))
+
+
+def softplus(z: Array) -> Array:
+    """log(1 + eᶻ), which is also −log sigmoid(−z)."""
+    xp = array_module(z)
+    return xp.maximum(z, 0) + xp.log1p(xp.exp(-xp.abs(z)))
+
+
+def softmax(z: Array, axis: int = -1) -> Array:
+    powers = array_module(z).exp(z - z.max(axis=axis, keepdims=True))
+    powers /= powers.sum(axis=axis, keepdims=True)
+    return powers
+
+
+def log_softmax(z: Array, axis: int = -1) -> Array:
+    """log softmax(z), finite even where the probability itself rounds to zero."""
+    xp = array_module(z)
+    shifted = z - z.max(axis=axis, keepdims=True)
+    shifted -= xp.log(xp.exp(shifted).sum(axis=axis, keepdims=True))
+    return shifted

@@ -1,0 +1,46 @@
+"""What a wrong score costs, and which way to move it.
+
+Each loss takes a model's scores z and the targets y, and returns two arrays: the loss of each
+score, and its slope ∂loss/∂z. That is all that a solver needs, since for a linear model z = Xw + b
+the chain rule gives the gradient Xᵀ·slope for w and Σ slope for b.
+
+The two-class losses take y = ±1, so that the margin y·z is positive when the answer is right.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from scratchml.backend import Array, array_module
+from scratchml.numerics.activations import log_softmax, sigmoid, softplus
+
+Loss: TypeAlias = Callable[[Array, Array], tuple[Array, Array]]
+
+
+def squared_error(z: Array, y: Array) -> tuple[Array, Array]:
+    """(z − y)²"""
+    error = z - y
+    return error * error, 2 * error
+
+
+def logistic(z: Array, y: Array) -> tuple[Array, Array]:
+    """log(1 + exp(−y·z))"""
+    against = -y * z
+    return softplus(against), -y * sigmoid(against)
+
+
+def cross_entropy(z: Array, y: Array, axis: int = -1) -> tuple[Array, Array]:
+    """−Σₖ yₖ · log softmax(z)ₖ, where y is one-hot or sums to one along the class `axis`."""
+    log_p = log_softmax(z, axis)
+    return -(y * log_p).sum(axis=axis), array_module(z).exp(log_p) - y
+
+
+def hinge(z: Array, y: Array) -> tuple[Array, Array]:
+    """max(0, 1 − y·z)"""
+    shortfall = 1 - y * z
+    return array_module(z).maximum(shortfall, 0), -y * (shortfall >= 0)
+
+
+def squared_hinge(z: Array, y: Array) -> tuple[Array, Array]:
+    """max(0, 1 − y·z)²"""
+    shortfall = array_module(z).maximum(1 - y * z, 0)
+    return shortfall * shortfall, -2 * y * shortfall

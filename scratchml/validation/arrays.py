@@ -1,0 +1,184 @@
+"""From what users pass (lists, DataFrames, arrays of any dtype) to finite, C-ordered arrays."""
+
+import math
+import numbers
+import warnings
+from typing import Any, Literal, NoReturn, TypeAlias
+
+import numpy as np
+
+from scratchml.backend import Array, array_module, on_gpu, to_active, to_host
+from scratchml.exceptions import DataConversionWarning
+
+# "float64" converts everything, "float" spares float32, and "any" spares integers too.
+Precision: TypeAlias = Literal["float64", "float", "any"]
+
+
+def as_features(X: Any, precision: Precision = "float64", name: str = "X") -> Array:
+    """A table of shape (rows, features) on the active back end. It may be the caller's memory."""
+    table = as_numbers(X, name, precision)
+    if table.ndim == 1:
+        raise ValueError(
+            f"{name} must be a 2-D table with one row per sample, but it is flat, with shape "
+            f"{table.shape}. Reshape your data: {name}.reshape(-1, 1) if it is one feature, or "
+            f"{name}.reshape(1, -1) if it is one sample."
+        )
+    if table.ndim != 2:
+        raise ValueError(
+            f"{name} must be a 2-D table with one row per sample, but its shape is {table.shape}. "
+            f"For images, flatten each one with {name}.reshape(len({name}), -1)."
+        )
+    if table.size == 0:
+        missing = "rows (0 samples)" if len(table) == 0 else "columns (0 features)"
+        raise ValueError(f"{name} is empty: it has no {missing}. Pass at least one.")
+    return to_active(table)
+
+
+def as_targets(y: Any, n_rows: int, multi_output: bool = False) -> Array:
+    """Float64 regression targets on the active back end: (rows,), or (rows, outputs) if allowed."""
+    require_targets(y)
+    targets = as_numbers(y, "y")
+    if not (multi_output and targets.ndim == 2 and targets.shape[1] > 0):
+        targets = flattened(targets, "y")
+    check_same_rows(n_rows, targets, "y")
+    return to_active(targets)
+
+
+def as_sample_weight(sample_weight: Any, n_rows: int) -> Array | None:
+    """Float64 weights of shape (rows,) on the active back end, or None if there are none."""
+    if sample_weight is None:
+        return None
+    if isinstance(sample_weight, numbers.Real):
+        sample_weight = np.full(n_rows, sample_weight)
+    weights = as_numbers(sample_weight, "sample_weight")
+    if weights.ndim != 1:
+        raise ValueError(
+            f"sample_weight must be flat, one weight per row, but its shape is {weights.shape}."
+        )
+    check_same_rows(n_rows, weights, "sample_weight")
+    if weights.min() < 0:
+        raise ValueError("sample_weight has a negative weight. Use 0 to leave a row out.")
+    if weights.max() == 0:
+        raise ValueError("Every sample weight is zero. Give at least one row a positive weight.")
+    return to_active(weights)
+
+
+def as_numbers(data: Any, name: str, precision: Precision = "float64") -> Array:
+    """`data` as a finite, C-ordered array of any shape, left on the device where it is."""
+    array = as_array(data, name)
+    if array.dtype.kind in "OUST":
+        array = _parsed(array, name, data)
+    kind, size = array.dtype.kind, array.dtype.itemsize
+    if kind not in "biuf":
+        what = "Complex data" if kind == "c" else f"The dtype {array.dtype}"
+        raise ValueError(f"{what} in {name} is not supported. Convert it to real numbers first.")
+
+    dtype: np.dtype = np.dtype(np.float64)
+    if precision != "float64" and kind == "f" and size <= 4:
+        dtype = np.dtype(np.float32)
+    elif precision == "any" and kind != "f":
+        dtype = np.dtype(np.uint8) if kind == "b" else array.dtype.newbyteorder("=")
+    array = array.astype(dtype, order="C", copy=False)
+    if kind == "f":
+        _check_finite(array, name, data)
+    return array
+
+
+def as_array(data: Any, name: str) -> Array:
+    """`data` as an array of whatever dtype it has, refusing what `np.asarray` would misread."""
+    if type(data) is np.ndarray or on_gpu(data):
+        return data
+    if hasattr(data, "tocsr"):
+        raise TypeError(f"{name} is sparse, which is not supported. Pass {name}.toarray().")
+    if isinstance(data, np.ndarray) and np.any(getattr(data, "mask", False)):
+        raise ValueError(f"{name} has masked (missing) values. Drop or fill them first.")
+    try:
+        return np.asarray(data)
+    except ValueError as error:
+        raise ValueError(
+            f"The rows of {name} have different lengths. Give every row the same number of values."
+        ) from error
+
+
+def column_names(X: Any) -> np.ndarray | None:
+    """The column names of a DataFrame, if they are all text."""
+    columns = getattr(X, "columns", None)
+    if columns is None:
+        return None
+    names = np.array(columns, dtype=object)
+    return names if all(isinstance(name, str) for name in names) else None
+
+
+def check_same_rows(n_rows: int, array: Any, name: str, other: str = "X") -> None:
+    if len(array) != n_rows:
+        raise ValueError(
+            f"{other} has {n_rows} rows but {name} has {len(array)}: their numbers of samples are "
+            "inconsistent. Pass one for each row, in the same order."
+        )
+
+
+def require_targets(y: Any) -> None:
+    if y is None:
+        raise ValueError("This model learns from targets, but y is None. Call fit(X, y).")
+
+
+def flattened(array: Array, name: str, warn: bool = True) -> Array:
+    """A flat array from a flat array or a single column."""
+    if array.ndim == 2 and array.shape[1] == 1:
+        if warn:
+            message = f"{name} is a column and was read as a flat array. Pass {name}.ravel()."
+            warnings.warn(message, DataConversionWarning, stacklevel=5)
+        return array[:, 0]
+    if array.ndim != 1:
+        raise ValueError(
+            f"{name} must be flat (1-D), one value per row, but its shape is {array.shape}. "
+            f"If its rows are one-hot, pass {name}.argmax(axis=1)."
+        )
+    return array
+
+
+def _parsed(array: np.ndarray, name: str, source: Any) -> np.ndarray:
+    """Numbers from an array of text or Python objects."""
+    try:
+        return array.astype(np.float64)
+    except (TypeError, ValueError):
+        for position, value in np.ndenumerate(array.astype(object)):
+            try:
+                np.float64(value).item()
+            except (TypeError, ValueError) as error:
+                if str(value) == "<NA>":  # pandas' mark for a missing value
+                    _refuse_value("NaN (a missing value)", position, name, source)
+                raise type(error)(
+                    f"{name} must hold numbers, but {_place(position, source)} holds {value!r}. "
+                    "Drop that column, or encode it with OneHotEncoder."
+                ) from None
+        raise
+
+
+def _check_finite(array: Array, name: str, source: Any) -> None:
+    xp = array_module(array)
+    flat = array.ravel()
+    # One NaN or infinity spoils a dot product, and BLAS reads memory faster than `isfinite` does.
+    with np.errstate(all="ignore"):
+        if math.isfinite(flat.dot(flat)):
+            return
+    bad = ~xp.isfinite(flat)
+    if bad.any():  # otherwise the squares merely overflowed
+        first = int(bad.argmax())
+        what = "NaN" if np.isnan(to_host(flat[first])) else "infinity"
+        _refuse_value(what, np.unravel_index(first, array.shape), name, source)
+
+
+def _refuse_value(what: str, position: tuple[Any, ...], name: str, source: Any) -> NoReturn:
+    raise ValueError(
+        f"{name} contains {what}, first in {_place(position, source)}. "
+        "Drop those rows, or fill the gaps (with the column's median, for example)."
+    )
+
+
+def _place(position: tuple[Any, ...], source: Any) -> str:
+    if len(position) != 2:
+        return f"row {position[0] if position else 0}"
+    row, column = map(int, position)
+    label = list(source.columns)[column] if hasattr(source, "columns") else column
+    return f"column {label!r}, row {row}"
