@@ -1,0 +1,97 @@
+"""The Gram matrix of a tall table: all that least squares and PCA need to know about it.
+
+With row weights sᵢ, their total S and the weighted mean m,
+
+    G = Σᵢ sᵢ (xᵢ − m)(xᵢ − m)ᵀ  =  Σᵢ sᵢ (xᵢ − o)(xᵢ − o)ᵀ − S (m − o)(m − o)ᵀ
+
+for any origin o. The second form needs one pass and no centred copy of the table. Taking o = 0 is
+the classic mistake: for timestamps both terms are huge, and their difference is rounding noise.
+But any o within a few standard deviations of m is safe, and a small sample of rows finds one.
+
+Time O(n·d²), in matrix products. Memory O(d²), and one block of rows.
+The loop version is `gram_by_rows` in tests/reference/least_squares.py.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from scratchml.backend import Array, array_module
+from scratchml.numerics.blocks import MIB, row_blocks
+
+SAMPLE_ROWS = 128
+
+
+class Gram(NamedTuple):
+    mean: Array  # (d,)
+    matrix: Array  # (d, d): Σ sᵢ (xᵢ − m)(xᵢ − m)ᵀ
+    cross: Array  # (d, outputs): Σ sᵢ (xᵢ − m) yᵢᵀ
+
+
+def centred_gram(
+    X: Array,
+    weights: Array | None = None,
+    Y: Array | None = None,
+    centre: bool = True,
+    dtype: Any = "float64",
+) -> Gram:
+    """The sums above, in float64. Each block's product is taken in `dtype`.
+
+    Without `centre`, m is zero. `Y`, of shape (n, outputs), is optional.
+
+    >>> import numpy as np
+    >>> centred_gram(1e12 + np.array([[1.0], [2.0], [3.0]])).matrix
+    array([[2.]])
+    """
+    xp = array_module(X)
+    n, d = X.shape
+    origin = nearby_origin(X, weights) if centre else None
+    # A column of ones beside Y makes the same product give Σ sᵢ (xᵢ − o) as well.
+    beside = xp.ones((n, 1)) if Y is None else xp.concatenate([xp.ones((n, 1)), Y], axis=1)
+    totals = beside.sum(axis=0) if weights is None else weights @ beside
+    if weights is not None:
+        beside *= xp.sqrt(weights)[:, None]
+
+    matrix, cross = xp.zeros((d, d)), xp.zeros((d, beside.shape[1]))
+    for rows, block in shifted_blocks(X, origin, weights, dtype):
+        matrix += block.T @ block
+        cross += block.T @ beside[rows].astype(dtype, copy=False)
+    if not centre:
+        return Gram(xp.zeros(d), matrix, cross[:, 1:])
+
+    shift = cross[:, 0] / totals[0]  # m − o
+    matrix -= totals[0] * xp.outer(shift, shift)
+    cross -= xp.outer(shift, totals)
+    return Gram(shift if origin is None else origin + shift, matrix, cross[:, 1:])
+
+
+def nearby_origin(X: Array, weights: Array | None) -> Array | None:
+    """A point close to the mean of the rows, or None if zero is close enough."""
+    xp = array_module(X)
+    if weights is None:
+        sample = X[:: max(1, len(X) // SAMPLE_ROWS)]
+    else:  # evenly spaced in weight, so that a row which counts for nothing is never picked
+        running = xp.cumsum(weights)
+        sample = X[xp.searchsorted(running, xp.linspace(0.01, 0.99, SAMPLE_ROWS) * running[-1])]
+    first = sample[0].astype(xp.float64)
+    gaps = sample - first  # exactly zero in a constant column
+    middle = first + gaps.mean(axis=0)
+    if (xp.abs(middle) <= 4 * xp.abs(gaps).mean(axis=0)).all():
+        return None
+    return middle.astype(X.dtype) if X.dtype.kind == "f" else middle
+
+
+def shifted_blocks(
+    X: Array, origin: Array | None, weights: Array | None, dtype: Any = "float64"
+) -> Iterator[tuple[slice, Array]]:
+    """The rows √sᵢ (xᵢ − o), a block at a time. A block may be a view of X: do not edit it."""
+    xp = array_module(X)
+    n, d = X.shape
+    row_bytes = d * xp.dtype(dtype).itemsize
+    # Each block ends in d × d work, which only a block much taller than d repays.
+    for rows in row_blocks(n, row_bytes, xp, cpu_bytes=max(2 * MIB, 4 * d * row_bytes)):
+        block = X[rows]
+        if origin is not None:
+            block = xp.subtract(block, origin, dtype=dtype)
+        if weights is not None:
+            block = xp.multiply(block, xp.sqrt(weights[rows])[:, None], dtype=dtype)
+        yield rows, block.astype(dtype, copy=False)
