@@ -1,0 +1,28 @@
+"""Data to learn from: small tables that ship with the package, generated points, and MNIST."""
+
+from scratchml.datasets.generated import make_blobs, make_circles, make_moons
+from scratchml.datasets.idx import read_idx
+from scratchml.datasets.mnist import load_fashion_mnist, load_mnist
+from scratchml.datasets.shipped import (
+    Bunch,
+    load_breast_cancer,
+    load_digits,
+    load_fish,
+    load_iris,
+    load_wine,
+)
+
+__all__ = [
+    "Bunch",
+    "load_breast_cancer",
+    "load_digits",
+    "load_fashion_mnist",
+    "load_fish",
+    "load_iris",
+    "load_mnist",
+    "load_wine",
+    "make_blobs",
+    "make_circles",
+    "make_moons",
+    "read_idx",
+]
