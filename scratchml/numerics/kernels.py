@@ -1,0 +1,134 @@
+"""Kernels: how alike two rows are, for whole tables at once.
+
+    linear   k(x, z) = x·z                  poly      k(x, z) = (γ x·z + coef0)^degree
+    rbf      k(x, z) = exp(−γ ‖x − z‖²)     sigmoid   k(x, z) = tanh(γ x·z + coef0)
+
+Each is a simple function of u(x)·u(z) + h(x) + h(z). For rbf, expand the square: u = √(2γ)·x and
+h = −‖u‖²/2. So we store each row as [u, 1, h], and its dot product with another's [u, h, 1] is
+that sum. A table of m × n kernel values is one matrix product, O(m·n·d), and one pass of `exp`.
+
+Expanding the square subtracts large numbers when rows are far from the origin. So the origin is
+moved into the data, and where rows are still far from it (tight clusters, far apart) their
+distances are taken again from plain differences. The loop version is tests/reference/kernel_svm.py.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from scratchml.backend import Array, array_module
+from scratchml.numerics.blocks import MIB, row_blocks
+
+FAR = 1e4  # beyond this |h|, rounding in the product costs an rbf value its twelfth digit
+
+
+class Kernel(NamedTuple):
+    name: str
+    gamma: float = 1.0
+    degree: int = 3
+    coef0: float = 0.0
+
+
+class Points(NamedTuple):
+    """Rows made ready for a kernel.
+
+    >>> points = prepare(np.array([[0.0], [1.0]]), Kernel("rbf", gamma=math.log(2)))
+    >>> kernel_matrix(points, points).round(6)
+    array([[1. , 0.5],
+           [0.5, 1. ]])
+    """
+
+    kernel: Kernel
+    origin: Array  # (d,)
+    lifted: Array  # (rows, d + 2), holding [u, 1, h]
+    exact: Array | None  # the rows as given, kept if the product alone cannot be trusted
+
+    def take(self, rows: Array) -> "Points":
+        exact = None if self.exact is None else self.exact[rows]
+        return Points(self.kernel, self.origin, self.lifted[rows], exact)
+
+    def alike(self, X: Array) -> "Points":
+        """Other rows, made ready to be compared with these."""
+        return Points(self.kernel, self.origin, _lift(X, self.kernel, self.origin), X)
+
+
+def prepare(X: Array, kernel: Kernel) -> Points:
+    """Make the rows of X ready. The linear kernel becomes (x − origin)·(z − origin)."""
+    xp = array_module(X)
+    origin = typical_row(X) if kernel.name in ("rbf", "linear") else xp.zeros(X.shape[1])
+    lifted = _lift(X, kernel, origin)
+    far = kernel.name == "rbf" and not lifted[:, -1].min() > -FAR
+    return Points(kernel, origin, lifted, X if far else None)
+
+
+def typical_row(X: Array) -> Array:
+    """The medians of a few rows. One wild row would drag a mean away from all the others."""
+    sample = array_module(X).sort(X[:: 1 + len(X) // 32], axis=0)
+    return sample[len(sample) // 2]
+
+
+def kernel_matrix(a: Points, b: Points) -> Array:
+    """k(x, z) for each x in `a` and z in `b`. It copies `a`, so let that be the smaller one."""
+    xp = array_module(a.lifted)
+    swapped = a.lifted.copy()  # [u, h, 1]
+    swapped[:, -2], swapped[:, -1] = a.lifted[:, -1], 1.0
+    values = swapped @ b.lifted.T  # (rows of a, rows of b)
+    match a.kernel.name:
+        case "rbf":
+            if b.exact is not None:
+                _redo_close_pairs(values, a, b)
+            return xp.exp(values, out=values)
+        case "poly":
+            return _power(values, a.kernel.degree)
+        case "sigmoid":
+            return xp.tanh(values, out=values)
+    return values
+
+
+def kernel_blocks(n_rows: int, b: Points) -> list[slice]:
+    """Blocks of rows to compare with `b` at once.
+
+    With few features the time goes to `exp`, which wants a block that stays in the CPU's cache.
+    With many it goes to the product, which wants a tall block, so that `b` is read less often.
+    """
+    n_points, width = b.lifted.shape
+    budget = min(max(width, 16) * MIB // 32, 32 * MIB)
+    return row_blocks(n_rows, 8 * (n_points + width), array_module(b.lifted), budget)
+
+
+def _lift(X: Array, kernel: Kernel, origin: Array) -> Array:
+    xp = array_module(X)
+    lifted = xp.empty((len(X), X.shape[1] + 2))
+    u = xp.subtract(X, origin, out=lifted[:, :-2])
+    lifted[:, -2] = 1.0
+    if kernel.name == "linear":
+        lifted[:, -1] = 0.0
+    elif kernel.name == "rbf":
+        u *= math.sqrt(2 * kernel.gamma)
+        lifted[:, -1] = -0.5 * xp.einsum("ij,ij->i", u, u)
+    else:
+        u *= math.sqrt(kernel.gamma)
+        lifted[:, -1] = kernel.coef0 / 2
+    return lifted
+
+
+def _redo_close_pairs(exponents: Array, a: Points, b: Points) -> None:
+    """Recompute −γ‖x − z‖² from differences, unless `exp` of it is sure to be negligible."""
+    assert a.exact is not None and b.exact is not None
+    xp = array_module(exponents)
+    doubt = -1e-10 * a.lifted[:, -1:]  # generous: a z that is close to x has about x's own h
+    i, j = xp.nonzero(~(exponents + doubt < -50))  # written so that NaN counts as close
+    for pairs in row_blocks(len(i), 8 * a.exact.shape[1], xp, MIB):
+        gaps = a.exact.take(i[pairs], axis=0) - b.exact.take(j[pairs], axis=0)
+        exponents[i[pairs], j[pairs]] = -a.kernel.gamma * xp.einsum("ij,ij->i", gaps, gaps)
+
+
+def _power(values: Array, degree: int) -> Array:
+    """values ** degree by repeated squaring, many times faster than the general `power`."""
+    if degree <= 1:
+        return values**degree
+    result = _power(values * values, degree // 2) if degree > 3 else values * values
+    if degree % 2:
+        result *= values
+    return result

@@ -1,0 +1,156 @@
+"""What SVC and SVR share: the kernel's options, and prediction from the support vectors.
+
+    f(x) = Σᵢ βᵢ k(zᵢ, x) + b
+
+Only the rows zᵢ whose βᵢ is not 0, the support vectors, are kept. Predicting m rows from s of them
+costs O(m·s·d), a block of rows at a time. With the linear kernel the sum collapses to w·x + b,
+where w = Σᵢ βᵢ zᵢ, and costs O(m·d).
+"""
+
+import math
+import warnings
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from scratchml.backend import Array, array_module, move, to_host
+from scratchml.base import BaseEstimator, check_is_fitted
+from scratchml.exceptions import ConvergenceWarning
+from scratchml.numerics.blocks import MIB, row_blocks
+from scratchml.numerics.kernels import Kernel, Points, kernel_blocks, kernel_matrix, prepare
+from scratchml.svm.working_set import Solution
+from scratchml.validation import check_random_state
+from scratchml.validation import parameters as rules
+
+
+class KernelMachine(BaseEstimator):
+    _rules = {
+        "C": rules.between(0, math.inf, "(]"),
+        "kernel": rules.one_of("linear", "poly", "rbf", "sigmoid"),
+        "degree": rules.whole(0),
+        "gamma": rules.one_of("scale", "auto") | rules.NON_NEGATIVE,
+        "coef0": rules.FINITE,
+        "tol": rules.POSITIVE,
+        "shrinking": rules.BOOLEAN,
+        "cache_size": rules.POSITIVE,
+        "verbose": rules.VERBOSE,
+        "max_iter": rules.whole(-1),
+    }
+    kernel: str
+    degree: int
+    gamma: str | float
+    coef0: float
+    tol: float
+    max_iter: int
+    n_support_: np.ndarray
+
+    def _combine(self, dual_coef: Array, values: Array) -> Array:
+        """Σᵢ βᵢ·values[i] for each machine: (support vectors, columns) → (machines, columns)."""
+        return dual_coef @ values
+
+    # ---- Fitting
+
+    def _kernel_for(self, X: Array) -> Kernel:
+        if self.kernel == "linear":
+            return Kernel("linear")
+        if self.gamma == "scale":
+            variance = float(X.var())
+            gamma = 1 / (X.shape[1] * variance) if variance != 0 else 1.0
+            if not 0 < gamma < math.inf:
+                raise ValueError(
+                    "The variance of X is out of float64's range, so gamma='scale' has no value. "
+                    "Multiply X by a constant that brings it nearer to 1."
+                )
+        else:
+            gamma = 1 / X.shape[1] if self.gamma == "auto" else float(self.gamma)
+        return Kernel(self.kernel, gamma, int(self.degree), float(self.coef0))
+
+    def _store(
+        self,
+        X: Array,
+        kernel: Kernel,
+        origin: Array,
+        support: np.ndarray,
+        dual_coef: np.ndarray,
+        intercept: np.ndarray,
+    ) -> None:
+        self.support_ = support.astype(np.int32)
+        self.support_vectors_ = to_host(X[move(support, array_module(X))])
+        self.dual_coef_ = dual_coef
+        self.intercept_ = intercept
+        self.shape_fit_ = X.shape
+        self._kernel = kernel
+        self._gamma = kernel.gamma
+        self._coef = None
+        self._prepared: dict[ModuleType, Points] = {}
+        if kernel.name == "linear":
+            # The solver saw x − origin. As Σβ = 0 that leaves w as it is, and changes only b.
+            origin = to_host(origin)
+            self._coef = self._combine(dual_coef, self.support_vectors_ - origin)
+            self.intercept_ = intercept - self._coef @ origin
+
+    def _report(self, solutions: list[Solution]) -> None:
+        """Set `fit_status_`, and warn if a solver stopped short."""
+        unfinished = [solution.updates for solution in solutions if not solution.converged]
+        self.fit_status_ = int(bool(unfinished))
+        if not unfinished:
+            return
+        if self.max_iter in unfinished:
+            reason = f"in max_iter={self.max_iter} pair updates. Raise max_iter"
+        else:
+            reason = f"because rounding errors are larger than tol={self.tol}. Raise tol, lower C"
+        name = type(self).__name__
+        message = f"{name} did not converge {reason}, or scale the features with StandardScaler."
+        warnings.warn(message, ConvergenceWarning, stacklevel=5)
+
+    # ---- Predicting
+
+    @property
+    def coef_(self) -> np.ndarray:
+        """The weights w of a linear kernel: one row for each machine."""
+        check_is_fitted(self)
+        if self._coef is None:
+            raise AttributeError("coef_ exists only with kernel='linear'. See dual_coef_ instead.")
+        return self._coef.copy()
+
+    @np.errstate(all="ignore")
+    def _scores(self, X: Array, finish: Callable[[Array], Array]) -> Array:
+        """f(x) a block at a time. `finish` turns (machines, rows) into an answer for each row."""
+        xp = array_module(X)
+        intercept = move(self.intercept_, xp)[:, None]
+        dual_coef = move(self.dual_coef_ if self._coef is None else self._coef, xp)
+        answers = []
+        for rows in row_blocks(
+            len(X), 8 * (len(intercept) + X.shape[1]), xp, 16 * MIB if X.shape[1] > 64 else MIB
+        ):
+            if self._coef is not None:
+                sums = dual_coef @ X[rows].T
+            else:
+                sums = self._kernel_sums(X[rows], dual_coef)
+            answers.append(finish(sums + intercept))
+        return xp.concatenate(answers)
+
+    def _kernel_sums(self, X: Array, dual_coef: Array) -> Array:
+        xp = array_module(X)
+        sums = xp.zeros((len(self.intercept_), len(X)))
+        if len(self.support_) == 0:
+            return sums
+        if xp not in self._prepared:
+            self._prepared[xp] = prepare(move(self.support_vectors_, xp), self._kernel)
+        vectors = self._prepared[xp]
+        queries = vectors.alike(X)
+        for rows in kernel_blocks(len(X), vectors):
+            sums[:, rows] = self._combine(dual_coef, kernel_matrix(queries.take(rows), vectors).T)
+        return sums
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Everything but the prepared support vectors, which the next prediction makes again."""
+        return {name: {} if name == "_prepared" else value for name, value in vars(self).items()}
+
+
+def skip_one_draw(random_state: Any) -> None:
+    """Draw a number and drop it, as scikit-learn does, so a seeded lesson's later draws match."""
+    if not rules.is_whole(random_state):
+        check_random_state(random_state).randint(2**31 - 1)

@@ -1,0 +1,63 @@
+"""A cure for SMO's zigzag: move all the free coefficients at once, by Newton's method.
+
+With unscaled features or a large C, the dual objective (see smo.py) is a long, narrow valley that
+no single pair points along, and SMO needs millions of tiny updates. But among the m coefficients
+that are at neither bound the objective is a plain quadratic, whose minimum is at
+
+    move = K⁻¹r = S·u,    where  K⁻¹ = SSᵀ  and  u = Sᵀr
+
+In the coordinates u the valley is a round bowl, so obeying a constraint aᵀ·move = 0 is no more
+than removing from u its part along Sᵀa. The first constraint is Σ move = 0. We then walk towards
+the minimum, and each coefficient that meets its bound on the way adds one more: it stays there.
+
+Factoring K costs O(m³), and each bound that is met O(m²). It runs on the host, as SMO does.
+"""
+
+import numpy as np
+
+from scratchml.svm.smo import Dual
+
+
+def newton_step(K: np.ndarray, dual: Dual) -> None:
+    """Lower the objective as far as the free coefficients can, with the others held still."""
+    free = dual.free()
+    if len(free) < 3:
+        return
+    rows = K[free]
+    curvature = rows[:, free]
+    # Where the valley's floor is level K has no inverse. A trace of curvature gives it one.
+    curvature += 1e-12 * curvature.max() * np.eye(len(free))
+    try:
+        S = np.linalg.inv(np.linalg.cholesky(curvature)).T
+    except np.linalg.LinAlgError:  # no bowl but a saddle, which the sigmoid kernel can make
+        return
+    beta = _walk_to_minimum(S, dual.take(free))
+    dual.residual[:] -= (beta - dual.beta[free]) @ rows
+    dual.beta[free] = beta
+
+
+def _walk_to_minimum(S: np.ndarray, dual: Dual) -> np.ndarray:
+    beta, residual, low, high = dual
+    u = (residual - residual.mean()) @ S
+    moving = np.ones(len(beta))
+    forbidden = np.zeros_like(S)  # orthonormal rows: the directions that u may not take
+    constraint = S.sum(axis=0)
+    for n_met in range(len(beta) - 1):
+        known = forbidden[:n_met]
+        for _ in range(2):  # Gram-Schmidt. The second pass removes the first one's rounding.
+            constraint = constraint - (known @ constraint) @ known
+        forbidden[n_met] = direction = constraint / np.sqrt(constraint @ constraint)
+        u -= (direction @ u) * direction
+        move = S @ u
+        move -= (move @ moving) / (len(beta) - n_met)  # these two lines only undo rounding
+        move *= moving
+
+        bounds = np.where(move > 0, high, low)
+        shares = np.where(move != 0, (bounds - beta) / move, np.inf)  # of the move, to each bound
+        first = shares.argmin()
+        if shares[first] >= 1:
+            return (beta + move).clip(low, high)
+        beta = beta + shares[first] * move
+        u *= 1 - shares[first]
+        beta[first], moving[first], constraint = bounds[first], 0, S[first]
+    return beta.clip(low, high)
