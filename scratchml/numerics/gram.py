@@ -48,8 +48,7 @@ def centred_gram(
     # A column of ones beside Y makes the same product give Σ sᵢ (xᵢ − o) as well.
     beside = xp.ones((n, 1)) if Y is None else xp.concatenate([xp.ones((n, 1)), Y], axis=1)
     totals = beside.sum(axis=0) if weights is None else weights @ beside
-    if weights is not None:
-        beside *= xp.sqrt(weights)[:, None]
+    weigh_rows(beside, weights)
 
     matrix, cross = xp.zeros((d, d)), xp.zeros((d, beside.shape[1]))
     for rows, block in shifted_blocks(X, origin, weights, dtype):
@@ -95,3 +94,26 @@ def shifted_blocks(
         if weights is not None:
             block = xp.multiply(block, xp.sqrt(weights[rows])[:, None], dtype=dtype)
         yield rows, block.astype(dtype, copy=False)
+
+
+def centred_copy(
+    X: Array, weights: Array | None = None, centre: bool = True
+) -> tuple[Array, Array]:
+    """The mean m and a new float64 table X − m, for work that cannot go block by block."""
+    xp = array_module(X)
+    if not centre:
+        return xp.zeros(X.shape[1]), X.astype(xp.float64)
+    # Taking away a row first removes any large offset, and makes a constant column exactly zero.
+    origin = X[0 if weights is None else weights.argmax()]
+    gaps = xp.subtract(X, origin, dtype=xp.float64)
+    share = xp.full(len(X), 1 / len(X)) if weights is None else weights / weights.sum()
+    shift = share @ gaps
+    gaps -= shift
+    return origin + shift, gaps
+
+
+def weigh_rows(table: Array, weights: Array | None) -> Array:
+    """Multiply row i by √sᵢ in place, which turns weighted sums of squares into plain ones."""
+    if weights is not None:
+        table *= array_module(table).sqrt(weights)[:, None]
+    return table
