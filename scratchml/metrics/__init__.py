@@ -1,6 +1,54 @@
-"""Scores that compare predictions with the truth."""
+"""Scores that compare predictions with the truth.
 
-from scratchml.metrics.classification import accuracy_score
-from scratchml.metrics.regression import r2_score
+A score is a pass or two over one value per row, and ends as a Python number. So scores are
+computed on the host, wherever their inputs live, and in float64.
+"""
 
-__all__ = ["accuracy_score", "r2_score"]
+from scratchml.metrics.classification import (
+    accuracy_score,
+    balanced_accuracy_score,
+    confusion_matrix,
+    log_loss,
+)
+from scratchml.metrics.curves import auc, precision_recall_curve, roc_curve
+from scratchml.metrics.precision_recall import (
+    f1_score,
+    fbeta_score,
+    precision_recall_fscore_support,
+    precision_score,
+    recall_score,
+)
+from scratchml.metrics.ranking import average_precision_score, roc_auc_score
+from scratchml.metrics.regression import (
+    mean_absolute_error,
+    mean_squared_error,
+    r2_score,
+    root_mean_squared_error,
+)
+from scratchml.metrics.report import classification_report
+from scratchml.metrics.scorers import get_scorer, get_scorer_names, make_scorer
+
+__all__ = [
+    "accuracy_score",
+    "auc",
+    "average_precision_score",
+    "balanced_accuracy_score",
+    "classification_report",
+    "confusion_matrix",
+    "f1_score",
+    "fbeta_score",
+    "get_scorer",
+    "get_scorer_names",
+    "log_loss",
+    "make_scorer",
+    "mean_absolute_error",
+    "mean_squared_error",
+    "precision_recall_curve",
+    "precision_recall_fscore_support",
+    "precision_score",
+    "r2_score",
+    "recall_score",
+    "roc_auc_score",
+    "roc_curve",
+    "root_mean_squared_error",
+]

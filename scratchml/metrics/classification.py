@@ -1,15 +1,148 @@
-"""Scores for predicted classes."""
+"""How often a classifier is right, what it confuses, and how sure it was.
 
+    accuracy = (rows where ŷ = y) / n        log loss = −(1/n) Σᵢ log p(yᵢ)
+
+The confusion matrix counts the pairs (y, ŷ). With k classes, y·k + ŷ numbers each pair, so one
+`bincount` fills the whole matrix: O(n log n) to find the classes, O(n + k²) to count.
+The loop versions are in tests/reference/metrics.py.
+"""
+
+import warnings
 from typing import Any
 
 import numpy as np
 
-from scratchml.backend import to_host
-from scratchml.validation import as_labels, as_sample_weight, check_same_rows
+from scratchml.metrics.inputs import (
+    answer_pair,
+    as_answers,
+    as_values,
+    chosen_labels,
+    labels_in,
+    positions,
+    probability_columns,
+    row_weights,
+)
+from scratchml.metrics.precision_recall import count_outcomes
+from scratchml.validation import check_same_rows, require_memory
+from scratchml.validation.arrays import flattened
+from scratchml.validation.parameters import one_of
 
 
-def accuracy_score(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    truth, guess = as_labels(y_true, "y_true", False), as_labels(y_pred, "y_pred", False)
-    check_same_rows(len(truth), guess, "y_pred", "y_true")
-    weights = as_sample_weight(sample_weight, len(truth))
-    return float(np.average(truth == guess, weights=None if weights is None else to_host(weights)))
+def accuracy_score(
+    y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None
+) -> float:
+    """The share of rows that are predicted correctly, or their number if not `normalize`.
+
+    >>> accuracy_score(["cat", "dog", "dog", "cat"], ["cat", "dog", "cat", "cat"])
+    0.75
+    """
+    truth, guess = answer_pair(y_true, y_pred)
+    correct = truth == guess
+    if correct.ndim == 2:  # a row with several labels needs all of them right
+        correct = correct.all(axis=1)
+    if sample_weight is None:
+        return int(np.count_nonzero(correct)) / (len(correct) if normalize else 1)
+    return _total(correct, sample_weight, normalize)
+
+
+def balanced_accuracy_score(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, adjusted: bool = False
+) -> float:
+    """The mean recall of the classes in y_true. `adjusted` rescales it so that chance scores 0."""
+    truth, guess = (flattened(y, "y_true") for y in answer_pair(y_true, y_pred))
+    weights = row_weights(sample_weight, len(truth))
+    found, _, missed = count_outcomes(truth, guess, labels_in(truth, guess), weights)
+    support = found + missed
+    recalls = found[support > 0] / support[support > 0]
+    chance = 1 / len(recalls) if adjusted else 0
+    return float(recalls.mean() - chance) / (1 - chance) if chance < 1 else np.nan
+
+
+def confusion_matrix(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    labels: Any = None,
+    sample_weight: Any = None,
+    normalize: str | None = None,
+) -> np.ndarray:
+    """Entry (i, j) counts the rows of class i that were predicted as class j.
+
+    `normalize` divides by the total of each row ("true"), each column ("pred") or "all".
+
+    >>> confusion_matrix(["cat", "dog", "dog", "cat"], ["cat", "dog", "cat", "cat"])
+    array([[2, 0],
+           [1, 1]])
+    """
+    one_of(None, "true", "pred", "all").check("normalize", normalize)
+    truth, guess = (flattened(y, "y_true") for y in answer_pair(y_true, y_pred))
+    labels = labels_in(truth, guess) if labels is None else chosen_labels(labels, truth)
+    k = len(labels) + 1  # one more row and column collect the labels that were not asked for
+    require_memory(8 * k * k, f"A matrix of {k - 1:,} classes", "Choose some with labels=[...].")
+    rows, columns = positions(truth, labels), positions(guess, labels)
+    if rows.min() == len(labels):
+        raise ValueError(f"None of the labels {labels.tolist()} occurs in y_true.")
+
+    weights = row_weights(sample_weight, len(truth))
+    counts = np.bincount(rows * k + columns, weights, minlength=k * k).reshape(k, k)[:-1, :-1]
+    if normalize is not None:
+        totals = counts.sum(axis={"true": 1, "pred": 0, "all": None}[normalize], keepdims=True)
+        return counts / np.where(totals > 0, totals, 1)
+    whole = weights is None or as_values(sample_weight, "sample_weight", "any").dtype.kind != "f"
+    return counts.astype(np.int64 if whole else np.float64)
+
+
+def log_loss(
+    y_true: Any,
+    y_proba: Any = None,
+    *,
+    normalize: bool = True,
+    sample_weight: Any = None,
+    labels: Any = None,
+    y_pred: Any = None,  # the name that older courses use for y_proba
+) -> float:
+    """The mean of −log(the probability given to the true class).
+
+    `y_proba` has a column per class, in sorted order, or is the probability of the second of two.
+
+    >>> round(log_loss(["ham", "spam"], [[0.9, 0.1], [0.5, 0.5]]), 4)
+    0.3993
+    """
+    if (y_proba is None) == (y_pred is None):
+        raise ValueError("log_loss needs the probabilities once: call log_loss(y_true, y_proba).")
+    truth = as_answers(y_true, "y_true")
+    table = _probabilities(y_pred if y_proba is None else y_proba)
+    check_same_rows(len(truth), table, "y_proba", "y_true")
+    if truth.shape == table.shape:  # one-hot rows
+        return _total((truth * _surprise(table)).sum(axis=1), sample_weight, normalize)
+    _, columns = probability_columns(flattened(truth, "y_true"), labels, table.shape[1])
+    return _total(_surprise(table[np.arange(len(table)), columns]), sample_weight, normalize)
+
+
+def _probabilities(y_proba: Any) -> np.ndarray:
+    """A table of shape (rows, classes)."""
+    table = as_values(y_proba, "y_proba")
+    if table.min() < 0 or table.max() > 1:
+        raise ValueError(
+            f"y_proba must hold probabilities, between 0 and 1, but runs from {table.min():g} to "
+            f"{table.max():g}. Pass predict_proba's result, or apply softmax to logits."
+        )
+    if table.ndim == 1:
+        return np.column_stack([1 - table, table])
+    if np.abs(np.einsum("ij->i", table) - 1).max() > np.finfo(table.dtype).eps ** 0.5:
+        warnings.warn("Some rows of y_proba do not sum to one: are they scores?", stacklevel=3)
+    return table
+
+
+def _surprise(probability: np.ndarray) -> np.ndarray:
+    """−log p. A probability of 0 counts as one rounding error, so that the loss stays finite."""
+    eps = np.finfo(probability.dtype).eps
+    return -np.log(probability.clip(eps, 1 - eps), dtype=np.float64)
+
+
+def _total(values: np.ndarray, sample_weight: Any, normalize: bool) -> float:
+    """The weighted sum of one value per row, or its weighted mean if `normalize`."""
+    weights = row_weights(sample_weight, len(values))
+    if weights is None:
+        return float(values.sum() / (len(values) if normalize else 1))
+    return float((values * weights).sum() / (weights.sum() if normalize else 1))

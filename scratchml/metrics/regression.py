@@ -1,19 +1,174 @@
-"""Scores for predicted quantities."""
+"""How far predicted quantities lie from the true ones.
 
+    MAE = mean |y − ŷ|        MSE = mean (y − ŷ)²        RMSE = √MSE
+
+    R² = 1 − Σ (y − ŷ)² / Σ (y − ȳ)²
+
+Differences are taken in float64, so bytes do not wrap around. With several outputs, each column
+is scored and the scores are averaged. O(n). The loop versions are in tests/reference/metrics.py.
+"""
+
+import math
+import warnings
 from typing import Any
 
 import numpy as np
 
-from scratchml.backend import to_host
-from scratchml.validation import as_numbers, as_sample_weight, check_same_rows
+from scratchml.exceptions import UndefinedMetricWarning
+from scratchml.metrics.inputs import as_values, row_weights
+from scratchml.validation import check_same_rows
+from scratchml.validation.parameters import one_of
+
+SAFE_SQUARES = (1e-250, 1e250)  # a sum of squares in this range lost nothing to float64's limits
 
 
-def r2_score(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    truth, guess = to_host(as_numbers(y_true, "y_true")), to_host(as_numbers(y_pred, "y_pred"))
-    check_same_rows(len(truth), guess, "y_pred", "y_true")
-    truth, guess = truth.reshape(len(truth), -1), guess.reshape(len(truth), -1)
-    weights = as_sample_weight(sample_weight, len(truth))
-    weights = None if weights is None else to_host(weights)
-    error = np.average((truth - guess) ** 2, axis=0, weights=weights)
-    spread = np.average((truth - np.average(truth, 0, weights)) ** 2, axis=0, weights=weights)
-    return float(np.mean(1 - error / spread))
+def mean_absolute_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """The mean distance from the truth.
+
+    >>> mean_absolute_error([10, 20], [11, 13])
+    4.0
+    """
+    truth, guess, weights = _columns(y_true, y_pred, sample_weight)
+    gaps = np.subtract(truth, guess, dtype=np.float64)
+    return _combined(_mean(np.abs(gaps, out=gaps), weights), multioutput)
+
+
+def mean_squared_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """The mean squared distance from the truth, in which a few large errors dominate.
+
+    >>> mean_squared_error([10, 20], [11, 13])
+    25.0
+    """
+    truth, guess, weights = _columns(y_true, y_pred, sample_weight)
+    return _combined(_sum_of_squares(truth, guess, weights) / _count(truth, weights), multioutput)
+
+
+def root_mean_squared_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """The root of the mean squared error, which is in the units of y.
+
+    >>> root_mean_squared_error([10, 20], [11, 13])
+    5.0
+    """
+    truth, guess, weights = _columns(y_true, y_pred, sample_weight)
+    squares, unit = _sum_of_squares(truth, guess, weights), np.ones(1)
+    if not _are_safe(squares):
+        gaps = np.subtract(truth, guess, dtype=np.float64)
+        unit = _unit_of(gaps)
+        squares = _sum_of_squares(gaps / unit, 0, weights)
+    return _combined(unit * np.sqrt(squares / _count(truth, weights)), multioutput)
+
+
+def r2_score(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    sample_weight: Any = None,
+    multioutput: Any = "uniform_average",
+    force_finite: bool = True,
+) -> Any:
+    """The share of y's variance that is explained: 1 if perfect, 0 for always guessing the mean.
+
+    A constant y has no variance. It scores 1 if it is matched and 0 if not, or, without
+    `force_finite`, NaN and −∞.
+
+    >>> r2_score([1, 2, 3], [1, 2, 4])
+    0.5
+    """
+    truth, guess, weights = _columns(y_true, y_pred, sample_weight)
+    if len(truth) < 2:
+        message = "R² needs at least two rows, since one row has no variance. It is NaN."
+        warnings.warn(message, UndefinedMetricWarning, stacklevel=2)
+        return math.nan
+
+    errors, spreads, unit = _errors_and_spreads(truth, guess, weights)
+    scores = np.empty(len(errors))
+    matched, missed = (1.0, 0.0) if force_finite else (math.nan, -math.inf)
+    for column, (error, spread) in enumerate(zip(errors.tolist(), spreads.tolist())):
+        scores[column] = 1 - error / spread if spread else missed if error else matched
+    if isinstance(multioutput, str) and multioutput == "variance_weighted":
+        multioutput = spreads * (unit / unit.max()) ** 2 if spreads.any() else "uniform_average"
+    return _combined(scores, multioutput)
+
+
+def _errors_and_spreads(
+    truth: np.ndarray, guess: np.ndarray, weights: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Σ (y − ŷ)² and Σ (y − ȳ)² for each column, and the unit of y in which they are measured."""
+    mean, unit = _mean(truth, weights), np.ones(1)
+    spreads = _sum_of_squares(truth, mean, weights)
+    # The mean of 0.7, 0.7, 0.7 is not exactly 0.7, and that rounding would pass for variance.
+    blurred = np.sqrt(spreads / _count(truth, weights)) < 1e-8 * np.abs(mean)
+    if blurred.any() or not _are_safe(spreads):
+        # R² is the same from any origin and in any unit, so choose ones that suit float64.
+        origin = truth[0 if weights is None else weights.argmax()].astype(np.float64)
+        unit = _unit_of(truth - origin)
+        truth, guess = (truth - origin) / unit, (guess - origin) / unit
+        spreads = _sum_of_squares(truth, _mean(truth, weights), weights)
+    return _sum_of_squares(truth, guess, weights), spreads, unit
+
+
+# ---- Sums down the columns of a (rows, outputs) table
+
+
+@np.errstate(over="ignore")
+def _sum_of_squares(a: np.ndarray, b: Any, weights: np.ndarray | None) -> np.ndarray:
+    gaps = np.subtract(a, b, dtype=np.float64)
+    return _sum(np.square(gaps, out=gaps), weights)
+
+
+def _mean(table: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    return _sum(table, weights) / _count(table, weights)
+
+
+def _sum(table: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    return (table if weights is None else table * weights[:, None]).sum(axis=0, dtype=np.float64)
+
+
+def _count(table: np.ndarray, weights: np.ndarray | None) -> float:
+    return len(table) if weights is None else weights.sum()
+
+
+def _are_safe(squares: np.ndarray) -> bool:
+    return all(SAFE_SQUARES[0] < value < SAFE_SQUARES[1] for value in squares.tolist())
+
+
+def _unit_of(table: np.ndarray) -> np.ndarray:
+    largest = np.abs(table).max(axis=0)
+    return np.where(largest > 0, largest, 1.0)
+
+
+# ---- The way in and the way out
+
+
+def _columns(
+    y_true: Any, y_pred: Any, sample_weight: Any
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """The truth and the guess as (rows, outputs), and the weights of the rows."""
+    truth, guess = as_values(y_true, "y_true"), as_values(y_pred, "y_pred")
+    n_rows = len(truth)
+    check_same_rows(n_rows, guess, "y_pred", "y_true")
+    if truth.shape != guess.shape:
+        raise ValueError(
+            f"y_true has shape {truth.shape} but y_pred has {guess.shape}. "
+            "They need the same number of outputs (columns)."
+        )
+    return truth.reshape(n_rows, -1), guess.reshape(n_rows, -1), row_weights(sample_weight, n_rows)
+
+
+def _combined(scores: np.ndarray, multioutput: Any) -> Any:
+    """One score per output as it is ("raw_values"), or their plain or weighted mean."""
+    if not isinstance(multioutput, str):
+        weights = as_values(multioutput, "multioutput", "float64")
+        if weights.shape != scores.shape or weights.sum() <= 0:
+            raise ValueError(f"multioutput needs a weight for each of the {len(scores)} outputs.")
+        return float(np.average(scores, weights=weights))
+    if multioutput == "uniform_average":
+        return float(scores.sum()) / len(scores)
+    one_of("uniform_average", "raw_values").check("multioutput", multioutput)
+    return scores

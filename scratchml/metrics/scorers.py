@@ -1,0 +1,149 @@
+"""From a metric, metric(y_true, y_pred), to what a search calls: scorer(model, X, y).
+
+A scorer knows what to ask the model for (classes, probabilities or raw scores), and is always
+better when higher. So an error is negated, and its name starts with "neg_".
+"""
+
+import difflib
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from scratchml.metrics.classification import accuracy_score, balanced_accuracy_score, log_loss
+from scratchml.metrics.precision_recall import f1_score, precision_score, recall_score
+from scratchml.metrics.ranking import average_precision_score, roc_auc_score
+from scratchml.metrics.regression import (
+    mean_absolute_error,
+    mean_squared_error,
+    r2_score,
+    root_mean_squared_error,
+)
+from scratchml.validation.parameters import CALLABLE, one_of
+
+RESPONSES = one_of("predict", "predict_proba", "predict_log_proba", "decision_function")
+
+
+@dataclass(eq=False, repr=False)
+class Scorer:
+    """What `make_scorer` returns."""
+
+    metric: Callable[..., Any]
+    response_method: str | Sequence[str]
+    greater_is_better: bool
+    options: dict[str, Any]
+
+    def __call__(self, estimator: Any, X: Any, y_true: Any, **extra: Any) -> Any:
+        return self.score(estimator, X, y_true, {}, **extra)
+
+    def score(self, model: Any, X: Any, y: Any, answers: dict[str, Any], **extra: Any) -> Any:
+        """`answers` keeps what the model has said about X, for the next scorer to reuse."""
+        method = self._method_of(model)
+        if method not in answers:
+            answers[method] = getattr(model, method)(X)
+        answer = answers[method]
+        if method != "predict" and len(getattr(model, "classes_", ())) == 2:
+            answer = self._for_positive_class(answer, model.classes_.tolist())
+        value = self.metric(y, answer, **(self.options | extra))
+        return value if self.greater_is_better else -value
+
+    @cached_property
+    def parameters(self) -> dict[str, Any]:
+        """The metric's arguments, with their defaults."""
+        return {name: p.default for name, p in inspect.signature(self.metric).parameters.items()}
+
+    def _method_of(self, model: Any) -> str:
+        for method in _listed(self.response_method):
+            if hasattr(model, method):
+                return method
+        raise AttributeError(
+            f"This score needs {' or '.join(_listed(self.response_method))}, which "
+            f"{type(model).__name__} does not have. Choose another scoring or another model."
+        )
+
+    def _for_positive_class(self, answer: Any, classes: list[Any]) -> Any:
+        """With two classes, a metric expects one score per row: that of the positive class."""
+        positive = (self.parameters | self.options).get("pos_label")
+        one_of(*classes, None).check("pos_label", positive)
+        column = 1 if positive is None else classes.index(positive)
+        if answer.ndim == 2:
+            return answer[:, column]
+        return answer if column == 1 else -answer
+
+    def __repr__(self) -> str:
+        parts = [getattr(self.metric, "__name__", repr(self.metric))]
+        parts += [] if self.greater_is_better else ["greater_is_better=False"]
+        parts += [f"response_method={self.response_method!r}"]
+        parts += [f"{name}={value}" for name, value in self.options.items()]
+        return f"make_scorer({', '.join(parts)})"
+
+
+def make_scorer(
+    score_func: Callable[..., Any],
+    *,
+    response_method: str | Sequence[str] = "predict",
+    greater_is_better: bool = True,
+    **kwargs: Any,
+) -> Scorer:
+    """A scorer from a metric. Of several response methods, the first that a model has is used.
+
+    >>> make_scorer(f1_score, average="macro")
+    make_scorer(f1_score, response_method='predict', average=macro)
+    """
+    CALLABLE.check("score_func", score_func)
+    for method in _listed(response_method):
+        RESPONSES.check("response_method", method)
+    return Scorer(score_func, response_method, greater_is_better, kwargs)
+
+
+def get_scorer(scoring: Any) -> Any:
+    """The scorer that has this name. A function, or None, comes back as it is."""
+    if scoring is None or callable(scoring):
+        return scoring
+    if isinstance(scoring, str) and scoring in NAMED:
+        return NAMED[scoring]
+    close = difflib.get_close_matches(str(scoring), NAMED, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    raise ValueError(
+        f"{scoring!r} is not a scoring that we know.{hint} Pass make_scorer(your_metric), or one "
+        f"of {get_scorer_names()}."
+    )
+
+
+def get_scorer_names() -> list[str]:
+    return sorted(NAMED)
+
+
+def _listed(methods: Any) -> Sequence[str]:
+    return methods if isinstance(methods, list | tuple) else [methods]
+
+
+def _named_scorers() -> dict[str, Scorer]:
+    ranks = ("decision_function", "predict_proba")
+    named = {
+        "accuracy": make_scorer(accuracy_score),
+        "balanced_accuracy": make_scorer(balanced_accuracy_score),
+        "average_precision": make_scorer(average_precision_score, response_method=ranks),
+        "roc_auc": make_scorer(roc_auc_score, response_method=ranks),
+        "neg_log_loss": Scorer(log_loss, "predict_proba", False, {}),
+        "r2": make_scorer(r2_score),
+    }
+    for error in (mean_absolute_error, mean_squared_error, root_mean_squared_error):
+        named[f"neg_{error.__name__}"] = make_scorer(error, greater_is_better=False)
+    for name, metric in {
+        "precision": precision_score,
+        "recall": recall_score,
+        "f1": f1_score,
+    }.items():
+        named[name] = make_scorer(metric, average="binary")
+        for average in ("macro", "micro", "samples", "weighted"):
+            named[f"{name}_{average}"] = make_scorer(metric, pos_label=None, average=average)
+    for way in ("ovr", "ovo"):
+        for suffix, options in {"": {}, "_weighted": {"average": "weighted"}}.items():
+            options = {"multi_class": way, **options}
+            named[f"roc_auc_{way}{suffix}"] = Scorer(roc_auc_score, "predict_proba", True, options)
+    return named
+
+
+NAMED = _named_scorers()

@@ -1,0 +1,91 @@
+"""K-fold splits: every row gets a fold number, and each fold in turn is the test set.
+
+To stratify, line the rows up class by class and deal them round the folds like cards. Each fold
+then holds its share of every class, to within one row. O(n) per fold.
+"""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from scratchml.model_selection.splitter import Split, Splitter, rows_by_class
+from scratchml.validation import as_labels, check_random_state
+from scratchml.validation.parameters import BOOLEAN, whole
+
+
+@dataclass(eq=False, repr=False)
+class KFold(Splitter):
+    """Consecutive blocks of rows, or random ones with `shuffle`.
+
+    >>> [test for _, test in KFold(3).split(range(7))]
+    [array([0, 1, 2]), array([3, 4]), array([5, 6])]
+    """
+
+    n_splits: int = 5
+    _: KW_ONLY
+    shuffle: bool = False
+    random_state: Any = None
+
+    def __post_init__(self) -> None:
+        whole(2).check("n_splits", self.n_splits)
+        BOOLEAN.check("shuffle", self.shuffle)
+        if self.random_state is not None and not self.shuffle:
+            raise ValueError("random_state does nothing unless shuffle=True. Set it, or drop both.")
+
+    def _splits(self, n_rows: int, y: Any) -> Iterator[Split]:
+        if n_rows < self.n_splits:
+            raise ValueError(
+                f"{n_rows} rows (n_samples={n_rows}) cannot fill n_splits={self.n_splits} folds. "
+                "Use fewer folds."
+            )
+        folds = self._fold_of_each_row(n_rows, y)
+        for fold in range(self.n_splits):
+            held_out = folds == fold
+            yield np.flatnonzero(~held_out), np.flatnonzero(held_out)
+
+    def _fold_of_each_row(self, n_rows: int, y: Any) -> np.ndarray:
+        folds = _deal(n_rows, self.n_splits)
+        if self.shuffle:
+            folds[check_random_state(self.random_state).permutation(n_rows)] = folds.copy()
+        return folds
+
+
+class StratifiedKFold(KFold):
+    """Folds in which each class keeps its share of the rows.
+
+    >>> y = ["a", "a", "a", "a", "b", "b"]
+    >>> [test for _, test in StratifiedKFold(2).split(y, y)]
+    [array([0, 1, 4]), array([2, 3, 5])]
+    """
+
+    def _fold_of_each_row(self, n_rows: int, y: Any) -> np.ndarray:
+        labels = None if y is None else as_labels(y, warn=False)
+        classes = sorted(rows_by_class(labels), key=lambda rows: rows[0])  # by first appearance
+        self._check_class_sizes([len(rows) for rows in classes])
+        random = check_random_state(self.random_state)
+        folds, dealt = np.empty(n_rows, dtype=np.min_scalar_type(self.n_splits)), 0
+        for rows in classes:
+            hand = _deal(len(rows), self.n_splits, first=dealt)
+            folds[rows] = hand[random.permutation(len(rows))] if self.shuffle else hand
+            dealt += len(rows)
+        return folds
+
+    def _check_class_sizes(self, sizes: list[int]) -> None:
+        if max(sizes) < self.n_splits:
+            raise ValueError(
+                f"No class has more than {max(sizes)} rows, too few for n_splits={self.n_splits}. "
+                "Use fewer folds, or KFold if y is a quantity."
+            )
+        if min(sizes) < self.n_splits:
+            message = f"The smallest class has only {min(sizes)} members, so some of the"
+            warnings.warn(f"{message} {self.n_splits} folds will not test it.", stacklevel=4)
+
+
+def _deal(n_rows: int, n_folds: int, first: int = 0) -> np.ndarray:
+    """The folds that rows get when dealt in turn from fold `first`, sorted: 0, 0, 0, 1, 1, ..."""
+    folds = np.arange(n_folds)
+    sizes = n_rows // n_folds + ((folds - first) % n_folds < n_rows % n_folds)
+    return folds.astype(np.min_scalar_type(n_folds)).repeat(sizes)
