@@ -1,0 +1,173 @@
+"""Products of columns as new columns, so that a linear model can fit a curve.
+
+    [a, b, c]  →  1,   a, b, c,   a·a, a·b, a·c,  b·b, b·c,  c·c,   ...
+
+In this order, the terms that begin with b are b times a tail of the degree before: the part from
+its own first b onward. So every term costs one multiplication, whatever its degree, and a whole
+tail is one array operation. (tests/reference/polynomial.py multiplies each term out.)
+
+With d columns there are C(d + degree, degree) terms, which grows so fast that we count them first.
+Time and memory are O(rows · terms).
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations, combinations_with_replacement
+from math import comb
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from scratchml.backend import Array, active_module, array_module, returned_like
+from scratchml.base import all_or_nothing, check_is_fitted
+from scratchml.numerics.blocks import MIB, row_blocks
+from scratchml.preprocessing.base import Preprocessor
+from scratchml.validation import require_memory
+from scratchml.validation.parameters import BOOLEAN, Rule, one_of, whole
+
+DEGREES = Rule(
+    "a pair (lowest, highest) of such integers in order",
+    lambda pair: (
+        isinstance(pair, tuple | list)
+        and len(pair) == 2
+        and all(map(whole(0).accepts, pair))
+        and pair[0] <= pair[1]
+    ),
+)
+
+
+def count_terms(n_features: int, degree: int, distinct: bool) -> int:
+    """How many products have at most `degree` factors, counting the empty product, 1."""
+    if distinct:
+        return sum(comb(n_features, k) for k in range(degree + 1))
+    return comb(n_features + degree, degree)
+
+
+def all_terms(columns: Array, degree: int, distinct: bool) -> Array:
+    """Every product of at most `degree` columns, which are all different if `distinct`.
+
+    Each column and each term is a row here, so that the arithmetic runs along contiguous memory.
+    """
+    xp = array_module(columns)
+    n_features, n_rows = columns.shape
+    terms = xp.empty((count_terms(n_features, degree, distinct), n_rows), dtype=columns.dtype)
+    terms[0] = 1
+    if degree > 0:
+        terms[1 : n_features + 1] = columns
+    starts = list(range(1, n_features + 2))  # where each column's terms start, and where all end
+    for _ in range(2, degree + 1):
+        before, starts = starts, starts[-1:]
+        for j in range(n_features):
+            tail = terms[before[j + 1 if distinct else j] : before[-1]]
+            starts.append(starts[j] + len(tail))
+            xp.multiply(tail, columns[j], out=terms[starts[j] : starts[j + 1]])
+    return terms
+
+
+class PolynomialFeatures(Preprocessor):
+    """All products of up to `degree` columns. `interaction_only` leaves out squares, cubes, ...
+
+    >>> poly = PolynomialFeatures(degree=2)
+    >>> poly.fit_transform([[2, 3]])
+    array([[1., 2., 3., 4., 6., 9.]])
+    >>> poly.get_feature_names_out(["a", "b"]).tolist()
+    ['1', 'a', 'b', 'a^2', 'a b', 'b^2']
+    """
+
+    _rules = {
+        "degree": whole(0) | DEGREES,
+        "interaction_only": BOOLEAN,
+        "include_bias": BOOLEAN,
+        "order": one_of("C", "F"),
+    }
+
+    def __init__(
+        self,
+        degree: int | tuple[int, int] = 2,
+        *,
+        interaction_only: bool = False,
+        include_bias: bool = True,
+        order: Literal["C", "F"] = "C",
+    ) -> None:
+        self.degree = degree
+        self.interaction_only = interaction_only
+        self.include_bias = include_bias
+        self.order = order
+
+    @all_or_nothing
+    def fit(self, X: Any, y: Any = None) -> Self:
+        n_features = self._fit_features(X, "any").shape[1]
+        low, high = self.degree if isinstance(self.degree, tuple | list) else (1, self.degree)
+        if self.interaction_only:
+            high = min(high, n_features)
+        self._low, self._high = max(1, int(low)), int(high)
+
+        self._n_terms = count_terms(n_features, self._high, self.interaction_only)
+        n_too_low = count_terms(n_features, self._low - 1, self.interaction_only)
+        self.n_output_features_ = self._n_terms - n_too_low + int(self.include_bias)
+        if self.n_output_features_ == 0:
+            raise ValueError(
+                f"degree={self.degree} without the bias leaves no columns. Change either option."
+            )
+        self._require_memory(1, 8)
+        return self
+
+    def transform(self, X: Any) -> Array:
+        table = self._features(X, "float")
+        xp = array_module(table)
+        self._require_memory(len(table), table.itemsize)
+        result = xp.empty((len(table), self.n_output_features_), table.dtype, order=self.order)
+        bias = int(self.include_bias)
+        result[:, :bias] = 1
+        first = self._n_terms - (self.n_output_features_ - bias)  # the first term of lowest degree
+
+        with np.errstate(over="ignore", invalid="ignore"):
+            for rows in row_blocks(len(table), self._n_terms * table.itemsize, xp, cpu_bytes=MIB):
+                columns = xp.ascontiguousarray(table[rows].T)
+                terms = all_terms(columns, self._high, self.interaction_only)  # (terms, rows)
+                result[rows, bias:] = terms[first:].T
+            largest = xp.maximum(table.max(), -table.min())
+            if xp.isinf((2 * largest) ** self._high) and not xp.isfinite(result).all():
+                raise ValueError(
+                    f"Products of {self._high} values as large as {float(largest):.3g} overflow "
+                    f"{table.dtype}. Scale X first, or lower the degree."
+                )
+        return returned_like(result, X)
+
+    @property
+    def powers_(self) -> np.ndarray:
+        """powers_[i, j] is the exponent of input column j in output column i."""
+        check_is_fitted(self)
+        shape = self.n_output_features_, self.n_features_in_
+        require_memory(8 * shape[0] * shape[1], "The table of powers", "Lower the degree.")
+        powers = np.zeros(shape, dtype=np.int64)
+        for i, factors in enumerate(self._factors()):
+            for j in factors:
+                powers[i, j] += 1
+        return powers
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        names = self._input_names(input_features)
+
+        def spell(factors: tuple[int, ...]) -> str:
+            powers = Counter(factors).items()
+            return " ".join(f"{names[j]}^{k}" if k > 1 else f"{names[j]}" for j, k in powers) or "1"
+
+        return np.array([spell(factors) for factors in self._factors()], dtype=object)
+
+    def _factors(self) -> Iterator[tuple[int, ...]]:
+        """For each output column, the input columns that it multiplies."""
+        choose = combinations if self.interaction_only else combinations_with_replacement
+        if self.include_bias:
+            yield ()
+        for degree in range(self._low, self._high + 1):
+            yield from choose(range(self.n_features_in_), degree)
+
+    def _require_memory(self, n_rows: int, itemsize: int) -> None:
+        require_memory(
+            itemsize * max(n_rows * self.n_output_features_, self._n_terms),
+            f"Degree {self._high} on {self.n_features_in_} columns makes "
+            f"{self.n_output_features_:,} features. {n_rows:,} row(s) of them",
+            "Lower the degree, keep fewer columns, or use a kernel: SVC(kernel='poly').",
+            active_module(),
+        )
