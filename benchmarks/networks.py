@@ -1,0 +1,103 @@
+"""Workloads that train a network. `torch` here is whichever library is being timed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from benchmarks.data import Split
+from benchmarks.workload import Quality, Setting, Task
+
+
+@dataclass(frozen=True)
+class MLP:
+    """Linear layers of these widths, with a ReLU between each two."""
+
+    widths: tuple[int, ...]
+
+    def __call__(self, nn: Any) -> Any:
+        layers = [each for pair in pairwise(self.widths) for each in (nn.Linear(*pair), nn.ReLU())]
+        return nn.Sequential(*layers[:-1])
+
+    @property
+    def flops_per_row(self) -> int:
+        """A product forward and two backward per layer, except that the data needs no gradient."""
+        weights = [n_in * n_out for n_in, n_out in pairwise(self.widths)]
+        return 6 * sum(weights) - 2 * weights[0]
+
+
+def course_cnn(nn: Any) -> Any:
+    """Three convolutions and five linear layers, as a first course builds for Fashion-MNIST."""
+    return nn.Sequential(
+        *(nn.Conv2d(1, 10, 3), nn.ReLU(), nn.BatchNorm2d(10)),
+        *(nn.Conv2d(10, 20, 3, stride=2), nn.ReLU(), nn.BatchNorm2d(20)),
+        *(nn.Conv2d(20, 40, 3, stride=2), nn.Flatten()),
+        *(nn.Linear(1000, 500), nn.Dropout(0.2), nn.ReLU(), nn.BatchNorm1d(500)),
+        *(nn.Linear(500, 250), nn.Linear(250, 100), nn.Dropout(0.2), nn.ReLU()),
+        *(nn.BatchNorm1d(100), nn.Linear(100, 50), nn.Linear(50, 10)),
+    )
+
+
+@dataclass(frozen=True)
+class Train:
+    """Times the usual training loop. Every run starts from the same seed and a new network."""
+
+    network: Callable[[Any], Any]
+    data: Callable[[Setting], Split]
+    row_shape: tuple[int, ...] = (-1,)
+    batch_size: int = 128
+    epochs: int = 1
+    optimizer: str = "Adam"
+    options: dict[str, Any] = field(default_factory=dict)
+    per_step: bool = False
+    loader: bool = True  # or else batches cut beforehand, which leaves only the step itself
+
+    def __call__(self, setting: Setting) -> Task:
+        torch, nn = setting.find(""), setting.find("nn")
+        data = self.data(setting)
+        batches = self._batches(setting, data)
+        epochs = setting.rows(self.epochs, least=1)
+        criterion = nn.CrossEntropyLoss()
+        model = optimizer = None
+
+        def reset() -> None:
+            nonlocal model, optimizer
+            torch.manual_seed(0)
+            model = self.network(nn).to(setting.device)
+            optimizer = setting.find(f"optim.{self.optimizer}")(model.parameters(), **self.options)
+
+        def train() -> list[Any]:
+            for _ in range(epochs):
+                losses = []
+                for inputs, labels in batches:
+                    optimizer.zero_grad()
+                    loss = criterion(model(inputs), labels)
+                    loss.backward()
+                    optimizer.step()
+                    losses.append(loss.detach())
+            return losses
+
+        return Task(
+            train,
+            lambda losses: mean_loss([loss.item() for loss in losses]),
+            reset,
+            steps=epochs * len(batches) if self.per_step else 1,
+            flops=epochs * len(data.X) * getattr(self.network, "flops_per_row", 0),
+            precision="float32",
+        )
+
+    def _batches(self, setting: Setting, data: Split) -> Any:
+        torch, utils = setting.find(""), setting.find("utils.data")
+        rows = data.X.astype(np.float32, copy=False).reshape(len(data.X), *self.row_shape)
+        X, y = (torch.from_numpy(array).to(setting.device) for array in (rows, data.y))
+        if self.loader:
+            return utils.DataLoader(utils.TensorDataset(X, y), self.batch_size, shuffle=True)
+        cuts = [slice(at, at + self.batch_size) for at in range(0, len(X), self.batch_size)]
+        return [(X[cut], y[cut]) for cut in cuts]
+
+
+def mean_loss(losses: list[float]) -> Quality:
+    """Over the last epoch. Dropout masks differ between the libraries, hence the wide slack."""
+    return Quality("loss", float(np.mean(losses)), -1, 0.05)
