@@ -1,0 +1,244 @@
+"""k nearest neighbours: the model is the training set.
+
+`fit` only remembers the rows. To predict, find the k rows nearest to the query (search.py), give
+each a weight wᵢ, and let them vote or take their average:
+
+    P(class c) = Σᵢ wᵢ·[yᵢ = c] / Σᵢ wᵢ            ŷ = Σᵢ wᵢ·yᵢ / Σᵢ wᵢ
+
+The weights are all 1, or 1/distance. Of two rows at the same distance the earlier is the nearer,
+and of two classes with the same vote the first in `classes_` wins.
+
+The search is nearly all of the work, and runs on the active back end. The vote, k numbers per
+query, is counted on the host. The loop versions are in tests/reference/neighbors.py.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+
+from scratchml.backend import Array, array_module, get_backend, returned_like, to_active, to_host
+from scratchml.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    RegressorMixin,
+    all_or_nothing,
+    check_is_fitted,
+)
+from scratchml.neighbors.search import CosineSearch, Search
+from scratchml.numerics.blocks import MIB, row_blocks
+from scratchml.validation import as_numbers, as_targets, encode_labels, require_memory
+from scratchml.validation.parameters import CALLABLE, INTEGER, NONE, Rule, between, one_of, whole
+
+POWERS = {"euclidean": 2, "l2": 2, "manhattan": 1, "l1": 1, "cityblock": 1, "chebyshev": math.inf}
+METRIC_NAMES = {2: "euclidean", 1: "manhattan", math.inf: "chebyshev"}
+
+
+class KNeighbors(BaseEstimator):
+    """What the classifier and the regressor share: the training rows and the search among them.
+
+    `algorithm`, `leaf_size` and `n_jobs` cannot change the answer. They are accepted and not used.
+    """
+
+    _rules = {
+        "n_neighbors": whole(1),
+        "weights": one_of("uniform", "distance", None) | CALLABLE,
+        "algorithm": one_of("auto", "brute", "kd_tree", "ball_tree"),
+        "leaf_size": whole(1),
+        "p": between(0, math.inf, "(]"),
+        "metric": one_of("minkowski", "cosine", *POWERS),
+        "metric_params": Rule("None", lambda value: value is None or value == {}),
+        "n_jobs": INTEGER | NONE,
+    }
+
+    def __init__(
+        self,
+        n_neighbors: int = 5,
+        *,
+        weights: str | Callable[[Array], Array] | None = "uniform",
+        algorithm: str = "auto",
+        leaf_size: int = 30,
+        p: float = 2,
+        metric: str = "minkowski",
+        metric_params: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.weights = weights
+        self.algorithm = algorithm
+        self.leaf_size = leaf_size
+        self.p = p
+        self.metric = metric
+        self.metric_params = metric_params
+        self.n_jobs = n_jobs
+
+    def kneighbors(
+        self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
+    ) -> Any:
+        """The distances to each row's neighbours and their row numbers, nearest first.
+
+        Without `X`, the neighbours of each training row among the other training rows.
+        """
+        distance, row = self._neighbours(X, n_neighbors)
+        if return_distance:
+            return returned_like(distance, X), returned_like(row, X)
+        return returned_like(row, X)
+
+    def _remember_rows(self, X: Any) -> None:
+        self._fit_X = to_host(self._fit_features(X, precision="any"))
+        self.n_samples_fit_ = len(self._fit_X)
+        self.effective_metric_ = self.metric
+        if self.metric == "minkowski":
+            self.effective_metric_ = METRIC_NAMES.get(self.p, "minkowski")
+        is_general = self.effective_metric_ == "minkowski"
+        self.effective_metric_params_: dict[str, Any] = (
+            {"p": self.p, "w": None} if is_general else {}
+        )
+        self._searches: dict[str, Search] = {}  # for each back end, built by its first query
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: {} if name == "_searches" else value for name, value in vars(self).items()}
+
+    def _neighbours(self, X: Any, n_neighbors: int | None = None) -> tuple[Array, Array]:
+        if X is None:
+            check_is_fitted(self)
+            k = self._checked_k(n_neighbors, self.n_samples_fit_, self.n_samples_fit_ - 1)
+            return without_self(*self._search(k + 1).nearest(to_active(self._fit_X), k + 1))
+        queries = self._features(X, precision="any")
+        k = self._checked_k(n_neighbors, len(queries), self.n_samples_fit_)
+        return self._search(k).nearest(queries, k)
+
+    def _checked_k(self, n_neighbors: int | None, n_queries: int, n_available: int) -> int:
+        k = self.n_neighbors if n_neighbors is None else n_neighbors
+        self._rules["n_neighbors"].check("n_neighbors", k)  # it may have changed since `fit`
+        if k > n_available:
+            raise ValueError(
+                f"n_neighbors is {k}, but there are only {n_available} training rows to choose "
+                f"from (n_samples_fit_ = {self.n_samples_fit_}). Lower it, or fit on more rows."
+            )
+        what = f"Finding {k} neighbours for each of {n_queries} rows"
+        require_memory(16 * int(k) * n_queries, what, "Pass fewer rows at a time.")
+        return int(k)
+
+    def _search(self, k: int) -> Search:
+        search = self._searches.get(get_backend())
+        if search is None or search.max_k < k:
+            points, metric = to_active(self._fit_X), self.effective_metric_
+            if metric == "cosine":
+                search = CosineSearch(points, max_k=2 * k)
+            else:
+                p = POWERS.get(metric) or self.effective_metric_params_["p"]
+                search = Search(points, float(p), max_k=2 * k)
+            self._searches[get_backend()] = search
+        return search
+
+    def _weighted_neighbours(self, X: Any) -> tuple[np.ndarray, np.ndarray | None]:
+        """The neighbours' row numbers and weights, both (queries, k). None means equal weights."""
+        self._rules["weights"].check("weights", self.weights)
+        distance, row = self._neighbours(X)
+        if callable(self.weights):
+            return to_host(row), custom_weights(self.weights, to_host(distance))
+        if self.weights == "distance":
+            return to_host(row), inverse_distance(to_host(distance))
+        return to_host(row), None
+
+
+class KNeighborsClassifier(ClassifierMixin, KNeighbors):
+    """The class that most of the k nearest training rows have.
+
+    >>> lengths, species = [[10], [12], [30], [33], [35]], ["smelt"] * 2 + ["bream"] * 3
+    >>> model = KNeighborsClassifier(n_neighbors=3).fit(lengths, species)
+    >>> model.predict([[14], [28]])
+    array(['smelt', 'bream'], dtype='<U5')
+    >>> model.kneighbors([[14]])
+    (array([[ 2.,  4., 16.]]), array([[1, 0, 2]]))
+    """
+
+    @all_or_nothing
+    def fit(self, X: Any, y: Any) -> Self:
+        self._remember_rows(X)
+        self.classes_, self._y = encode_labels(y, self.n_samples_fit_)
+        self.outputs_2d_ = False
+        return self
+
+    def predict(self, X: Any) -> Array:
+        row, weights = self._weighted_neighbours(X)
+        n_classes = len(self.classes_)
+        winners = np.empty(len(row), np.intp)
+        for block in row_blocks(len(row), 8 * (n_classes + row.shape[1]), np, MIB):
+            block_weights = None if weights is None else weights[block]
+            winners[block] = votes(self._y[row[block]], block_weights, n_classes).argmax(axis=1)
+        return returned_like(self.classes_.take(winners), X)
+
+    def predict_proba(self, X: Any) -> Array:
+        """Each class's share of the vote: (queries, classes)."""
+        row, weights = self._weighted_neighbours(X)
+        totals = votes(self._y[row], weights, len(self.classes_))
+        return returned_like(totals / totals.sum(axis=1, keepdims=True), X)
+
+
+class KNeighborsRegressor(RegressorMixin, KNeighbors):
+    """The average target of the k nearest training rows.
+
+    >>> model = KNeighborsRegressor(n_neighbors=2).fit([[1], [2], [4]], [10, 20, 60])
+    >>> model.predict([[0], [5]])
+    array([15., 40.])
+    """
+
+    _multi_output = True
+
+    @all_or_nothing
+    def fit(self, X: Any, y: Any) -> Self:
+        self._remember_rows(X)
+        self._y = to_host(as_targets(y, self.n_samples_fit_, multi_output=True)).copy()
+        return self
+
+    def predict(self, X: Any) -> Array:
+        row, weights = self._weighted_neighbours(X)
+        targets = self._y[row]  # (queries, k) or (queries, k, outputs)
+        if weights is None:
+            return returned_like(targets.mean(axis=1), X)
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        return returned_like(np.einsum("qk,qk...->q...", shares, targets), X)
+
+
+def votes(codes: np.ndarray, weights: np.ndarray | None, n_classes: int) -> np.ndarray:
+    """The total weight of each class, (queries, classes), from the neighbours' class codes."""
+    n_queries = len(codes)
+    cells = codes + n_classes * np.arange(n_queries)[:, None]  # places in the flattened result
+    flat_weights = None if weights is None else weights.ravel()
+    return np.bincount(cells.ravel(), flat_weights, n_queries * n_classes).reshape(n_queries, -1)
+
+
+def inverse_distance(distance: np.ndarray) -> np.ndarray:
+    """1/distance, scaled so that the nearest row has weight 1. Exact matches leave the rest 0."""
+    nearest = distance[:, :1]
+    return np.divide(nearest, distance, out=np.ones_like(distance), where=distance > nearest)
+
+
+def custom_weights(function: Callable[[Array], Array], distance: np.ndarray) -> np.ndarray:
+    weights = to_host(as_numbers(function(distance), "The result of the weights function"))
+    if weights.shape != distance.shape:
+        raise ValueError(
+            f"The weights function must return one weight per distance, shape {distance.shape}, "
+            f"but it returned shape {weights.shape}."
+        )
+    unweighted = np.flatnonzero(weights.sum(axis=1) == 0)
+    if len(unweighted):
+        raise ValueError(
+            f"The weights of the neighbours of row {unweighted[0]} add up to zero, so it has no "
+            "prediction. Use a weights function that falls off more slowly."
+        )
+    return weights
+
+
+def without_self(distance: Array, row: Array) -> tuple[Array, Array]:
+    """Drop each training row from its own list, or the last entry if earlier copies fill it."""
+    xp = array_module(row)
+    is_self = row == xp.arange(len(row))[:, None]
+    past_self = is_self.cumsum(axis=1)[:, :-1] > 0
+    return (
+        xp.where(past_self, distance[:, 1:], distance[:, :-1]),
+        xp.where(past_self, row[:, 1:], row[:, :-1]),
+    )

@@ -1,0 +1,31 @@
+"""Nearest neighbours by definition: measure the distance to every row, and keep the k smallest.
+
+That is O(n·d) per query for n rows of d columns, with nothing to prepare, so it is the quickest way
+for small tables. Only a block of the distances exists at any time. The loop version is in
+tests/reference/neighbors.py.
+"""
+
+from scratchml.backend import Array, array_module
+from scratchml.neighbors.distances import distances
+from scratchml.neighbors.ranking import smallest_in_table
+from scratchml.numerics.blocks import MIB, row_blocks, rows_per_block
+
+
+class Exhaustive:
+    def __init__(self, points: Array, p: float) -> None:
+        self.xp = array_module(points)
+        self.p = p
+        # NumPy's inner loop runs along memory, and should be long: down the rows of a narrow table.
+        self.layout = "C" if points.shape[1] < 8 else "F"
+        self.columns = self.xp.asarray(points.T, order=self.layout)  # (columns, rows)
+
+    def queries_per_block(self, k: int) -> int:
+        return rows_per_block(8 * self.columns.size, self.xp, MIB)
+
+    def nearest(self, queries: Array, k: int) -> tuple[Array, Array]:
+        n_rows = self.columns.shape[1]
+        targets = self.xp.asarray(queries.T, order=self.layout)[:, :, None]  # (columns, queries, 1)
+        table = self.xp.empty((len(queries), n_rows))
+        for rows in row_blocks(n_rows, 8 * queries.size, self.xp, MIB):
+            table[:, rows] = distances(self.columns[:, None, rows], targets, self.p)
+        return smallest_in_table(table, k)
