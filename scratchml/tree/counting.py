@@ -1,0 +1,57 @@
+"""The best gain of each feature in each node, by counting instead of sorting.
+
+A pixel has only 256 values, so a node of 10,000 images has at most 255 cuts on it. One pass over
+the rows fills a table of how many of each class have each value, and running sums along that table
+give the class counts on both sides of every cut. Nothing is binned: the gains are those that
+sorting finds. The cost per feature is O(rows + nodes · classes · values), which beats sorting near
+the root and loses once the nodes are many and small.
+"""
+
+import numpy as np
+
+from scratchml.backend import Array
+from scratchml.tree.classification import ClassCriterion
+from scratchml.tree.criterion import NO_CUT, Criterion
+
+CELLS_PER_ROW = 3  # about this many cells of the table cost as much as sorting one row
+
+
+def worth_counting(criterion: Criterion, n_ranks: int) -> bool:
+    level = criterion.level
+    return (
+        isinstance(criterion, ClassCriterion)
+        and not level.weighted
+        and criterion.counts.size * n_ranks <= CELLS_PER_ROW * len(level.rows)
+    )
+
+
+class Counter:
+    def __init__(self, criterion: ClassCriterion, n_ranks: int, min_leaf: int) -> None:
+        self.criterion, self.n_ranks, self.min_leaf = criterion, n_ranks, min_leaf
+        self.xp = criterion.level.xp
+        self.first_cell = criterion._group * n_ranks  # (rows,)
+        self.term_of = criterion.term(self.xp.arange(len(self.first_cell) + 1, dtype=float))
+
+    def best_gains(self, ranks: Array) -> Array:
+        """(features, rows) → (features, nodes)"""
+        xp, criterion = self.xp, self.criterion
+        left = self._count(ranks).cumsum(axis=-1)  # (features, classes, nodes, values)
+        right = left[..., -1:] - left
+        n_left = left.sum(axis=1)  # (features, nodes, values)
+        n_right = n_left[..., -1:] - n_left
+
+        remaining = self._weighted_impurity(left, n_left) + self._weighted_impurity(right, n_right)
+        gains = criterion.impurity[:, None] - remaining / criterion.level.node_weight[:, None]
+        return xp.where(xp.minimum(n_left, n_right) >= self.min_leaf, gains, NO_CUT).max(axis=-1)
+
+    def _count(self, ranks: Array) -> Array:
+        xp = self.xp
+        counts = xp.zeros((len(ranks), *self.criterion.counts.shape, self.n_ranks), dtype=np.intp)
+        cells = self.first_cell + ranks
+        cells += xp.arange(0, counts.size, counts[0].size)[:, None]
+        xp.add.at(counts.ravel(), cells.ravel(), 1)
+        return counts
+
+    def _weighted_impurity(self, counts: Array, total: Array) -> Array:
+        terms = self.term_of.take(counts).sum(axis=1)
+        return self.criterion.weighted_impurity(terms, self.xp.maximum(total, 1.0))

@@ -1,0 +1,99 @@
+"""A fitted tree: flat arrays with one entry per node, and no node objects.
+
+Node i sends a row left if row[feature[i]] ≤ threshold[i], and right otherwise. The root is node 0,
+and a child always has a higher number than its parent. Since nothing is nested, a tree of any
+depth can be copied, pickled and walked without recursion.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from scratchml.backend import Array, array_module, move
+from scratchml.numerics.blocks import MIB, row_blocks
+
+LEAF = -1  # a leaf's children
+UNDEFINED = -2  # a leaf's feature and threshold
+
+
+@dataclass(eq=False, repr=False)
+class Tree:
+    n_features: int
+    children: np.ndarray  # (nodes, 2): left and right
+    feature: np.ndarray
+    threshold: np.ndarray
+    impurity: np.ndarray
+    n_node_samples: np.ndarray
+    weighted_n_node_samples: np.ndarray
+    value: np.ndarray  # (nodes, outputs, classes): the shares of the classes, or the mean
+    max_depth: int
+
+    @property
+    def children_left(self) -> np.ndarray:
+        return self.children[:, 0]
+
+    @property
+    def children_right(self) -> np.ndarray:
+        return self.children[:, 1]
+
+    @property
+    def node_count(self) -> int:
+        return len(self.children)
+
+    @property
+    def n_leaves(self) -> int:
+        return int(np.count_nonzero(self.children_left == LEAF))
+
+    @property
+    def n_outputs(self) -> int:
+        return self.value.shape[1]
+
+    @property
+    def n_classes(self) -> np.ndarray:
+        return np.full(self.n_outputs, self.value.shape[2])
+
+    def walk(self, start: int = 0, max_depth: float = np.inf) -> Iterator[tuple[int, int, int]]:
+        """(node, parent, depth) for each node from `start` down: depth first, left before right."""
+        child = self.children.item
+        stack = [(start, LEAF, 0)]
+        while stack:
+            node, _, depth = visit = stack.pop()
+            yield visit
+            if depth < max_depth and child(node, 0) != LEAF:
+                stack += (child(node, 1), node, depth + 1), (child(node, 0), node, depth + 1)
+
+    def apply(self, X: Array) -> Array:
+        """The leaf that each row ends in."""
+        xp = array_module(X)
+        if xp is np and len(X) <= 4:
+            return np.array([self._leaf_of(row) for row in X])
+        arrays = [move(array, xp) for array in (self.children, self.feature, self.threshold)]
+        blocks = row_blocks(len(X), 64 + min(X[0].nbytes, 256), xp, 2 * MIB)
+        return xp.concatenate([_descend(X[rows], *arrays, self.max_depth) for rows in blocks])
+
+    def _leaf_of(self, row: np.ndarray) -> int:
+        node = 0
+        while self.children.item(node, 0) != LEAF:
+            goes_right = float(row.item(self.feature.item(node))) > self.threshold.item(node)
+            node = self.children.item(node, int(goes_right))
+        return node
+
+
+def _descend(X: Array, children: Array, feature: Array, threshold: Array, depth: int) -> Array:
+    """Move all rows down together, one level per step."""
+    xp = array_module(X)
+    leaves = xp.zeros(len(X), dtype=np.intp)
+    moving, node = xp.arange(len(X)), leaves.copy()
+    first_cell = moving * X.shape[1]
+    for step in range(1, depth + 1):
+        goes_right = X.take(first_cell + xp.maximum(feature.take(node), 0)) > threshold.take(node)
+        node = xp.maximum(node, children.take(2 * node + goes_right))  # a leaf's −1 loses
+        if step % 6 == 0:
+            leaves[moving] = node
+            (inner,) = (feature.take(node) >= 0).nonzero()
+            moving, node, first_cell = moving.take(inner), node.take(inner), first_cell.take(inner)
+            if len(inner) == 0:
+                break
+    leaves[moving] = node
+    return leaves
