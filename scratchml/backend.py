@@ -142,6 +142,11 @@ def returned_like(result: Array, given: Any) -> Array:
 # ---- Where the two modules differ
 
 
+def address_of(array: Array) -> int:
+    """Where the first element lies in its device's memory."""
+    return array.data.ptr if on_gpu(array) else array.__array_interface__["data"][0]
+
+
 def synchronize() -> None:
     """Wait until the active device has finished. Call it before reading a clock."""
     xp = active_module()

@@ -1,0 +1,74 @@
+"""Turning the recording of operations off and on, for a block or a function."""
+
+import functools
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+recording = ContextVar("recording", default=True)
+
+
+def is_grad_enabled() -> bool:
+    return recording.get()
+
+
+class _GradMode:
+    enabled: bool
+
+    def __new__(cls, function: Callable[..., Any] | None = None) -> Any:
+        mode = super().__new__(cls)
+        return mode(function) if callable(function) else mode  # @no_grad, without parentheses
+
+    def __init__(self) -> None:
+        self._before: list[bool] = []
+
+    def __enter__(self) -> None:
+        self._before.append(recording.get())
+        recording.set(self.enabled)
+
+    def __exit__(self, *error: object) -> None:
+        recording.set(self._before.pop())
+
+    def __call__(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def in_mode(*args: Any, **kwargs: Any) -> Any:
+            token = recording.set(self.enabled)
+            try:
+                return function(*args, **kwargs)
+            finally:
+                recording.reset(token)
+
+        return in_mode
+
+
+class no_grad(_GradMode):
+    """Record nothing, which saves time and memory when no gradient will be asked for.
+
+    >>> from scratchml import ones
+    >>> with no_grad():
+    ...     (ones(2, requires_grad=True) * 2).requires_grad
+    False
+    """
+
+    enabled = False
+
+
+class enable_grad(_GradMode):
+    """Record again, inside `no_grad`."""
+
+    enabled = True
+
+
+class set_grad_enabled(_GradMode):
+    """Choose the mode at once. In a `with` statement, the old one returns after the block."""
+
+    def __init__(self, mode: bool) -> None:
+        self.enabled, self._before = mode, [recording.get()]
+        recording.set(mode)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __call__(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        self.__exit__()
+        return super().__call__(function)

@@ -1,0 +1,100 @@
+"""Comparisons and logic. Their results are booleans, which have no gradient."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from scratchml.autograd.engine import quiet, wrap
+from scratchml.autograd.operands import array_of, axes_of, matching, numpy_spelling, promoted
+from scratchml.backend import array_module
+
+if TYPE_CHECKING:
+    from scratchml.autograd import Tensor
+
+
+def eq(a: Tensor, b: Any) -> Tensor:
+    return _apply(operator.eq, a, b)
+
+
+def ne(a: Tensor, b: Any) -> Tensor:
+    return _apply(operator.ne, a, b)
+
+
+def lt(a: Tensor, b: Any) -> Tensor:
+    return _apply(operator.lt, a, b)
+
+
+def le(a: Tensor, b: Any) -> Tensor:
+    return _apply(operator.le, a, b)
+
+
+def gt(a: Tensor, b: Any) -> Tensor:
+    return _apply(operator.gt, a, b)
+
+
+def ge(a: Tensor, b: Any) -> Tensor:
+    return _apply(operator.ge, a, b)
+
+
+def bitwise_and(a: Tensor, b: Any) -> Tensor:
+    return _apply(operator.and_, a, b)
+
+
+def bitwise_or(a: Tensor, b: Any) -> Tensor:
+    return _apply(operator.or_, a, b)
+
+
+def bitwise_xor(a: Tensor, b: Any) -> Tensor:
+    return _apply(operator.xor, a, b)
+
+
+def bitwise_not(x: Tensor) -> Tensor:
+    return wrap(~array_of(x))
+
+
+def isnan(x: Tensor) -> Tensor:
+    return wrap(array_module(array_of(x)).isnan(x.array))
+
+
+def isinf(x: Tensor) -> Tensor:
+    return wrap(array_module(array_of(x)).isinf(x.array))
+
+
+def isfinite(x: Tensor) -> Tensor:
+    return wrap(array_module(array_of(x)).isfinite(x.array))
+
+
+@numpy_spelling
+def all(x: Tensor, dim: Any = None, keepdim: bool = False) -> Tensor:
+    return wrap(array_of(x).all(axis=axes_of(dim, x.ndim), keepdims=keepdim))
+
+
+@numpy_spelling
+def any(x: Tensor, dim: Any = None, keepdim: bool = False) -> Tensor:
+    return wrap(array_of(x).any(axis=axes_of(dim, x.ndim), keepdims=keepdim))
+
+
+def equal(a: Tensor, b: Tensor) -> bool:
+    """Whether two tensors have the same shape and the same values."""
+    return array_of(a).shape == array_of(b).shape and bool(all(eq(a, b)))
+
+
+def isclose(
+    a: Tensor, b: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+) -> Tensor:
+    matching("isclose", a, b)
+    A, B = promoted(a, b)
+    return wrap(array_module(A).isclose(A, B, rtol=rtol, atol=atol, equal_nan=equal_nan))
+
+
+def allclose(
+    a: Tensor, b: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+) -> bool:
+    return bool(all(isclose(a, b, rtol, atol, equal_nan)))
+
+
+@quiet
+def _apply(function: Callable[[Any, Any], Any], a: Tensor, b: Any) -> Tensor:
+    return wrap(function(*promoted(a, b)))

@@ -1,0 +1,82 @@
+"""Changing a tensor's dtype or device, and getting its values out."""
+
+from __future__ import annotations
+
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from scratchml import autograd
+from scratchml.autograd import devices, dtypes
+from scratchml.autograd.engine import quiet, record, wrap
+from scratchml.backend import array_module, move, to_host
+
+if TYPE_CHECKING:
+    from scratchml.autograd import Tensor
+
+
+@quiet
+def to(x: Tensor, *targets: Any, copy: bool = False, **options: Any) -> Tensor:
+    """`x` with another dtype, on another device, or like another tensor. Unchanged, it is `x`."""
+    X = x.array
+    dtype, xp = destination(*targets, **options)
+    home = array_module(X)
+    Y = move(X.astype(X.dtype if dtype is None else dtype, copy=copy), xp or home)
+    if Y is X:
+        return x
+    if Y.dtype.kind != "f":
+        return wrap(Y)
+    return record("ToCopyBackward0", Y, (x, lambda grad: move(grad, home)))
+
+
+def destination(
+    *targets: Any, device: Any = None, dtype: Any = None, non_blocking: bool = False
+) -> tuple[np.dtype | None, ModuleType | None]:
+    """The NumPy dtype and the array module that the arguments of `to` ask for, if they do."""
+    for target in targets:
+        if isinstance(target, autograd.Tensor):
+            device, dtype = target.device, target.dtype
+        elif isinstance(target, dtypes.dtype) or target in (bool, int, float):
+            dtype = target
+        else:
+            device = target
+    return dtypes.to_numpy_dtype(dtype), None if device is None else devices.module_for(device)
+
+
+def type_(x: Tensor, dtype: Any = None) -> Any:
+    """Convert to a dtype, or to that of a class such as FloatTensor. Alone, name that class."""
+    if dtype is None:
+        return f"torch.{x.dtype.legacy_name}Tensor"
+    by_name = {f"torch.{d.legacy_name}Tensor": d for d in dtypes.BY_NUMPY.values()}
+    return to(x, dtype=by_name.get(dtype) or getattr(dtype, "dtype", dtype))
+
+
+def detach(x: Tensor) -> Tensor:
+    """The same memory, with no history."""
+    result = wrap(x.array)
+    result._version = x._version
+    return result
+
+
+def numpy(x: Tensor, *, force: bool = False) -> np.ndarray:
+    """The values as a NumPy array: the same memory on the CPU, and a copy from a GPU."""
+    if x.requires_grad and not force and autograd.is_grad_enabled():
+        raise RuntimeError(
+            "Can't call numpy() on a tensor that requires grad, since NumPy would not record what "
+            "is done with it. Use tensor.detach().numpy()."
+        )
+    return to_host(x.array)[...]
+
+
+def item(x: Tensor) -> Any:
+    if x.array.size != 1:
+        raise RuntimeError(
+            f"A tensor with {x.array.size} elements cannot be converted to one number. "
+            "Use tolist(), or reduce it first with sum(), mean(), any() or all()."
+        )
+    return x.array.item()
+
+
+def tolist(x: Tensor) -> Any:
+    return x.array.tolist()

@@ -1,0 +1,130 @@
+"""The largest and the smallest. The gradient goes to the elements that were chosen."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from scratchml import autograd
+from scratchml.autograd.engine import RESULT, record, wrap
+from scratchml.autograd.operands import array_of, axes_of, axis_of, numpy_spelling
+from scratchml.autograd.ops.arithmetic import maximum, minimum
+from scratchml.backend import Array, array_module
+from scratchml.numerics.sums import spread
+
+if TYPE_CHECKING:
+    from scratchml.autograd import Tensor
+
+
+class _Pair(NamedTuple):
+    values: Tensor
+    indices: Tensor
+
+
+class Chosen(_Pair):
+    """What `max`, `min`, `topk` and `sort` return."""
+
+    name = ""
+
+    def __repr__(self) -> str:
+        return f"torch.return_types.{self.name}(\nvalues={self[0]!r},\nindices={self[1]!r})"
+
+
+@numpy_spelling
+def argmax(x: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
+    return wrap(array_of(x).argmax(axis=_axis(x, dim), keepdims=keepdim))
+
+
+@numpy_spelling
+def argmin(x: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
+    return wrap(array_of(x).argmin(axis=_axis(x, dim), keepdims=keepdim))
+
+
+@numpy_spelling
+def max(x: Tensor, dim: Any = None, keepdim: bool = False) -> Any:
+    """The largest element; along `dim`, values and indices; with a tensor, the larger of each."""
+    if dim is None:
+        return amax(x)
+    if isinstance(dim, autograd.Tensor):
+        return maximum(x, dim)
+    return _chosen("Max", x, argmax(x, dim, True).array, dim, keepdim)
+
+
+@numpy_spelling
+def min(x: Tensor, dim: Any = None, keepdim: bool = False) -> Any:
+    if dim is None:
+        return amin(x)
+    if isinstance(dim, autograd.Tensor):
+        return minimum(x, dim)
+    return _chosen("Min", x, argmin(x, dim, True).array, dim, keepdim)
+
+
+@numpy_spelling
+def amax(x: Tensor, dim: Any = None, keepdim: bool = False) -> Tensor:
+    return _shared_among_ties("MaxBackward1", array_of(x).max, x, dim, keepdim)
+
+
+@numpy_spelling
+def amin(x: Tensor, dim: Any = None, keepdim: bool = False) -> Tensor:
+    return _shared_among_ties("MinBackward1", array_of(x).min, x, dim, keepdim)
+
+
+@numpy_spelling
+def argsort(x: Tensor, dim: int = -1, descending: bool = False, stable: bool = True) -> Tensor:
+    """Equal values keep their order, and NaN counts as the largest."""
+    X = array_of(x)
+    xp, axis = array_module(X), axis_of(dim, X.ndim)
+    if not descending:
+        return wrap(xp.argsort(X, axis=axis, kind="stable"))
+    backwards = xp.argsort(xp.flip(X, axis=axis), axis=axis, kind="stable")
+    return wrap(X.shape[axis] - 1 - xp.flip(backwards, axis=axis))
+
+
+@numpy_spelling
+def sort(x: Tensor, dim: int = -1, descending: bool = False, stable: bool = True) -> Chosen:
+    return _chosen("Sort", x, argsort(x, dim, descending).array, dim, keepdim=True)
+
+
+@numpy_spelling
+def topk(x: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True) -> Chosen:
+    axis = axis_of(dim, array_of(x).ndim)
+    if not 0 <= k <= x.shape[axis]:
+        raise RuntimeError(f"k = {k} is out of range: dimension {dim} has {x.shape[axis]} values.")
+    if k == 1 and largest:
+        index = argmax(x, axis, True).array
+    else:
+        index = argsort(x, axis, largest).array[(slice(None),) * axis + (slice(k),)].copy()
+    return _chosen("Topk", x, index, axis, keepdim=True)
+
+
+def _chosen(name: str, x: Tensor, index: Array, dim: int, keepdim: bool) -> Chosen:
+    X = x.array
+    xp, axis, shape = array_module(X), axis_of(dim, X.ndim), X.shape
+
+    def rule(grad: Array) -> Array:
+        share = xp.zeros(shape, dtype=grad.dtype)
+        xp.put_along_axis(share, index, grad.reshape(index.shape), axis=axis)
+        return share
+
+    Y = xp.take_along_axis(X, index, axis=axis)
+    indices = wrap(index if keepdim else index.squeeze(axis))
+    result = Chosen(record(name, Y if keepdim else Y.squeeze(axis), (x, rule, indices)), indices)
+    result.name = name.lower()
+    return result
+
+
+def _shared_among_ties(name: str, reduce: Any, x: Tensor, dim: Any, keepdim: bool) -> Tensor:
+    X = x.array
+    if not X.size:
+        raise RuntimeError("An empty tensor has no largest or smallest element.")
+    axes = axes_of(dim, X.ndim)
+    Y = reduce(axis=axes, keepdims=keepdim)
+
+    def rule(grad: Array) -> Array:
+        is_best = spread(Y, axes, X.shape) == X
+        return spread(grad, axes, X.shape) * is_best / is_best.sum(axis=axes, keepdims=True)
+
+    return record(name, Y, (x, rule, x, RESULT))
+
+
+def _axis(x: Tensor, dim: int | None) -> int | None:
+    return None if dim is None else axis_of(dim, x.ndim)

@@ -1,0 +1,59 @@
+"""Matrix products. For Y = A·B with incoming gradient G:  ∂A = G·Bᵀ  and  ∂B = Aᵀ·G."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from scratchml.autograd.engine import quiet, record
+from scratchml.autograd.operands import array_of, check_broadcast, matching
+from scratchml.backend import Array
+
+if TYPE_CHECKING:
+    from scratchml.autograd import Tensor
+
+_NAMES = {(1, 1): "Dot", (2, 1): "Mv", (1, 2): "SqueezeBackward4", (2, 2): "Mm"}
+
+
+@quiet
+def matmul(a: Tensor, b: Tensor) -> Tensor:
+    A, B = matching("A matrix product", a, b)
+    if not A.ndim or not B.ndim or A.shape[-1] != B.shape[-min(B.ndim, 2)]:
+        raise RuntimeError(
+            f"The shapes {A.shape} and {B.shape} cannot be multiplied: the columns of the first "
+            "must be as many as the rows of the second. Is a transpose missing?"
+        )
+    check_broadcast(A.shape[:-2], B.shape[:-2])
+
+    # For the rules, a vector counts as one row on the left and as one column on the right.
+    left, right = A[None] if A.ndim == 1 else A, B[:, None] if B.ndim == 1 else B
+
+    def as_matrix(grad: Array) -> Array:
+        grad = grad[..., None] if B.ndim == 1 else grad
+        return grad[..., None, :] if A.ndim == 1 else grad
+
+    def by_right(grad: Array) -> Array:
+        share = left.swapaxes(-1, -2) @ as_matrix(grad)
+        return share[..., 0] if B.ndim == 1 else share
+
+    return record(
+        _NAMES.get((A.ndim, B.ndim), "UnsafeView"),
+        A @ B,
+        (a, lambda grad: as_matrix(grad) @ right.swapaxes(-1, -2), b),
+        (b, by_right, a),
+    )
+
+
+def mm(a: Tensor, b: Tensor) -> Tensor:
+    return _product_of(2, "mm", a, b)
+
+
+def dot(a: Tensor, b: Tensor) -> Tensor:
+    return _product_of(1, "dot", a, b)
+
+
+def _product_of(ndim: int, name: str, a: Tensor, b: Tensor) -> Tensor:
+    if array_of(a).ndim != ndim or array_of(b).ndim != ndim:
+        raise RuntimeError(
+            f"{name} needs two {ndim}-D tensors, not {a.ndim}-D and {b.ndim}-D. Use matmul."
+        )
+    return matmul(a, b)

@@ -1,0 +1,151 @@
+"""Sums and what is built on them. A sum's gradient is copied to every element that went into it."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from scratchml.autograd.engine import RESULT, quiet, record
+from scratchml.autograd.operands import array_of, axes_of, axis_of, numpy_spelling
+from scratchml.autograd.ops import extremes
+from scratchml.backend import Array, array_module
+from scratchml.numerics import activations
+from scratchml.numerics.sums import spread, total
+
+if TYPE_CHECKING:
+    from scratchml.autograd import Tensor
+
+
+@quiet
+@numpy_spelling
+def sum(x: Tensor, dim: Any = None, keepdim: bool = False, *, dtype: Any = None) -> Tensor:
+    x = x if dtype is None else x.to(dtype)
+    X = array_of(x)
+    axes, shape = axes_of(dim, X.ndim), X.shape
+    if X.dtype.kind == "f":
+        Y = total(X, axes, keepdim)
+    else:
+        Y = X.sum(axis=axes, dtype=np.int64, keepdims=keepdim)
+    name = "Sum" if dim is None else "SumBackward1"
+    return record(name, Y, (x, lambda grad: spread(grad, axes, shape)))
+
+
+@quiet
+@numpy_spelling
+def mean(x: Tensor, dim: Any = None, keepdim: bool = False, *, dtype: Any = None) -> Tensor:
+    x = x if dtype is None else x.to(dtype)
+    X = _floats(x, "mean")
+    axes, shape = axes_of(dim, X.ndim), X.shape
+    n = math.prod(shape[axis] for axis in axes)
+    name = "Mean" if dim is None else "MeanBackward1"
+    Y = total(X, axes, keepdim, divisor=n)
+    return record(name, Y, (x, lambda grad: spread(grad * (1 / max(n, 1)), axes, shape)))
+
+
+@quiet
+@numpy_spelling
+def var(
+    x: Tensor,
+    dim: Any = None,
+    unbiased: bool = True,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> Tensor:
+    """Σ (x − x̄)² / (n − 1)"""
+    centred, axes, freedom = _deviations(x, dim, unbiased, correction)
+    Y = (centred * centred).sum(axis=axes, keepdims=keepdim) / freedom
+    return record(
+        "Var",
+        Y.astype(x.array.dtype),
+        (x, lambda grad: spread(grad, axes, centred.shape) * centred * 2 / freedom),
+    )
+
+
+@quiet
+@numpy_spelling
+def std(
+    x: Tensor,
+    dim: Any = None,
+    unbiased: bool = True,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> Tensor:
+    centred, axes, freedom = _deviations(x, dim, unbiased, correction)
+    xp = array_module(centred)
+    Y = xp.sqrt((centred * centred).sum(axis=axes, keepdims=keepdim) / freedom)
+
+    def rule(grad: Array) -> Array:  # at zero spread the slope is taken to be zero
+        return spread(xp.where(Y == 0, 0, grad / (Y * freedom)), axes, centred.shape) * centred
+
+    return record("Std", Y.astype(x.array.dtype), (x, rule))
+
+
+@quiet
+@numpy_spelling
+def norm(x: Tensor, p: float | str = 2, dim: Any = None, keepdim: bool = False) -> Tensor:
+    """(Σ |x|ᵖ)^(1/p), summed in float64 so that large float32 values do not overflow."""
+    X = _floats(x, "norm")
+    xp, axes, power = array_module(X), axes_of(dim, X.ndim), 2.0 if p == "fro" else float(p)
+    if power == math.inf:
+        return extremes.amax(x.abs(), dim, keepdim)
+    if power <= 0:
+        raise RuntimeError(f"norm needs p > 0, 'fro' or inf, not {p!r}.")
+    Y = (xp.abs(X.astype(np.float64)) ** power).sum(axis=axes, keepdims=keepdim) ** (1 / power)
+
+    def rule(grad: Array) -> Array:  # at zero the slope is taken to be zero
+        slope = xp.sign(X) * (xp.abs(X) / spread(Y, axes, X.shape)) ** (power - 1)
+        return spread(grad, axes, X.shape) * xp.where(X == 0, 0, slope)
+
+    return record("LinalgVectorNorm", Y.astype(X.dtype), (x, rule, x))
+
+
+@quiet
+@numpy_spelling
+def softmax(x: Tensor, dim: int) -> Tensor:
+    """∂yᵢ/∂xⱼ = yᵢ·(δᵢⱼ − yⱼ), so ∂x = y·(grad − Σ grad·y)."""
+    X = _floats(x, "softmax")
+    axis = axis_of(dim, X.ndim)
+    Y = activations.softmax(X, axis)
+    return record(
+        "Softmax",
+        Y,
+        (x, lambda grad: Y * (grad - (grad * Y).sum(axis=axis, keepdims=True)), RESULT),
+    )
+
+
+@quiet
+@numpy_spelling
+def log_softmax(x: Tensor, dim: int) -> Tensor:
+    """y = x − log Σ eˣ, so ∂x = grad − softmax(x)·Σ grad."""
+    X = _floats(x, "log_softmax")
+    xp, axis = array_module(X), axis_of(dim, X.ndim)
+    Y = activations.log_softmax(X, axis)
+    return record(
+        "LogSoftmax",
+        Y,
+        (x, lambda grad: grad - xp.exp(Y) * grad.sum(axis=axis, keepdims=True), RESULT),
+    )
+
+
+def _deviations(
+    x: Tensor, dim: Any, unbiased: bool, correction: float | None
+) -> tuple[Array, tuple[int, ...], float]:
+    """x − x̄ in float64, the axes, and the degrees of freedom."""
+    if isinstance(dim, bool):  # torch also reads var(False) as var(unbiased=False)
+        dim, unbiased = None, dim
+    X = _floats(x, "var or std").astype(np.float64)
+    axes = axes_of(dim, X.ndim)
+    n = math.prod(X.shape[axis] for axis in axes)
+    X -= X.sum(axis=axes, keepdims=True) / n
+    return X, axes, max(0, n - (unbiased if correction is None else correction))
+
+
+def _floats(x: Tensor, name: str) -> Array:
+    X = array_of(x)
+    if X.dtype.kind != "f":
+        raise RuntimeError(f"{name} needs a floating point tensor, not {X.dtype}. Call .float().")
+    return X

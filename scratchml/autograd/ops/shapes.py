@@ -1,0 +1,157 @@
+"""Operations that rearrange elements. The gradient is rearranged back."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from scratchml.autograd.dtypes import result_type
+from scratchml.autograd.engine import record
+from scratchml.autograd.grad_mode import recording
+from scratchml.autograd.operands import (
+    array_of,
+    axes_of,
+    axis_of,
+    numpy_spelling,
+    on_one_device,
+    shape_of,
+)
+from scratchml.backend import Array, array_module
+
+if TYPE_CHECKING:
+    from scratchml.autograd import Tensor
+
+
+def record_view(name: str, x: Tensor, Y: Array, rule: Callable[[Array], Array]) -> Tensor:
+    """Like `record`, for a result that shares the memory of `x`."""
+    view = record(name, Y, (x, rule))
+    view._version = x._version
+    if recording.get():
+        view._base = x if x._base is None else x._base
+        view._base_node = view._base._node
+    return view
+
+
+def reshape(x: Tensor, *shape: Any) -> Tensor:
+    """The same elements in a new shape: a view if their layout allows it, or else a copy."""
+    return _reshaped("View", x, shape_of(shape))
+
+
+def view(x: Tensor, *shape: Any) -> Tensor:
+    """Like `reshape`, but an edit of the result is sure to reach `x`."""
+    result = reshape(x, *shape)
+    if result._version is not x._version:
+        if x._base is not None and x._base.array.flags.c_contiguous:
+            raise RuntimeError(
+                "view is not compatible with this tensor's size and stride: after a transpose or "
+                "a slice its elements are out of order. Use reshape, or contiguous() first."
+            )
+        # The layout was our choice (see nn/windows.py), where torch's would have allowed a view.
+        result._version.locked = True
+    return result
+
+
+def view_as(x: Tensor, other: Tensor) -> Tensor:
+    return view(x, other.shape)
+
+
+def flatten(x: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
+    shape = array_of(x).shape
+    start, stop = axis_of(start_dim, len(shape)), axis_of(end_dim, len(shape)) + 1
+    if len(shape) and stop - start == 1:
+        return x
+    return _reshaped("View", x, (*shape[:start], math.prod(shape[start:stop]), *shape[stop:]))
+
+
+@numpy_spelling
+def squeeze(x: Tensor, dim: Any = None) -> Tensor:
+    axes = axes_of(dim, array_of(x).ndim)
+    shape = tuple(n for axis, n in enumerate(x.array.shape) if n != 1 or axis not in axes)
+    return _reshaped("Squeeze" if dim is None else "SqueezeBackward1", x, shape)
+
+
+@numpy_spelling
+def unsqueeze(x: Tensor, dim: int) -> Tensor:
+    shape = array_of(x).shape
+    axis = axis_of(dim, len(shape) + 1)
+    return _reshaped("Unsqueeze", x, (*shape[:axis], 1, *shape[axis:]))
+
+
+def permute(x: Tensor, *dims: Any) -> Tensor:
+    axes = axes_of(shape_of(dims), array_of(x).ndim)
+    if sorted(axes) != list(range(x.ndim)):
+        raise RuntimeError(f"permute needs each of the {x.ndim} dimensions once, not {dims}.")
+    back = [axes.index(axis) for axis in range(x.ndim)]
+    return record_view("Permute", x, x.array.transpose(axes), lambda grad: grad.transpose(back))
+
+
+def transpose(x: Tensor, dim0: int, dim1: int) -> Tensor:
+    i, j = axis_of(dim0, array_of(x).ndim), axis_of(dim1, x.ndim)
+    return record_view("Transpose", x, x.array.swapaxes(i, j), lambda grad: grad.swapaxes(i, j))
+
+
+def t(x: Tensor) -> Tensor:
+    if array_of(x).ndim > 2:
+        raise RuntimeError(f"t() needs at most 2 dimensions, not {x.ndim}. Use transpose(i, j).")
+    return record_view("T", x, x.array.T, lambda grad: grad.T)
+
+
+def expand(x: Tensor, *sizes: Any) -> Tensor:
+    """Repeat axes of length 1 without copying. A size of −1 keeps an axis as it is."""
+    X, wanted = array_of(x), shape_of(sizes)
+    padded = (1,) * (len(wanted) - X.ndim) + X.shape
+    shape = tuple(old if new == -1 else new for old, new in zip(padded, wanted))
+    if len(shape) < X.ndim or any(old not in (1, new) for old, new in zip(padded, shape)):
+        raise RuntimeError(f"Cannot expand {X.shape} to {wanted}: only a size of 1 can grow.")
+    return record_view("Expand", x, array_module(X).broadcast_to(X, shape), lambda grad: grad)
+
+
+def clone(x: Tensor) -> Tensor:
+    return record("Clone", array_of(x).copy(order="C"), (x, lambda grad: grad))
+
+
+def contiguous(x: Tensor) -> Tensor:
+    return x if x.array.flags.c_contiguous else clone(x)
+
+
+@numpy_spelling
+def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
+    # An empty tensor([]) is a common starting point for a loop that appends, and joins anything.
+    return _joined("Cat", [x for x in tensors if array_of(x).shape != (0,)] or tensors, dim)
+
+
+@numpy_spelling
+def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
+    return _joined("Stack", [unsqueeze(x, dim) for x in tensors], dim)
+
+
+def _joined(name: str, tensors: Sequence[Tensor], dim: int) -> Tensor:
+    arrays = on_one_device(*(x.array for x in tensors))
+    axis = axis_of(dim, arrays[0].ndim) if arrays else 0
+    rest = {(X.ndim, X.shape[:axis], X.shape[axis + 1 :]) for X in arrays}
+    if len(rest) != 1 or not arrays[0].ndim:
+        raise RuntimeError(
+            f"{name.lower()} needs tensors whose sizes match outside dimension {dim}, but got "
+            f"{sorted({X.shape for X in arrays})}. For 0-d tensors, use stack."
+        )
+    dtype = result_type(arrays)
+    Y = array_module(arrays[0]).concatenate([X.astype(dtype, copy=False) for X in arrays], axis)
+    ends = itertools.accumulate((X.shape[axis] for X in arrays), initial=0)
+    parts = [(slice(None),) * axis + (slice(*span),) for span in itertools.pairwise(ends)]
+    return record(name, Y, *((x, lambda grad, p=p: grad[p]) for x, p in zip(tensors, parts)))
+
+
+def _reshaped(name: str, x: Tensor, shape: tuple[int, ...]) -> Tensor:
+    X = array_of(x)
+    try:
+        Y, old_shape = X.reshape(shape), X.shape
+    except ValueError:
+        raise RuntimeError(
+            f"shape {list(shape)} is invalid for input of size {X.size} (shape {list(X.shape)}). "
+            "The sizes must multiply to the same total, and one of them may be -1."
+        ) from None
+    if X.flags.c_contiguous or array_module(X).may_share_memory(X, Y):
+        return record_view(name, x, Y, lambda grad: grad.reshape(old_shape))
+    return record("UnsafeView", Y, (x, lambda grad: grad.reshape(old_shape)))

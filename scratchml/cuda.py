@@ -1,0 +1,24 @@
+"""`torch.cuda`, for lessons that ask whether there is a GPU."""
+
+from scratchml.backend import gpu_available, module_named
+
+
+def is_available() -> bool:
+    """Whether CuPy is installed and can allocate on a GPU."""
+    return gpu_available()
+
+
+def device_count() -> int:
+    """How many GPUs scratchml can use: one at most."""
+    return int(gpu_available())
+
+
+def manual_seed(seed: int) -> None:
+    """There is no separate stream to seed: `scratchml.manual_seed` covers every device."""
+
+
+manual_seed_all = manual_seed
+
+
+def synchronize() -> None:
+    module_named("cupy").cuda.Device().synchronize()
