@@ -1,0 +1,151 @@
+"""Convolution: one small linear layer, applied to every window of an image.
+
+    Y[o, i, j] = b[o] + Σ_{c,u,v} W[o, c, u, v] · X[c, i·stride + u, j·stride + v]
+
+Copy each window into a column of a matrix P ("im2col"), and flatten each filter into a row of W.
+The layer and its gradients are then plain matrix products:
+
+    Y = W·P + b        ∂W = G·Pᵀ        ∂P = Wᵀ·G
+
+and ∂X adds each column of ∂P back onto the pixels that it was copied from. P is as many times
+larger than X as the kernel has cells, so it is built a band of rows at a time and never kept.
+The loop version is in tests/reference/layers.py.
+"""
+
+from typing import Any
+
+from scratchml.autograd import Tensor
+from scratchml.autograd.creation import empty
+from scratchml.autograd.engine import quiet, record
+from scratchml.autograd.operands import matching
+from scratchml.backend import Array, array_module
+from scratchml.nn import init
+from scratchml.nn.module import Module, Parameter
+from scratchml.nn.windows import Windows, batch_first, batch_last, pair
+from scratchml.numerics.blocks import MIB, row_blocks
+from scratchml.validation.parameters import one_of
+
+BAND = 4 * MIB
+
+
+@quiet
+def conv2d(
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    stride: Any = 1,
+    padding: Any = 0,
+    dilation: Any = 1,
+    groups: int = 1,
+) -> Tensor:
+    one_of(1).check("groups", groups)
+    X, W, B = matching("A convolution", x, weight, bias)
+    if X.ndim == 3:
+        return conv2d(x.unsqueeze(0), weight, bias, stride, padding, dilation).squeeze(0)
+    where = _windows(X.shape, W.shape, stride, padding, dilation)
+    xp, (down, across), n = array_module(X), where.counts(), len(X)
+
+    images = where.pad(batch_last(X))
+    windows, filters = where.view(images), W.reshape(len(W), -1)
+    row = across * n  # the columns of P that one row of output has
+    bands = [
+        (rows, slice(rows.start * row, rows.stop * row))
+        for rows in row_blocks(down, filters.shape[1] * row * X.itemsize, xp, BAND)
+    ]
+
+    def patches(rows: slice) -> Array:  # a band of P: (channels × kernel cells, windows)
+        return windows[:, :, :, rows].reshape(filters.shape[1], -1)
+
+    Y = xp.empty((len(W), down * row), dtype=X.dtype)
+    for rows, columns in bands:
+        xp.matmul(filters, patches(rows), out=Y[:, columns])
+    if B is not None:
+        Y += B[:, None]
+
+    def by_weight(grad: Array) -> Array:
+        G = batch_last(grad).reshape(len(W), -1)
+        share: Array = sum(G[:, columns] @ patches(rows).T for rows, columns in bands)
+        return share.reshape(W.shape)
+
+    def by_input(grad: Array) -> Array:
+        G = batch_last(grad).reshape(len(W), -1)
+        share = where.canvas(images)
+        for rows, columns in bands:
+            targets = where.view(share)[:, :, :, rows]
+            parts = (filters.T @ G[:, columns]).reshape(targets.shape)
+            for target, part in zip(where.cells(targets), where.cells(parts)):
+                target += part
+        return batch_first(where.unpad(share))
+
+    return record(
+        "Convolution",
+        batch_first(Y.reshape(len(W), down, across, n)),
+        (x, by_input, weight),
+        (weight, by_weight, x),
+        (bias, lambda grad: batch_last(grad).reshape(len(W), -1).sum(axis=1)),
+    )
+
+
+def _windows(images: tuple, filters: tuple, stride: Any, padding: Any, dilation: Any) -> Windows:
+    if len(images) != 4 or len(filters) != 4 or images[1] != filters[1]:
+        raise RuntimeError(
+            f"Filters of shape {filters} expect input of shape (batch, {filters[1]} channels, "
+            f"height, width), but got {images}. Grey images need unsqueeze(1), and images with "
+            "their channels last need permute(0, 3, 1, 2)."
+        )
+    kernel, stride, dilation = filters[2:], pair(stride, "stride"), pair(dilation, "dilation")
+    if padding == "same":
+        if stride != (1, 1):
+            raise ValueError("padding='same' needs stride=1. Give the padding as a number.")
+        lost = [d * (k - 1) for d, k in zip(dilation, kernel)]
+        before = lost[0] // 2, lost[1] // 2
+        after = lost[0] - before[0], lost[1] - before[1]
+    else:
+        before = after = pair(0 if padding == "valid" else padding, "padding", least=0)
+    return Windows(images[2:], kernel, stride, dilation, before, after)
+
+
+class Conv2d(Module):
+    """
+    >>> from scratchml import ones
+    >>> Conv2d(1, 8, kernel_size=3, stride=2)(ones(5, 1, 28, 28)).shape
+    torch.Size([5, 8, 13, 13])
+    """
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Any,
+        stride: Any = 1,
+        padding: Any = 0,
+        dilation: Any = 1,
+        groups: int = 1,
+        bias: bool = True,
+        padding_mode: str = "zeros",
+        **where: Any,
+    ) -> None:
+        one_of(1).check("groups", groups)
+        one_of("zeros").check("padding_mode", padding_mode)
+        self.in_channels, self.out_channels = in_channels, out_channels
+        self.kernel_size, self.stride = pair(kernel_size, "kernel_size"), pair(stride, "stride")
+        self.padding = padding if padding in ("same", "valid") else pair(padding, "padding", 0)
+        self.dilation = pair(dilation, "dilation")
+        self.weight = Parameter(empty(out_channels, in_channels, *self.kernel_size, **where))
+        self.bias = Parameter(empty(out_channels, **where)) if bias else None
+        self.reset_parameters()
+
+    def reset_parameters(self) -> None:
+        init.default_(self.weight, self.bias)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return conv2d(x, self.weight, self.bias, self.stride, self.padding, self.dilation)
+
+    def extra_repr(self) -> str:
+        return (
+            f"{self.in_channels}, {self.out_channels}, "
+            f"kernel_size={self.kernel_size}, stride={self.stride}"
+            + f", padding={self.padding}" * (self.padding != (0, 0))
+            + f", dilation={self.dilation}" * (self.dilation != (1, 1))
+            + ", bias=False" * (self.bias is None)
+        )

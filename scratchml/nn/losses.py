@@ -1,0 +1,167 @@
+"""Losses that compare each output with a target of the same shape."""
+
+from typing import Any
+
+from scratchml.autograd import Tensor
+from scratchml.autograd.engine import quiet, record
+from scratchml.autograd.operands import array_of, matching, promoted
+from scratchml.backend import Array, array_module
+from scratchml.nn.module import Module
+from scratchml.numerics import losses
+from scratchml.numerics.activations import sigmoid, softplus
+from scratchml.numerics.sums import total
+
+_LOG_FLOOR = -100  # log 0 counts as this, so that a certain, wrong answer has a finite loss
+
+
+@quiet
+def mse_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor:
+    """(input − target)²"""
+    values, slope = losses.squared_error(*_paired(input, target))
+    return record_loss(
+        "MseLoss", values, reduction, (input, lambda: slope), (target, lambda: -slope)
+    )
+
+
+@quiet
+def l1_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor:
+    """|input − target|"""
+    Z, Y = _paired(input, target)
+    xp, error = array_module(Z), Z - Y
+    return record_loss(
+        {"mean": "Mean", "sum": "Sum"}.get(reduction, "Abs"),
+        xp.abs(error),
+        reduction,
+        (input, lambda: xp.sign(error)),
+        (target, lambda: -xp.sign(error)),
+    )
+
+
+@quiet
+def binary_cross_entropy(
+    input: Tensor, target: Tensor, weight: Tensor | None = None, *, reduction: str = "mean"
+) -> Tensor:
+    """−y·log p − (1 − y)·log(1 − p), for probabilities p."""
+    matching("Binary cross-entropy", input, target)
+    P, Y = _paired(input, target)
+    xp, W = array_module(P), _factor(weight, input)
+    if not ((P >= 0) & (P <= 1) & (Y >= 0) & (Y <= 1)).all():
+        raise RuntimeError(
+            "BCELoss needs every input and target to be between 0 and 1. End the model with a "
+            "Sigmoid, or give its raw scores to BCEWithLogitsLoss."
+        )
+    log_p, log_q = xp.maximum(xp.log(P), _LOG_FLOOR), xp.maximum(xp.log1p(-P), _LOG_FLOOR)
+    return record_loss(
+        "BinaryCrossEntropy",
+        W * ((Y - 1) * log_q - Y * log_p),
+        reduction,
+        (input, lambda: W * (P - Y) / xp.maximum(P * (1 - P), 1e-12), input, target),
+        (target, lambda: W * (log_q - log_p)),
+    )
+
+
+@quiet
+def binary_cross_entropy_with_logits(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    *,
+    reduction: str = "mean",
+    pos_weight: Tensor | None = None,
+) -> Tensor:
+    """The same with p = sigmoid(z), where −log p = softplus(−z) is finite for any score z."""
+    Z, Y = _paired(input, target)
+    W, boost = _factor(weight, input), _factor(pos_weight, input)
+    if_positive, if_negative = boost * softplus(-Z), softplus(Z)
+    return record_loss(
+        "BinaryCrossEntropyWithLogits",
+        W * (Y * if_positive + (1 - Y) * if_negative),
+        reduction,
+        (input, lambda: W * ((1 - Y) * sigmoid(Z) - boost * Y * sigmoid(-Z)), input, target),
+        (target, lambda: W * (if_positive - if_negative)),
+    )
+
+
+def record_loss(name: str, values: Array, reduction: str, *inputs: tuple) -> Tensor:
+    """Reduce the losses `values`. Each input comes with a function for ∂values/∂input."""
+    check_reduction(reduction)
+    count = values.size if reduction == "mean" else 1
+    if reduction != "none":
+        values = total(values, tuple(range(values.ndim)), divisor=count)
+    return record(
+        name,
+        values,
+        *((x, lambda grad, f=slope: f() * (grad / count), *reads) for x, slope, *reads in inputs),
+    )
+
+
+def check_reduction(reduction: str) -> None:
+    if reduction not in ("mean", "sum", "none"):
+        raise ValueError(f"reduction must be 'mean', 'sum' or 'none', not {reduction!r}.")
+
+
+def _paired(input: Tensor, target: Tensor) -> tuple[Array, Array]:
+    ours, theirs = array_of(input).shape, array_of(target).shape
+    if ours != theirs:
+        if input.numel() == target.numel() == 1:  # a last batch of one row, after squeeze()
+            return promoted(input, target, floating=True)
+        raise ValueError(
+            f"The prediction has shape {ours} but the target has shape {theirs}, so the loss would "
+            "compare rows that do not belong together. Give them the same shape, for example with "
+            "target.view_as(prediction) or prediction.squeeze(1)."
+        )
+    return promoted(input, target, floating=True)
+
+
+def _factor(weight: Tensor | None, input: Tensor) -> Array:
+    return 1 if weight is None else promoted(input, weight.to(input.dtype))[1]
+
+
+class Loss(Module):
+    weight: Tensor | None
+
+    def __init__(self, weight: Tensor | None = None, *, reduction: str = "mean") -> None:
+        check_reduction(reduction)
+        self.reduction = reduction
+        self.register_buffer("weight", weight)
+
+
+class MSELoss(Loss):
+    """
+    >>> MSELoss()(Tensor([1, 2]), Tensor([1, 4]))
+    tensor(2.)
+    """
+
+    def __init__(self, *, reduction: str = "mean") -> None:
+        super().__init__(reduction=reduction)
+
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
+        return mse_loss(input, target, reduction=self.reduction)
+
+
+class L1Loss(Loss):
+    def __init__(self, *, reduction: str = "mean") -> None:
+        super().__init__(reduction=reduction)
+
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
+        return l1_loss(input, target, reduction=self.reduction)
+
+
+class BCELoss(Loss):
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
+        return binary_cross_entropy(input, target, self.weight, reduction=self.reduction)
+
+
+class BCEWithLogitsLoss(Loss):
+    pos_weight: Tensor | None
+
+    def __init__(
+        self, weight: Any = None, *, reduction: str = "mean", pos_weight: Any = None
+    ) -> None:
+        super().__init__(weight, reduction=reduction)
+        self.register_buffer("pos_weight", pos_weight)
+
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
+        return binary_cross_entropy_with_logits(
+            input, target, self.weight, reduction=self.reduction, pos_weight=self.pos_weight
+        )

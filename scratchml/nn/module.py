@@ -1,0 +1,263 @@
+"""Module: a function with parameters, which may contain other modules.
+
+There is no registry. A module's parameters and children are just its attributes, found by looking
+through `vars(self)` in the order in which they were assigned.
+"""
+
+from __future__ import annotations
+
+import textwrap
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, Self
+
+from scratchml.autograd import Tensor, no_grad
+from scratchml.autograd.dtypes import float32, float64
+from scratchml.autograd.operands import array_of
+
+
+class Parameter(Tensor):
+    """A tensor that its module hands to the optimiser."""
+
+    def __init__(self, data: Tensor, requires_grad: bool = True) -> None:
+        self.array, self._version = array_of(data), data._version
+        self.requires_grad = requires_grad
+
+    def __repr__(self) -> str:
+        return "Parameter containing:\n" + super().__repr__()
+
+
+class KeyReport(NamedTuple):
+    missing_keys: list[str]
+    unexpected_keys: list[str]
+
+    def __repr__(self) -> str:
+        if not any(self):
+            return "<All keys matched successfully>"
+        return f"_IncompatibleKeys(missing_keys={self[0]}, unexpected_keys={self[1]})"
+
+
+class Hook:
+    """A function that sees each call of a module, until `remove()`."""
+
+    def __init__(self, module: Module, function: Callable[..., Any]) -> None:
+        self.module, self.function = module, function
+
+    def remove(self) -> None:
+        self.module._hooks = tuple(hook for hook in self.module._hooks if hook is not self)
+
+
+class Module:
+    """Subclass this, create layers in `__init__`, and use them in `forward`.
+
+    >>> from scratchml import nn, ones
+    >>> class Line(Module):
+    ...     def __init__(self):
+    ...         super().__init__()
+    ...         self.slope = nn.Parameter(ones(1))
+    ...     def forward(self, x):
+    ...         return self.slope * x
+    >>> Line()(3)
+    tensor([3.], grad_fn=<MulBackward0>)
+    """
+
+    training = True
+    forward: Callable[..., Any]
+    _buffer_names: Mapping[str, bool] = {}  # name → whether `state_dict` includes it
+    _hooks: tuple[Hook, ...] = ()
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        output = self.forward(*args, **kwargs)
+        for hook in self._hooks:
+            replacement = hook.function(self, args, output)
+            output = output if replacement is None else replacement
+        return output
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if isinstance(vars(self).get(name), Parameter) and not isinstance(value, Parameter | None):
+            raise TypeError(
+                f"{name!r} is a parameter, and a plain {type(value).__name__} in its place would "
+                "never be trained. Wrap it in nn.Parameter, or use copy_() inside no_grad()."
+            )
+        super().__setattr__(name, value)
+
+    def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
+        """Add state that is saved and moved with the module, but not trained."""
+        setattr(self, name, tensor)
+        self._buffer_names = {**self._buffer_names, name: persistent}
+
+    def add_module(self, name: str, module: Module) -> None:
+        if not isinstance(module, Module):
+            raise TypeError(
+                f"{module!r} is not a Module. Pass a layer object, such as nn.ReLU() with its "
+                "parentheses, and unpack a list of layers with *."
+            )
+        setattr(self, name, module)
+
+    def register_parameter(self, name: str, parameter: Parameter | None) -> None:
+        setattr(self, name, parameter)
+
+    def register_forward_hook(self, function: Callable[..., Any]) -> Hook:
+        """Call `function(module, inputs, output)` after every forward pass."""
+        self._hooks += (Hook(self, function),)
+        return self._hooks[-1]
+
+    # ---- Looking inside
+
+    @property
+    def _modules(self) -> dict[str, Module]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, Module)}
+
+    def named_children(self) -> Iterator[tuple[str, Module]]:
+        return _each_once(iter(self._modules.items()))
+
+    def named_modules(self) -> Iterator[tuple[str, Module]]:
+        return _each_once((prefix[:-1], module) for prefix, module in self._walk())
+
+    def named_parameters(self, recurse: bool = True) -> Iterator[tuple[str, Parameter]]:
+        return _each_once(self._named(Module._own_parameters, recurse))
+
+    def named_buffers(self, recurse: bool = True) -> Iterator[tuple[str, Tensor]]:
+        return _each_once(self._named(Module._own_buffers, recurse))
+
+    def children(self) -> Iterator[Module]:
+        return (module for _, module in self.named_children())
+
+    def modules(self) -> Iterator[Module]:
+        return (module for _, module in self.named_modules())
+
+    def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
+        return (parameter for _, parameter in self.named_parameters(recurse))
+
+    def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
+        return (buffer for _, buffer in self.named_buffers(recurse))
+
+    def _walk(self, prefix: str = "") -> Iterator[tuple[str, Module]]:
+        yield prefix, self
+        for name, child in self._modules.items():
+            yield from child._walk(f"{prefix}{name}.")
+
+    def _named(self, own: Callable[[Module], dict], recurse: bool = True) -> Iterator[tuple]:
+        for prefix, module in self._walk() if recurse else [("", self)]:
+            yield from ((prefix + name, tensor) for name, tensor in own(module).items())
+
+    def _own_parameters(self) -> dict[str, Tensor]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, Parameter)}
+
+    def _own_buffers(self) -> dict[str, Tensor]:
+        names = [name for name in self._buffer_names if vars(self).get(name) is not None]
+        return {name: vars(self)[name] for name in names}
+
+    def _own_state(self) -> dict[str, Tensor]:
+        kept = {name: t for name, t in self._own_buffers().items() if self._buffer_names[name]}
+        return self._own_parameters() | kept
+
+    # ---- Acting on everything inside
+
+    def apply(self, function: Callable[[Module], Any]) -> Self:
+        for child in self.children():
+            child.apply(function)
+        function(self)
+        return self
+
+    def train(self, mode: bool = True) -> Self:
+        """Switch dropout and batch normalisation. This neither freezes nor frees any weight."""
+        self.training = mode
+        for child in self.children():
+            child.train(mode)
+        return self
+
+    def eval(self) -> Self:
+        return self.train(False)
+
+    def requires_grad_(self, requires_grad: bool = True) -> Self:
+        for parameter in self.parameters():
+            parameter.requires_grad = requires_grad
+        return self
+
+    def zero_grad(self, set_to_none: bool = True) -> None:
+        for parameter in self.parameters():
+            parameter._clear_grad(set_to_none)
+
+    @no_grad()
+    def to(self, *targets: Any, **options: Any) -> Self:
+        """Move or convert every tensor. Each stays the same object, so an optimiser keeps it."""
+        for tensor in (*self.parameters(), *self.buffers()):
+            moved = tensor.to(*targets, **options)
+            tensor.data = moved if tensor.is_floating_point() else tensor.to(moved.device)
+            if tensor.grad is not None:
+                tensor.grad = tensor.grad.to(tensor)
+        return self
+
+    def cpu(self) -> Self:
+        return self.to("cpu")
+
+    def cuda(self) -> Self:
+        return self.to("cuda")
+
+    def float(self) -> Self:
+        return self.to(float32)
+
+    def double(self) -> Self:
+        return self.to(float64)
+
+    # ---- Saving
+
+    def state_dict(self) -> OrderedDict[str, Tensor]:
+        """Every parameter and buffer by name. They are live: `copy.deepcopy` takes a snapshot."""
+        return OrderedDict((name, t.detach()) for name, t in self._named(Module._own_state))
+
+    @no_grad()
+    def load_state_dict(self, state_dict: Mapping[str, Tensor], strict: bool = True) -> KeyReport:
+        """Copy values in. If any does not fit, none is copied."""
+        own = self.state_dict()
+        report = KeyReport(
+            [name for name in own if name not in state_dict],
+            [name for name in state_dict if name not in own],
+        )
+        shared = {name: state_dict[name] for name in own if name in state_dict}
+        problems = [
+            f"size mismatch for {name}: the model has {own[name].shape}, the state {value.shape}"
+            if isinstance(value, Tensor)
+            else f"{name} is a {type(value).__name__}, not a Tensor"
+            for name, value in shared.items()
+            if not isinstance(value, Tensor) or value.shape != own[name].shape
+        ]
+        if strict and any(report):
+            problems.append(f"Missing key(s): {report[0]}. Unexpected key(s): {report[1]}")
+        if problems:
+            raise RuntimeError(
+                f"This state does not fit {type(self).__name__}, so nothing was loaded. Build the "
+                "model as it was when it was saved.\n  " + "\n  ".join(problems)
+            )
+        # Copies come first, since the state may be a view of this very model.
+        for name, value in [
+            (name, value.to(own[name], copy=True)) for name, value in shared.items()
+        ]:
+            own[name].copy_(value)
+        return report
+
+    # ---- Printing
+
+    def extra_repr(self) -> str:
+        """The options to print between the parentheses."""
+        return ""
+
+    def _child_lines(self) -> list[str]:
+        return [f"({name}): {child!r}" for name, child in self._modules.items()]
+
+    def __repr__(self) -> str:
+        extra, children = self.extra_repr(), self._child_lines()
+        if not children and "\n" not in extra:
+            return f"{type(self).__name__}({extra})"
+        body = textwrap.indent("\n".join([*extra.splitlines(), *children]), "  ")
+        return f"{type(self).__name__}(\n{body}\n)"
+
+
+def _each_once(named: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """A layer that is used twice has one set of parameters, and must be updated once."""
+    seen = set()
+    for name, item in named:
+        if id(item) not in seen:
+            seen.add(id(item))
+            yield name, item

@@ -1,0 +1,182 @@
+"""Batch normalisation: give each channel mean 0 and variance 1 over the batch, then rescale it.
+
+    x̂ = (x − μ) / σ        y = γ·x̂ + β        ∂γ = Σ G·x̂        ∂β = Σ G
+
+While training, μ and σ depend on every x in the batch, and the chain rule through them gives
+
+    ∂x = γ/σ · (G − ∂β/m − x̂·∂γ/m)
+
+for m values per channel: the gradient, less its mean and less its part along x̂. At test time μ and
+σ are running averages from training, and only γ/σ · G is left.
+"""
+
+from typing import Any
+
+from scratchml.autograd import Tensor
+from scratchml.autograd.creation import ones, tensor, zeros
+from scratchml.autograd.engine import quiet, record
+from scratchml.autograd.operands import matching
+from scratchml.backend import Array, array_module
+from scratchml.nn.module import Module, Parameter
+from scratchml.numerics.sums import total
+
+
+@quiet
+def batch_norm(
+    x: Tensor,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    training: bool = False,
+    momentum: float = 0.1,
+    eps: float = 1e-5,
+) -> Tensor:
+    X, gamma, beta, mean, var = matching("Batch norm", x, weight, bias, running_mean, running_var)
+    _check(X, training, mean, gamma, beta, var)
+    xp, shape, values = array_module(X), X.shape, _by_channel(X)  # (channels, m)
+    m = values.shape[1]
+
+    if training:
+        mean = total(values, (1,), divisor=m)
+    centred = values - mean[:, None]
+    if training:
+        var = _row_dots(centred, centred) / m
+        _blend(running_mean, mean, momentum)
+        _blend(running_var, var * (m / (m - 1)), momentum)
+    inverse_std = 1 / xp.sqrt(var + eps)
+    scale = inverse_std if gamma is None else gamma * inverse_std
+    Y = centred * scale[:, None]
+    if beta is not None:
+        Y += beta[:, None]
+
+    last: list[Any] = [None]
+
+    def sums(grad: Array) -> list[Array]:  # G, ∂γ and ∂β, worked out once for all three rules
+        if last[0] is not grad:
+            G = _by_channel(grad)
+            last[:] = grad, G, _row_dots(G, centred) * inverse_std, total(G, (1,))
+        return last[1:]
+
+    def by_input(grad: Array) -> Array:
+        G, by_gamma, by_beta = sums(grad)
+        if not training:
+            return _by_item(G * scale[:, None], shape)
+        share = centred * (-inverse_std * by_gamma / m)[:, None]
+        share -= (by_beta / m)[:, None]
+        share += G
+        share *= scale[:, None]
+        return _by_item(share, shape)
+
+    return record(
+        "NativeBatchNorm",
+        _by_item(Y, shape),
+        (x, by_input),
+        (weight, lambda grad: sums(grad)[1].copy()),
+        (bias, lambda grad: sums(grad)[2].copy()),
+    )
+
+
+def _by_channel(X: Array) -> Array:
+    """(N, C, ...) → (C, m), with the batch innermost as in `windows.py`."""
+    return X.transpose(*range(1, X.ndim), 0).reshape(X.shape[1], -1)
+
+
+def _by_item(rows: Array, shape: tuple[int, ...]) -> Array:
+    return rows.reshape(*shape[1:], shape[0]).transpose(-1, *range(len(shape) - 1))
+
+
+def _row_dots(A: Array, B: Array) -> Array:
+    if A.flags.c_contiguous and B.flags.c_contiguous:  # BLAS reads each pair of rows only once
+        return (A[:, None, :] @ B[:, :, None]).ravel()
+    return total(A * B, (1,))
+
+
+def _blend(running: Tensor | None, latest: Array, momentum: float) -> None:
+    if running is not None:
+        running.array += momentum * (latest - running.array)
+        running._version.count += 1
+
+
+def _check(X: Array, training: bool, running_mean: Array, *others: Array) -> None:
+    for array in (running_mean, *others):
+        if X.ndim < 2 or (array is not None and array.shape != X.shape[1:2]):
+            raise RuntimeError(
+                f"Batch norm got input of shape {X.shape}. Its second dimension must hold the "
+                "channels, and be as long as the layer's num_features."
+            )
+    if training and X.size <= X.shape[1]:
+        raise ValueError(
+            f"Batch norm needs more than 1 value per channel when training, but got {X.shape}. "
+            "Call model.eval() to predict, or give the DataLoader drop_last=True."
+        )
+    if not training and running_mean is None:
+        raise RuntimeError("Batch norm needs running statistics, or training=True.")
+
+
+class _BatchNorm(Module):
+    input_dims: tuple[int, ...]
+    running_mean: Any
+    running_var: Any
+    num_batches_tracked: Any
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float | None = 0.1,
+        affine: bool = True,
+        track_running_stats: bool = True,
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
+        self.num_features, self.eps, self.momentum = num_features, eps, momentum
+        self.affine, self.track_running_stats = affine, track_running_stats
+        where = {"device": device, "dtype": dtype}
+        self.weight = Parameter(ones(num_features, **where)) if affine else None
+        self.bias = Parameter(zeros(num_features, **where)) if affine else None
+        starts = {
+            "running_mean": zeros(num_features, **where),
+            "running_var": ones(num_features, **where),
+            "num_batches_tracked": tensor(0, device=device),
+        }
+        for name, start in starts.items():
+            self.register_buffer(name, start if track_running_stats else None)
+
+    def forward(self, x: Tensor) -> Tensor:
+        if x.ndim not in self.input_dims:
+            expected = " or ".join(f"{n}D" for n in self.input_dims)
+            raise ValueError(f"{type(self).__name__} expects {expected} input, not {x.ndim}D.")
+        is_tracking, momentum = self.training and self.track_running_stats, self.momentum
+        if momentum is None:  # a plain average of all batches so far
+            momentum = 1 / (self.num_batches_tracked.item() + 1) if is_tracking else 0
+        frozen = self.training and not is_tracking
+        mean, var = (None, None) if frozen else (self.running_mean, self.running_var)
+        use_batch = self.training or self.running_mean is None
+        y = batch_norm(x, mean, var, self.weight, self.bias, use_batch, momentum, self.eps)
+        if is_tracking:
+            self.num_batches_tracked.array += 1
+        return y
+
+    def extra_repr(self) -> str:
+        return (
+            f"{self.num_features}, eps={self.eps}, momentum={self.momentum}, affine={self.affine}, "
+            f"bias={self.bias is not None}, track_running_stats={self.track_running_stats}"
+        )
+
+
+class BatchNorm1d(_BatchNorm):
+    """For input of shape (N, C) or (N, C, length).
+
+    >>> BatchNorm1d(1)(Tensor([[10], [30]])).detach()
+    tensor([[-1.],
+            [ 1.]])
+    """
+
+    input_dims = (2, 3)
+
+
+class BatchNorm2d(_BatchNorm):
+    """For images, (N, C, H, W)."""
+
+    input_dims = (4,)

@@ -1,0 +1,5 @@
+"""`torch.utils`."""
+
+from scratchml.utils import data
+
+__all__ = ["data"]

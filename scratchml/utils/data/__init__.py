@@ -1,0 +1,7 @@
+"""Data sets, and the loader that cuts them into shuffled batches."""
+
+from scratchml.utils.data.collate import default_collate
+from scratchml.utils.data.dataset import Dataset, Subset, TensorDataset, random_split
+from scratchml.utils.data.loader import DataLoader
+
+__all__ = ["DataLoader", "Dataset", "Subset", "TensorDataset", "default_collate", "random_split"]
