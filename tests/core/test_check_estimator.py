@@ -1,0 +1,117 @@
+"""scikit-learn's own conformance checks, run on every estimator.
+
+The checks expect scikit-learn's tag and exception classes and its wording, so `adapted` swaps in
+ours. Where a check matches a message, it still has to see the right exception.
+"""
+
+import importlib
+import warnings
+
+import pytest
+import sklearn.utils
+from sklearn.utils import estimator_checks
+from sklearn.utils._testing import raises
+
+from scratchml import exceptions
+
+# Each estimator, with options that keep the checks quick.
+ESTIMATORS = {
+    "neighbors.KNeighborsClassifier": {},
+    "neighbors.KNeighborsRegressor": {},
+    "linear_model.LinearRegression": {},
+    "linear_model.Ridge": {},
+    "linear_model.Lasso": {},
+    "linear_model.ElasticNet": {},
+    "linear_model.LogisticRegression": {},
+    "linear_model.SGDClassifier": {},
+    "linear_model.SGDRegressor": {},
+    "linear_model.GDRegressor": {"learning_rate": 1e-5, "max_iter": 20},
+    "linear_model.SoftmaxRegression": {"learning_rate": 1e-4, "max_iter": 20},
+    "tree.DecisionTreeClassifier": {},
+    "tree.DecisionTreeRegressor": {},
+    "svm.LinearSVC": {},
+    "svm.LinearSVR": {},
+    "svm.SVC": {},
+    "svm.SVR": {},
+    "neural_network.MLPClassifier": {"hidden_layer_sizes": (20,), "max_iter": 20},
+    "neural_network.MLPRegressor": {"hidden_layer_sizes": (20,), "max_iter": 20},
+    "decomposition.PCA": {},
+    "preprocessing.StandardScaler": {},
+    "preprocessing.MinMaxScaler": {},
+    "preprocessing.PolynomialFeatures": {},
+    "preprocessing.OneHotEncoder": {"handle_unknown": "ignore", "sparse_output": False},
+}
+
+# The checks that ask for a good score get options that can reach one.
+NEED_A_GOOD_FIT = {"check_classifiers_train", "check_regressors_train", "check_classifiers_classes"}
+GOOD_FIT = {
+    "GDRegressor": {"learning_rate": 0.1, "max_iter": 200},
+    "SoftmaxRegression": {"learning_rate": 0.1, "max_iter": 200},
+    "MLPClassifier": {"learning_rate_init": 0.03, "max_iter": 60},
+    "MLPRegressor": {"learning_rate_init": 0.03, "max_iter": 60},
+}
+
+EXEMPT = "scikit-learn exempts its own estimator of this name"
+WEIGHTS = "check_sample_weight_equivalence_on_dense_data"
+EXPECTED_FAILURES = {
+    "SGDClassifier": {WEIGHTS: EXEMPT},
+    "SGDRegressor": {WEIGHTS: EXEMPT},
+    "SVC": {WEIGHTS: EXEMPT},
+    "SVR": {WEIGHTS: EXEMPT},
+}
+
+
+def real_tags(plain):
+    """scikit-learn's dataclasses from our plain objects."""
+    fields = dict(vars(plain))
+    for part in ("input", "target", "transformer", "classifier", "regressor"):
+        if fields[f"{part}_tags"] is not None:
+            tag_class = getattr(sklearn.utils, f"{part.title()}Tags")
+            fields[f"{part}_tags"] = tag_class(**vars(fields[f"{part}_tags"]))
+    return sklearn.utils.Tags(**fields)
+
+
+@pytest.fixture
+def adapted(monkeypatch):
+    for name in ("NotFittedError", "DataConversionWarning"):
+        ours, theirs = getattr(exceptions, name), getattr(estimator_checks, name)
+        monkeypatch.setattr(estimator_checks, name, ours if "Warning" in name else (ours, theirs))
+    monkeypatch.setattr(
+        estimator_checks, "raises", lambda kind, match=None, **options: raises(kind, **options)
+    )
+
+    def adapt(estimator):
+        plain_tags = type(estimator).__sklearn_tags__
+        monkeypatch.setattr(
+            type(estimator), "__sklearn_tags__", lambda self: real_tags(plain_tags(self))
+        )
+        return estimator
+
+    return adapt
+
+
+def failures_of(estimator):
+    name, failures = type(estimator).__name__, {}
+    for instance, check in estimator_checks.estimator_checks_generator(estimator):
+        check_name = estimator_checks._check_name(check)
+        if check_name in NEED_A_GOOD_FIT:
+            instance = sklearn.clone(instance).set_params(**GOOD_FIT.get(name, {}))
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                check(instance)
+        except estimator_checks.SkipTest:
+            pass
+        except Exception as error:
+            failures[check_name] = f"{error!r}, from {error.__cause__!r}"[:500]
+    return failures
+
+
+@pytest.mark.parametrize("path", ESTIMATORS)
+def test_estimator_passes_every_check_but_those_listed(path, adapted):
+    module, name = path.split(".")
+    estimator = getattr(importlib.import_module(f"scratchml.{module}"), name)(**ESTIMATORS[path])
+    failures = failures_of(adapted(estimator))
+    expected = EXPECTED_FAILURES.get(name, {})
+    unexpected = [f"{check}: {why}" for check, why in failures.items() if check not in expected]
+    assert not unexpected, "\n".join(unexpected)
