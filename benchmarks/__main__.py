@@ -11,16 +11,19 @@ python -m benchmarks --backend cupy     the GPU beside the CPU, at larger sizes 
 import argparse
 import shlex
 import sys
-from contextlib import suppress
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import scratchml
 from benchmarks import chart, report
+from benchmarks.growth import growth_table
 from benchmarks.measure import BRISK, THOROUGH, Processes, measure
 from benchmarks.report import Row
 from benchmarks.specialists import specialists_for
 from benchmarks.suites import select
+from benchmarks.suites.scaling import GROWTH, SCALING
 from benchmarks.workload import NUMPY, OURS, OURS_ON_GPU, TORCH, TORCH_ON_GPU, Side, Workload
 
 GPU_PATIENCE = 12.0  # seconds for one run on the CPU, which keeps the GPU's table to ten minutes
@@ -61,35 +64,37 @@ def sides_for(workload: Workload, options: argparse.Namespace) -> list[Side]:
     return ours if options.ours else ours + [side for side in peers if find_spec(side.library)]
 
 
-def run(options: argparse.Namespace, processes: Processes) -> list[Row]:
-    workloads = [each for each in options.workloads if not (options.on_gpu and each.peer == NUMPY)]
-    rows = []
-    for number, workload in enumerate(workloads, start=1):
-        print(f"[{number}/{len(workloads)}] {workload.name}", file=sys.stderr)
-        results = measure(
-            processes,
-            workload.name,
-            sides_for(workload, options),
-            THOROUGH if workload.target and not options.on_gpu else BRISK,
-            options.scale,
-            GPU_PATIENCE if options.on_gpu and not options.names else None,
-        )
-        rows.append(Row(workload, results))
-    return rows
+def compare(workload: Workload, options: argparse.Namespace, processes: Processes) -> Row:
+    print(workload.name, file=sys.stderr)
+    effort = THOROUGH if workload.target and not options.on_gpu else BRISK
+    patience = GPU_PATIENCE if options.on_gpu and not options.names else None
+    sides = sides_for(workload, options)
+    return Row(workload, measure(processes, workload.name, sides, effort, options.scale, patience))
+
+
+def grow(workload: Workload, scale: float, processes: Processes) -> tuple[Row, Row]:
+    print(workload.name, file=sys.stderr)
+    usual = measure(processes, workload.name, [OURS], BRISK, scale)
+    large = measure(processes, workload.name, [OURS], BRISK, GROWTH * scale)
+    return Row(workload, usual), Row(workload, large)
+
+
+def describe(rows: list[Row], processes: Processes) -> dict[Side, dict[str, Any]]:
+    worked = [side for row in rows for side, result in row.results.items() if not result.error]
+    return {side: processes.ask(side, "describe") for side in dict.fromkeys([OURS, *worked])}
 
 
 def main(arguments: list[str]) -> int:
     options = parse(arguments)
+    workloads = options.workloads
     if options.list:
-        print("\n".join(f"{each.name:48}{each.title}" for each in options.workloads))
+        print("\n".join(f"{each.name:52}{each.title}" for each in workloads))
         return 0
 
     with Processes() as processes:
-        facts = {OURS: processes.ask(OURS, "describe")}
-        rows = run(options, processes)
-        for side in dict.fromkeys(side for row in rows for side in row.results if side != OURS):
-            with suppress(RuntimeError):  # its failure is reported with its rows
-                facts[side] = processes.ask(side, "describe")
+        rows = [compare(each, options, processes) for each in workloads if each not in SCALING]
+        pairs = [grow(each, options.scale, processes) for each in workloads if each in SCALING]
+        facts = describe(rows, processes)
 
     headlines = [row for row in rows if row.workload.target]
     if options.on_gpu:
@@ -99,16 +104,21 @@ def main(arguments: list[str]) -> int:
             report.target_table(headlines, facts[OURS]["peak"]),
             report.sweep_table([row for row in rows if not row.workload.target]),
         ]
+    every_row = [*rows, *chain(*pairs)]
     command = shlex.join(["python", "-m", "benchmarks", *arguments])
-    sections += [report.failures(rows), report.conditions(command, list(facts.values()))]
+    sections += [
+        growth_table(pairs, options.scale),
+        report.failures(every_row),
+        report.conditions(command, list(facts.values())),
+    ]
     print("\n\n".join(filter(None, sections)))
 
-    compared = [row for row in headlines if row.ratio()]
-    if compared and (options.chart or not (options.names or options.on_gpu)):
+    charted = [row for row in headlines if row.ratio() and row.workload.peer != NUMPY]
+    if charted and (options.chart or not (options.names or options.on_gpu)):
         path = options.chart or Path("speed.png")
-        chart.draw(compared, facts[OURS]["machine"], path)
+        chart.draw(charted, facts[OURS]["machine"], path)
         print(f"Saved the chart as {path}", file=sys.stderr)
-    return int(any(row.of(side).error for row in rows for side in (OURS, OURS_ON_GPU)))
+    return int(any(row.of(side).error for row in every_row for side in (OURS, OURS_ON_GPU)))
 
 
 if __name__ == "__main__":

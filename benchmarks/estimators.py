@@ -54,6 +54,20 @@ class FitAndScore(Fit):
         )
 
 
+class FitTransform(Fit):
+    """Times a transformer's `fit_transform`."""
+
+    def __call__(self, setting: Setting) -> Task:
+        data, kind = self.data(setting), setting.find(self.model)
+
+        def fit_transform() -> Any:
+            model = kind(**self.options)
+            model.fit_transform(data.X)
+            return model
+
+        return Task(fit_transform, lambda model: self.judge(model, data))
+
+
 @dataclass(frozen=True)
 class Use(Fit):
     """Times one method of a model that is already fitted, on the test rows."""

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks.data import Split
-from benchmarks.workload import Quality, Setting, Task
+from benchmarks.quality import of_predictions
+from benchmarks.workload import Builder, Quality, Setting, Task
 
 
 @dataclass(frozen=True)
@@ -101,3 +102,44 @@ class Train:
 def mean_loss(losses: list[float]) -> Quality:
     """Over the last epoch. Dropout masks differ between the libraries, hence the wide slack."""
     return Quality("loss", float(np.mean(losses)), -1, 0.05)
+
+
+def gradient_descent(
+    name: str, table: Callable[[Setting], Split], epochs: int, batch_size: int | None
+) -> Builder:
+    """GDRegressor or SoftmaxRegression. The peer runs the same steps as a one-layer network."""
+
+    def build(setting: Setting) -> Task:
+        data = table(setting)
+
+        def fit_estimator() -> Any:
+            options = {"max_iter": epochs, "tol": 0, "batch_size": batch_size, "random_state": 0}
+            model = setting.find(f"linear_model.{name}")(learning_rate=0.01, **options)
+            return model.fit(data.X, data.y).predict(data.X_test)
+
+        def fit_layer() -> Any:
+            return _descend_in_torch(setting.find(""), data, epochs, batch_size or len(data.X))
+
+        fit = fit_estimator if setting.library == "scratchml" else fit_layer
+        return Task(fit, lambda predicted: of_predictions(predicted, data.y_test))
+
+    return build
+
+
+def _descend_in_torch(torch: Any, data: Split, epochs: int, batch_size: int) -> np.ndarray:
+    classifies = data.y.dtype.kind == "i"
+    X, y = torch.from_numpy(data.X), torch.from_numpy(data.y if classifies else data.y[:, None])
+    layer = torch.nn.Linear(X.shape[1], data.y.max() + 1 if classifies else 1, dtype=X.dtype)
+    for parameter in layer.parameters():
+        torch.nn.init.zeros_(parameter)
+    criterion = torch.nn.CrossEntropyLoss() if classifies else torch.nn.MSELoss()
+    optimizer = torch.optim.SGD(layer.parameters(), lr=0.01)
+    torch.manual_seed(0)
+    for _ in range(epochs):
+        batches = torch.randperm(len(X)).split(batch_size) if batch_size < len(X) else [...]
+        for rows in batches:
+            optimizer.zero_grad()
+            criterion(layer(X[rows]), y[rows]).backward()
+            optimizer.step()
+    scores = layer(torch.from_numpy(data.X_test)).detach().numpy()
+    return scores.argmax(axis=1) if classifies else scores[:, 0]

@@ -30,6 +30,11 @@ def held_out(model: Any, data: Split) -> Quality:
     return magnitude(model.transform(data.X_test))
 
 
+def on_training_rows(model: Any, data: Split) -> Quality:
+    found = of_predictions(model.predict(data.X), data.y)
+    return found._replace(name=f"training {found.name}")
+
+
 def squared_error(model: Any, data: Split) -> Quality:
     residuals = data.X @ model.coef_ + model.intercept_ - data.y
     return Quality("MSE", float(np.mean(residuals**2)), -1, ROUNDING)
