@@ -1,0 +1,28 @@
+"""For estimators that wrap another, and can only do what it can.
+
+Code asks `hasattr(model, "predict_proba")` to learn what a model offers. So a wrapper must raise
+`AttributeError` when such a method is looked up, and not wait until it is called.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from scratchml.base.mixins import is_classifier, is_regressor
+
+
+def offered_by(inner: Callable[[Any], Any], needs: str = "") -> Callable[[Callable[..., Any]], Any]:
+    """Make a method exist only when `inner(self)` has the method `needs`: by default, the same."""
+
+    def decorate(method: Callable[..., Any]) -> property:
+        def look_up(self: Any) -> Any:
+            getattr(inner(self), needs or method.__name__)  # raises if it is missing
+            return method.__get__(self)
+
+        return property(look_up, doc=method.__doc__)
+
+    return decorate
+
+
+def kind_of(inner: Any) -> str | None:
+    """A wrapper is a classifier or a regressor if what it wraps is one."""
+    return "classifier" if is_classifier(inner) else "regressor" if is_regressor(inner) else None

@@ -1,0 +1,108 @@
+"""A learning curve: cross-validation repeated on more and more of each training set.
+
+If the training and the test score meet at a poor value, the model is too simple, and more rows
+will not help. If a gap stays between them, it overfits, and more rows will.
+The cost is one fit for each size and split.
+"""
+
+import time
+import warnings
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from scratchml.base import clone, is_classifier
+from scratchml.model_selection.parallel import Workers
+from scratchml.model_selection.scoring import is_several, scorers_for
+from scratchml.model_selection.trials import Experiment, Outcome, make_splits, report_failures
+from scratchml.validation import as_labels, check_random_state
+from scratchml.validation.labels import distinct
+
+
+def learning_curve(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    *,
+    groups: Any = None,
+    train_sizes: Any = (0.1, 0.325, 0.55, 0.775, 1.0),
+    cv: Any = None,
+    scoring: Any = None,
+    exploit_incremental_learning: bool = False,
+    n_jobs: int | None = None,
+    pre_dispatch: int | str = "all",
+    verbose: int = 0,
+    shuffle: bool = False,
+    random_state: Any = None,
+    error_score: Any = np.nan,
+    return_times: bool = False,
+    params: dict[str, Any] | None = None,
+) -> tuple[np.ndarray, ...]:
+    """The numbers of rows used, then the training and the test scores, each (sizes, splits).
+
+    `train_sizes` are shares of a training set (floats) or numbers of rows (integers).
+    `exploit_incremental_learning` keeps one model per split, and gives `partial_fit` the new rows.
+
+    >>> from scratchml.linear_model import LinearRegression
+    >>> X = np.arange(20)[:, None]
+    >>> sizes, train, test = learning_curve(LinearRegression(), X, X[:, 0], train_sizes=[0.5, 1.0])
+    >>> sizes, test.shape
+    (array([ 8, 16]), (2, 5))
+    """
+    if is_several(scoring):
+        raise ValueError("learning_curve takes one scoring. Call it once for each.")
+    scorers = scorers_for(estimator, scoring)
+    experiment = Experiment(estimator, scorers, error_score, params or {}, score_train=True)
+    splits = make_splits(cv, estimator, X, y, groups)
+    sizes = _numbers_of_rows(train_sizes, available=len(splits[0][0]))
+    if verbose:
+        print(f"[learning_curve] Training set sizes: {sizes}")
+    if shuffle:
+        random = check_random_state(random_state)
+        splits = [(random.permutation(train), test) for train, test in splits]
+
+    workers = Workers(n_jobs, pre_dispatch, verbose)
+    if exploit_incremental_learning:
+        if not hasattr(estimator, "partial_fit"):
+            raise ValueError("exploit_incremental_learning needs a model that has partial_fit.")
+        by_split = workers.run(_growing_trials, (experiment, X, y, sizes), splits)
+        outcomes = [outcome for trials in by_split for outcome in trials]
+        report_failures(outcomes, error_score)
+    else:
+        trials: list[Any] = [({}, (train[:n], test)) for train, test in splits for n in sizes]
+        outcomes = experiment.run(X, y, trials, workers)
+
+    tables = [experiment.column(outcomes, side, "score") for side in ("train", "test")]
+    if return_times:
+        tables += list(np.array([(o.fit_time, o.score_time) for o in outcomes]).T)
+    return sizes, *(table.reshape(len(splits), len(sizes)).T for table in tables)
+
+
+def _growing_trials(
+    experiment: Experiment, X: Any, y: Any, sizes: np.ndarray, train: np.ndarray, test: np.ndarray
+) -> list[Outcome]:
+    model, outcomes = clone(experiment.estimator), []
+    known = {"classes": distinct(as_labels(y, warn=False))} if is_classifier(model) else {}
+    for seen, size in zip([0, *sizes], sizes):
+        started = time.perf_counter()
+        experiment.learn(partial(model.partial_fit, **known), X, y, train[seen:size])
+        outcomes.append(Outcome(fit_time=time.perf_counter() - started))
+        experiment.examine(model, X, y, train[:size], test, outcomes[-1])
+    return outcomes
+
+
+def _numbers_of_rows(train_sizes: Any, available: int) -> np.ndarray:
+    given = np.asarray(train_sizes)
+    are_shares = given.dtype.kind == "f"
+    is_flat = given.ndim == 1 and given.size > 0 and given.dtype.kind in "fiu"
+    if not (is_flat and given.min() > 0 and given.max() <= (1 if are_shares else available)):
+        raise ValueError(
+            f"train_sizes must be a list of shares in (0, 1], or of whole numbers from 1 to "
+            f"{available} (the rows in a training set), not {train_sizes!r}."
+        )
+    sizes = distinct(np.maximum((given * available).astype(int), 1) if are_shares else given)
+    if len(sizes) < len(given):
+        message = f"Some train_sizes come to the same number of rows, which leaves {sizes}."
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
+    return sizes
