@@ -1,0 +1,172 @@
+"""The curvature H of a linear model's objective, and the Newton step: the s with H·s = −∇F.
+
+    H = Aᵀ·diag(h)·A + diag(ridge),        hᵢ = cᵢ · ∂²loss/∂zᵢ²
+
+With P weights, forming H and solving costs O(n·P² + P³): nothing for a few dozen weights, and too
+much for the 7,850 of ten classes of images. Conjugate gradients never forms H. It only asks for
+products H·v, at O(n·P) each, and needs few of them if it is given a rough inverse of H. The columns
+of A are orthogonal (design.py), so dividing by the diagonal of H is already a good one.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from scratchml.backend import Array, array_module
+from scratchml.numerics.blocks import row_blocks
+from scratchml.numerics.newton.design import Design
+
+DAMPING = 1e-14  # added to the diagonal, in proportion, so that a flat direction is still solvable
+FAINT = 0.05
+
+
+class Hessian(Protocol):
+    rows: Array  # the rows of A that have any curvature
+
+    def times(self, v: Array) -> Array:
+        """H·v, for v of shape (k, p)."""
+
+    def rough_inverse(self) -> Callable[[Array], Array]:
+        """A cheap function that is close to v ↦ H⁻¹·v."""
+
+    def matrix(self, weights: Array | None = None) -> Array:
+        """H itself, damped. `weights` picks some rows and columns, as indexes into u.ravel()."""
+
+
+class OneScoreHessian:
+    """For a model with one score per row. `h` has shape (n,)."""
+
+    def __init__(self, design: Design, h: Array) -> None:
+        self.design, self.rows, self.h = design, design.table, h
+        # An SVM's loss is flat for most rows, and those drop out.
+        curved = array_module(h).flatnonzero(h)
+        if len(curved) < 0.7 * len(h):
+            self.rows, self.h = self.rows.take(curved, axis=0), h[curved]
+
+    def times(self, v: Array) -> Array:
+        return (v @ self.rows.T * self.h) @ self.rows + self.design.ridge * v
+
+    def rough_inverse(self) -> Callable[[Array], Array]:
+        diagonal = self.h.sum() * self.design.spread + self.design.ridge + DAMPING
+        return lambda v: v / diagonal
+
+    def matrix(self, weights: Array | None = None) -> Array:
+        xp = array_module(self.h)
+        ridge = self.design.ridge if weights is None else self.design.ridge[weights]
+        H, roots = xp.zeros((len(ridge), len(ridge))), xp.sqrt(self.h)[:, None]
+        for block in _blocks(self.rows, len(ridge)):
+            rows = self.rows[block] if weights is None else self.rows[block].take(weights, axis=1)
+            rows = xp.multiply(rows, roots[block], dtype=xp.float64)
+            H += rows.T @ rows
+        _add_to_diagonal(H, ridge + DAMPING * (H.diagonal() + DAMPING))
+        return H
+
+
+class SoftmaxHessian:
+    """For k scores per row. Raising one class's probability p lowers the others', so that
+
+        hᵢ = cᵢ · (diag(pᵢ) − pᵢ·pᵢᵀ)
+
+    is a k × k matrix, and H has a block for each pair of classes. `p` has shape (k, n).
+    """
+
+    def __init__(self, design: Design, cost: Array, p: Array) -> None:
+        self.design, self.rows, self.cost, self.p = design, design.table, cost, p
+        if self.rows.size > 1e6:
+            doubt = cost * (1 - (p * p).sum(axis=0))
+            curved = array_module(p).flatnonzero(doubt > FAINT * doubt.mean())
+            if len(curved) < 0.8 * len(cost):
+                self.rows, self.cost, self.p = (
+                    self.rows.take(curved, axis=0),
+                    cost[curved],
+                    p.take(curved, axis=1),
+                )
+        self.cp = self.cost * self.p
+
+    def times(self, v: Array) -> Array:
+        change = v @ self.rows.T
+        change -= (self.p * change).sum(axis=0)
+        change *= self.cp
+        return change @ self.rows + self.design.ridge * v
+
+    def rough_inverse(self) -> Callable[[Array], Array]:
+        """Pretend that all rows share one h. On its eigenvectors, H is then diagonal again."""
+        xp = array_module(self.p)
+        shared = xp.diag(self.cp.sum(axis=1)) - self.cp @ self.p.T
+        # Adding one number to every score changes nothing. Lift that direction to the top of the
+        # spectrum, where it is easy to leave out.
+        values, mixes = xp.linalg.eigh(shared + 2 * self.cost.sum() / len(shared))
+        values, mixes = abs(values[:-1, None]), mixes[:, :-1]
+        diagonal = values * self.design.spread + self.design.ridge + DAMPING
+        return lambda v: mixes @ (mixes.T @ v / diagonal)
+
+    def matrix(self, weights: Array | None = None) -> Array:
+        xp = array_module(self.p)
+        n_columns = self.rows.shape[1]
+        if weights is None:
+            weights = xp.arange(len(self.p) * n_columns)
+        klass, column = weights // n_columns, weights % n_columns
+        own, shared = xp.zeros((len(weights), n_columns)), xp.zeros((len(weights), len(weights)))
+        for block in _blocks(self.rows, len(weights)):
+            rows = self.rows[block].T * xp.sqrt(self.cost[block], dtype=xp.float64)  # (p, rows)
+            spread = rows[column] * self.p[:, block][klass]  # (weights, rows)
+            own += spread @ rows.T  # from diag(p), within a class
+            shared += spread @ spread.T  # from p·pᵀ
+        own = own.take(column, axis=1) * (klass[:, None] == klass)
+        H = own - shared
+        _add_to_diagonal(H, self.design.ridge[column] + DAMPING * (own.diagonal() + DAMPING))
+        return H
+
+
+def newton_step(H: Hessian, gradient: Array, most_products: int) -> Array:
+    """The s with H·s = −gradient: exactly if that is no dearer than `most_products` of H·v."""
+    n_rows, n_columns = H.rows.shape
+    # Rough prices, in multiplications. A product waits on memory, and on two dozen calls.
+    direct = n_rows * gradient.size * (gradient.size + 100) / 2 + gradient.size**3
+    product = n_rows * n_columns * (15 + 2 * len(gradient)) + 2e6
+    if direct > most_products * product:
+        return _conjugate_gradients(H, -gradient, most_products)
+
+    step = array_module(gradient).linalg.solve(H.matrix(), -gradient.ravel())
+    step = step.reshape(gradient.shape).astype(gradient.dtype, copy=False)
+    # A change that is common to all classes alters no probability: it is rounding, magnified.
+    return step - step.sum(axis=0) / len(step) if len(step) > 1 else step
+
+
+def _conjugate_gradients(H: Hessian, target: Array, most_products: int) -> Array:
+    """An s that brings the residual, target − H·s, down to a tenth if `most_products` allow.
+
+    Each round minimises ½sᵀHs − target·s along a direction that undoes none of the earlier rounds.
+    """
+    xp = array_module(target)
+    tiny = float(xp.finfo(target.dtype).tiny)
+    rough_inverse = H.rough_inverse()
+    s, residual = xp.zeros_like(target), target
+    direction = rough_inverse(residual)
+    size = first_size = inner(residual, direction)  # squared
+    for products in range(1, most_products + 1):
+        bent = H.times(direction)
+        length = size / xp.maximum(inner(direction, bent), 1e-15 * size + tiny)
+        s += length * direction
+        residual = residual - length * bent
+        guess = rough_inverse(residual)
+        last_size, size = size, inner(residual, guess)
+        direction = guess + size / (last_size + tiny) * direction
+        # Looking makes a GPU wait, so we look only now and then.
+        if products in (1, 2, 4, 8, 16, 32) and size <= 0.01 * first_size:
+            break
+    return s
+
+
+def inner(a: Array, b: Array) -> Array:
+    """Σ a·b, over all entries."""
+    return a.ravel() @ b.ravel()
+
+
+def _blocks(rows: Array, width: int) -> list[slice]:
+    """Each block ends in width × width work, which only a block taller than that repays."""
+    row_bytes = 8 * max(width, rows.shape[1])
+    return row_blocks(len(rows), row_bytes, array_module(rows), max(1 << 20, 16 * width * width))
+
+
+def _add_to_diagonal(H: Array, amounts: Array) -> None:
+    H.ravel()[:: len(H) + 1] += amounts

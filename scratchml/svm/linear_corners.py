@@ -1,0 +1,91 @@
+"""The hinge and the ε-insensitive loss, which have corners where Newton's method needs curvature.
+
+Both are a best choice of a multiplier α, the force with which a row pulls on the boundary:
+
+    loss(z) = max  α·(y − z) − ε·|α|   over  low ≤ α ≤ high
+
+The hinge has ε = 0 and α between 0 and y = ±1. Regression has α between −1 and 1. At a corner the
+best α jumps from one end to the other. Charging (α − α₀)²/2σ for straying from a guess α₀ makes it
+slide there instead, which rounds the corner into a parabola of curvature σ:
+
+    α(z) = clip(α₀ + σ·(y − z), shrunk towards 0 by σ·ε)
+
+Minimise that smooth loss, take the α that comes out as the next guess, and repeat with a larger σ.
+With the right guess the rounded problem has the very same minimum as the true one, so σ need not
+grow for ever. This is the method of multipliers, or augmented Lagrangian. It takes about ten rounds
+of a few Newton steps. The loop version is `dual_coordinate_ascent` in tests/reference/linear_svm.py.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from scratchml.backend import Array, array_module
+from scratchml.numerics.newton.design import Design
+from scratchml.numerics.newton.hessian import OneScoreHessian
+from scratchml.numerics.newton.objective import Objective, Point, Solution
+from scratchml.numerics.newton.smooth import minimise_smooth
+
+GROWTH = 4.0
+
+
+class RoundedLoss(NamedTuple):
+    low: Array  # (1, n)
+    high: Array
+    epsilon: float
+    guess: Array  # α₀
+    sigma: float
+
+    def __call__(self, z: Array, y: Array) -> tuple[Array, Array]:
+        xp = array_module(z)
+        residual = y - z
+        alpha = self.guess + self.sigma * residual
+        if self.epsilon:
+            alpha = xp.copysign(xp.maximum(abs(alpha) - self.sigma * self.epsilon, 0), alpha)
+        alpha = xp.minimum(xp.maximum(alpha, self.low), self.high)
+        return self.earned(alpha, residual) - (alpha - self.guess) ** 2 / (2 * self.sigma), -alpha
+
+    def earned(self, alpha: Array, residual: Array) -> Array:
+        return alpha * residual - self.epsilon * abs(alpha) if self.epsilon else alpha * residual
+
+    def unrounded(self, residual: Array) -> Array:
+        xp = array_module(residual)
+        ends = xp.maximum(self.earned(self.low, residual), self.earned(self.high, residual))
+        return xp.maximum(ends, 0)
+
+    def hessian(self, F: Objective, point: Point) -> OneScoreHessian:
+        alpha = -point.slope
+        is_sliding = (self.low < alpha) & (alpha < self.high)
+        if self.epsilon:
+            is_sliding &= alpha != 0
+        return OneScoreHessian(F.design, self.sigma * F.cost * is_sliding[0])
+
+
+def minimise_cornered(
+    design: Design,
+    y: Array,
+    cost: Array,
+    bounds: tuple[Array, Array],
+    epsilon: float,
+    tol: float,
+    max_iter: int,
+    on_step: Callable[[], None],
+) -> Solution:
+    """Minimise Σ cᵢ·loss(zᵢ) + the design's penalty. `max_iter` counts all the Newton steps."""
+    xp = array_module(y)
+    sigma = 0.5 / (float(abs(y).max()) or 1)  # at first the parabola spans every residual
+    loss = RoundedLoss(*bounds, epsilon, xp.zeros_like(y), sigma)
+    F = Objective(design, y, cost, loss, loss.hessian)
+    point, n_iter = F.at_zero(), 0
+    rounding = 1e-14 * float(abs(y[0]) @ cost)
+    while n_iter < max_iter:
+        point, n_iter, converged = minimise_smooth(F, point, tol, max_iter, on_step, n_iter)
+
+        # The true loss exceeds what α earns by the "duality gap", a bound on what is left to gain.
+        alpha, residual = -point.slope, y - point.scores
+        gap = float((loss.unrounded(residual) - loss.earned(alpha, residual))[0] @ cost)
+        if converged and gap <= 100 * tol * tol * abs(point.value) + rounding:
+            return Solution(point, n_iter, True)
+        loss = loss._replace(guess=alpha, sigma=loss.sigma * GROWTH)
+        F = Objective(design, y, cost, loss, loss.hessian)
+        point = F.at(point.u, point.scores)
+    return Solution(point, n_iter, False)
