@@ -141,7 +141,7 @@ class LinearSVC(LinearClassifier):
             return minimise_cornered(design, y, cost, bounds, 0, self.tol, self.max_iter, _nothing)
         F = Objective(design, y, cost, squared_hinge, _parabola_hessian)
         minimise = minimise_sparse if self.penalty == "l1" else minimise_smooth
-        return minimise(F, F.at_zero(), self.tol, self.max_iter, _nothing)
+        return minimise(F, F.at_zero(), self.tol / 10, self.max_iter, _nothing)
 
 
 class LinearSVR(LinearRegressor):
@@ -204,7 +204,7 @@ class LinearSVR(LinearRegressor):
             return minimise_cornered(design, y, cost, (-1, 1), epsilon, tol, self.max_iter, on_step)
         loss = functools.partial(squared_epsilon_insensitive, epsilon=epsilon)
         F = Objective(design, y, cost, loss, _parabola_hessian)
-        return minimise_smooth(F, F.at_zero(), tol, self.max_iter, on_step)
+        return minimise_smooth(F, F.at_zero(), tol / 10, self.max_iter, on_step)
 
 
 def _nothing() -> None:

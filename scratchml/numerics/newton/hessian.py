@@ -9,24 +9,24 @@ of A are orthogonal (design.py), so dividing by the diagonal of H is already a g
 """
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 from scratchml.backend import Array, array_module
 from scratchml.numerics.blocks import row_blocks
 from scratchml.numerics.newton.design import Design
 
 DAMPING = 1e-14  # added to the diagonal, in proportion, so that a flat direction is still solvable
-FAINT = 0.05
+FAINT = 0.5
+
+
+Operator: TypeAlias = Callable[[Array], Array]
 
 
 class Hessian(Protocol):
     rows: Array  # the rows of A that have any curvature
 
-    def times(self, v: Array) -> Array:
-        """H·v, for v of shape (k, p)."""
-
-    def rough_inverse(self) -> Callable[[Array], Array]:
-        """A cheap function that is close to v ↦ H⁻¹·v."""
+    def operators(self) -> tuple[Operator, Operator]:
+        """v ↦ H·v, and a cheap function that is close to v ↦ H⁻¹·v. v has shape (k, p)."""
 
     def matrix(self, weights: Array | None = None) -> Array:
         """H itself, damped. `weights` picks some rows and columns, as indexes into u.ravel()."""
@@ -42,12 +42,10 @@ class OneScoreHessian:
         if len(curved) < 0.7 * len(h):
             self.rows, self.h = self.rows.take(curved, axis=0), h[curved]
 
-    def times(self, v: Array) -> Array:
-        return (v @ self.rows.T * self.h) @ self.rows + self.design.ridge * v
-
-    def rough_inverse(self) -> Callable[[Array], Array]:
-        diagonal = self.h.sum() * self.design.spread + self.design.ridge + DAMPING
-        return lambda v: v / diagonal
+    def operators(self) -> tuple[Operator, Operator]:
+        rows, h, ridge = self.rows, self.h, self.design.ridge
+        diagonal = h.sum() * self.design.spread + ridge + DAMPING
+        return lambda v: (v @ rows.T * h) @ rows + ridge * v, lambda v: v / diagonal
 
     def matrix(self, weights: Array | None = None) -> Array:
         xp = array_module(self.h)
@@ -71,33 +69,33 @@ class SoftmaxHessian:
 
     def __init__(self, design: Design, cost: Array, p: Array) -> None:
         self.design, self.rows, self.cost, self.p = design, design.table, cost, p
-        if self.rows.size > 1e6:
-            doubt = cost * (1 - (p * p).sum(axis=0))
-            curved = array_module(p).flatnonzero(doubt > FAINT * doubt.mean())
-            if len(curved) < 0.8 * len(cost):
-                self.rows, self.cost, self.p = (
-                    self.rows.take(curved, axis=0),
-                    cost[curved],
-                    p.take(curved, axis=1),
-                )
-        self.cp = self.cost * self.p
 
-    def times(self, v: Array) -> Array:
-        change = v @ self.rows.T
-        change -= (self.p * change).sum(axis=0)
-        change *= self.cp
-        return change @ self.rows + self.design.ridge * v
-
-    def rough_inverse(self) -> Callable[[Array], Array]:
-        """Pretend that all rows share one h. On its eigenvectors, H is then diagonal again."""
+    def operators(self) -> tuple[Operator, Operator]:
         xp = array_module(self.p)
-        shared = xp.diag(self.cp.sum(axis=1)) - self.cp @ self.p.T
-        # Adding one number to every score changes nothing. Lift that direction to the top of the
-        # spectrum, where it is easy to leave out.
-        values, mixes = xp.linalg.eigh(shared + 2 * self.cost.sum() / len(shared))
+        rows, p, cp = self.rows, self.p, self.cost * self.p
+        spread, ridge = self.design.spread, self.design.ridge
+        total = _summed_h(p, cp)
+
+        # Half the rows are classified with confidence, and hold a tenth of the curvature. Those
+        # stay out of the products, and their average h stands in for them.
+        doubt = (cp * (1 - p)).sum(axis=0)
+        doubtful = xp.flatnonzero(doubt > FAINT * doubt.mean())
+        if rows.size > 1e6 and len(doubtful) < 0.7 * len(rows):
+            rows, p, cp = rows.take(doubtful, axis=0), p.take(doubtful, axis=1), cp.take(doubtful, axis=1)
+        confident = total - _summed_h(p, cp)
+
+        def times(v: Array) -> Array:
+            change = v @ rows.T
+            change -= (p * change).sum(axis=0)
+            change *= cp
+            return change @ rows + confident @ v * spread + ridge * v
+
+        # If all rows shared one h, H would be diagonal on its eigenvectors. The flat one, which
+        # raises every score alike, is lifted to the top of the spectrum and left out.
+        values, mixes = xp.linalg.eigh(total + 2 * total.trace() / len(total) + DAMPING)
         values, mixes = abs(values[:-1, None]), mixes[:, :-1]
-        diagonal = values * self.design.spread + self.design.ridge + DAMPING
-        return lambda v: mixes @ (mixes.T @ v / diagonal)
+        diagonal = values * spread + ridge + DAMPING
+        return times, lambda v: mixes @ (mixes.T @ v / diagonal)
 
     def matrix(self, weights: Array | None = None) -> Array:
         xp = array_module(self.p)
@@ -117,11 +115,11 @@ class SoftmaxHessian:
         return H
 
 
-def newton_step(H: Hessian, gradient: Array, most_products: int) -> Array:
+def newton_step(H: Hessian, gradient: Array, most_products: int) -> tuple[Array, bool]:
     """The s with H·s = −gradient: exactly if that is no dearer than `most_products` of H·v."""
     n_rows, n_columns = H.rows.shape
     # Rough prices, in multiplications. A product waits on memory, and on two dozen calls.
-    direct = n_rows * gradient.size * (gradient.size + 100) / 2 + gradient.size**3
+    direct = n_rows * gradient.size * (gradient.size + 250) / 2 + gradient.size**3
     product = n_rows * n_columns * (15 + 2 * len(gradient)) + 2e6
     if direct > most_products * product:
         return _conjugate_gradients(H, -gradient, most_products)
@@ -129,22 +127,22 @@ def newton_step(H: Hessian, gradient: Array, most_products: int) -> Array:
     step = array_module(gradient).linalg.solve(H.matrix(), -gradient.ravel())
     step = step.reshape(gradient.shape).astype(gradient.dtype, copy=False)
     # A change that is common to all classes alters no probability: it is rounding, magnified.
-    return step - step.sum(axis=0) / len(step) if len(step) > 1 else step
+    return step - step.sum(axis=0) / len(step) if len(step) > 1 else step, False
 
 
-def _conjugate_gradients(H: Hessian, target: Array, most_products: int) -> Array:
+def _conjugate_gradients(H: Hessian, target: Array, most_products: int) -> tuple[Array, bool]:
     """An s that brings the residual, target − H·s, down to a tenth if `most_products` allow.
 
     Each round minimises ½sᵀHs − target·s along a direction that undoes none of the earlier rounds.
     """
     xp = array_module(target)
     tiny = float(xp.finfo(target.dtype).tiny)
-    rough_inverse = H.rough_inverse()
+    times, rough_inverse = H.operators()
     s, residual = xp.zeros_like(target), target
     direction = rough_inverse(residual)
     size = first_size = inner(residual, direction)  # squared
     for products in range(1, most_products + 1):
-        bent = H.times(direction)
+        bent = times(direction)
         length = size / xp.maximum(inner(direction, bent), 1e-15 * size + tiny)
         s += length * direction
         residual = residual - length * bent
@@ -152,14 +150,22 @@ def _conjugate_gradients(H: Hessian, target: Array, most_products: int) -> Array
         last_size, size = size, inner(residual, guess)
         direction = guess + size / (last_size + tiny) * direction
         # Looking makes a GPU wait, so we look only now and then.
-        if products in (1, 2, 4, 8, 16, 32) and size <= 0.01 * first_size:
-            break
-    return s
+        if products in (1, 2, 3, 6, 12, 24) and size <= 0.01 * first_size:
+            return s, True
+    return s, False
 
 
 def inner(a: Array, b: Array) -> Array:
     """Σ a·b, over all entries."""
     return a.ravel() @ b.ravel()
+
+
+def _summed_h(p: Array, cp: Array) -> Array:
+    """Σᵢ hᵢ. Its rows add up to zero, which gives the diagonal without forming p − p²."""
+    xp = array_module(p)
+    between = cp @ p.T
+    xp.fill_diagonal(between, 0)
+    return xp.diag(between.sum(axis=1)) - between
 
 
 def _blocks(rows: Array, width: int) -> list[slice]:

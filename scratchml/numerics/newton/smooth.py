@@ -25,12 +25,13 @@ def minimise_smooth(
     n_iter: int = 0,
 ) -> Solution:
     """Descend from `point` until little is left to gain. `n_iter` steps were taken before."""
-    first_value = point.value
+    first_value, most_products = point.value, 6 + 3 * n_iter
     while n_iter < max_iter:
         n_iter += 1
         gradient = F.gradient(point)
         # Far from the minimum the bowl is a poor likeness, and a rough step is as good as any.
-        step = newton_step(F.hessian(F, point), gradient, most_products=EFFORT(n_iter))
+        step, was_easy = newton_step(F.hessian(F, point), gradient, most_products)
+        most_products += 0 if was_easy else 3
         descent = -float(inner(gradient, step))
         if descent <= 1e-24 * abs(point.value):  # nothing but rounding is left
             return Solution(point, n_iter, True)
@@ -42,10 +43,6 @@ def minimise_smooth(
         if length == 0:
             return Solution(point, n_iter, descent <= 1e-9 * abs(first_value))
     return Solution(point, n_iter, False)
-
-
-def EFFORT(n):
-    return 3 * n
 
 
 def negligible(point: Point, first_value: float, tol: float) -> float:

@@ -15,11 +15,7 @@ from collections.abc import Callable
 import numpy as np
 
 from scratchml.backend import array_module, to_host
-from scratchml.numerics.coordinate_descent import (
-    excess_pull,
-    minimise_l1_quadratic,
-    strongest_outsiders,
-)
+from scratchml.numerics.coordinate_descent import minimise_l1_quadratic
 from scratchml.numerics.newton.objective import Objective, Point, Solution
 from scratchml.numerics.newton.smooth import negligible
 
@@ -33,9 +29,7 @@ def minimise_sparse(
     first_value = point.value
     for n_iter in range(1, max_iter + 1):
         u, gradient = to_host(point.u).ravel(), to_host(F.gradient(point)).ravel()
-        excess = excess_pull(u, -gradient, lasso, positive=False)
-        outsiders = strongest_outsiders(u, excess, at_least=64)
-        chosen = np.concatenate([np.flatnonzero(u), outsiders])
+        chosen = _working_set(u, excess=abs(gradient) - lasso)
         if not len(chosen):
             return Solution(point, n_iter, True)
 
@@ -50,6 +44,13 @@ def minimise_sparse(
         if length == 0 or descent <= negligible(total, first_value, tol):
             return Solution(point, n_iter, True)
     return Solution(point, max_iter, False)
+
+
+def _working_set(u: np.ndarray, excess: np.ndarray) -> np.ndarray:
+    """The weights in use, and as many again of the zeros whose pull most exceeds the penalty."""
+    used, outsiders = np.flatnonzero(u), np.flatnonzero((u == 0) & (excess > 0))
+    strongest_first = outsiders[np.argsort(-excess[outsiders], kind="stable")]
+    return np.concatenate([used, strongest_first[: max(64, len(used))]])
 
 
 def _backtrack(F: Objective, start: Point, step: np.ndarray, descent: float) -> tuple[Point, float]:
