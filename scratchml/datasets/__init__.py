@@ -11,9 +11,12 @@ from scratchml.datasets.shipped import (
     load_iris,
     load_wine,
 )
+from scratchml.datasets.vision import MNIST, FashionMNIST
 
 __all__ = [
+    "MNIST",
     "Bunch",
+    "FashionMNIST",
     "load_breast_cancer",
     "load_digits",
     "load_fashion_mnist",
