@@ -38,12 +38,15 @@ def batch_norm(
     m = values.shape[1]
 
     if training:
-        mean = total(values, (1,), divisor=m)
-    centred = values - mean[:, None]
-    if training:
+        # Measuring from each channel's first value keeps a large mean from eating the digits.
+        centred = values - values[:, :1]
+        offset = total(centred, (1,), divisor=m)
+        centred -= offset[:, None]
         var = _row_dots(centred, centred) / m
-        _blend(running_mean, mean, momentum)
+        _blend(running_mean, values[:, 0] + offset, momentum)
         _blend(running_var, var * (m / (m - 1)), momentum)
+    else:
+        centred = values - mean[:, None]
     inverse_std = 1 / xp.sqrt(var + eps)
     scale = inverse_std if gamma is None else gamma * inverse_std
     Y = centred * scale[:, None]

@@ -1,0 +1,171 @@
+"""Every operation against torch (value, dtype, gradient, name) and against finite differences."""
+
+import itertools
+import operator
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import mutually_broadcastable_shapes
+
+import scratchml
+from tests.torch_oracle import assert_same, check_against_differences, check_against_torch
+
+# Expressions in T (the library), x of shape (2, 3, 4), m of shape (3, 4) and v of shape (4,).
+EXPRESSIONS = """
+x + m; x - v; m * x; x / v; 2 - x; x - 2; 3 * x; x / 4; 2 / x; x + 1.5; T.add(x, m, alpha=2)
+x ** 2; x.abs() ** 0.5; x.abs() ** m; 2 ** x; x ** 0; x.pow(3); x.square(); x % 0.7; -x; x.abs()
+x.exp(); x.abs().log(); x.abs().sqrt(); x.sin(); x.cos(); x.tanh(); x.sigmoid(); x.relu()
+x.clamp(-0.5, 0.5); x.clamp(min=0); T.clamp(x, max=0.1); x.sign(); x.floor(); x.ceil(); x.round()
+T.where(x > 0, x, m); T.where(m > 0, x, 0.0); T.maximum(x, v); T.min(x, m)
+m @ m.T; m @ v; v @ v; v @ m.t(); x @ v; x @ m.T; T.mm(m.T, m); T.dot(v, v); m[:, :3] @ x
+x.sum(); x.sum(1); x.sum((0, 2), keepdim=True); x.sum(axis=-1, keepdims=True); x.sum().sum(0)
+x.mean(); x.mean(0); x.mean(dim=(1, 2)); x.var(); x.var(1, unbiased=False); x.var(False)
+x.std(); x.std(dim=2, keepdim=True); x.std(0, correction=0); x.norm(); x.norm(p=1, dim=1)
+x.norm(3, dim=-1, keepdim=True); x.softmax(1); T.log_softmax(x, dim=-1)
+x.max(); x.min(); x.max(1); T.min(x, dim=0, keepdim=True); x.topk(2); x.topk(1, dim=1)
+x.topk(2, dim=1, largest=False); x.sort(1); x.sort(descending=True)
+x.view(6, 4); x.view(-1); x.reshape((4, -1)); x.view_as(x); x.flatten(1); x.transpose(0, 2)
+x.transpose(0, 1).reshape(-1); x.permute(2, 0, 1); m.t(); m.T; x.unsqueeze(-1); x[:1].squeeze()
+x[:1].squeeze(0); v.expand(2, -1); x.clone(); x.permute(1, 0, 2).contiguous()
+T.cat([m, m, x[0]]); T.cat((x, x), dim=-1); T.stack([m, x[1]], 1); T.cat([T.tensor([]), m])
+x[0]; x[1, 2, 3]; x[:, 1]; x[..., ::2]; x[:, 1:]; x[None]; x[x > 0]; x[:, m > 0]; x[[1, 0, 1]]
+x[0, :, [3, 3, 1]]; x[[0, 1], :, [1, 1]]; m[T.tensor([[0, 2], [2, 2]])]; m[range(3), [0, 0, -1]]
+m[T.tensor(1)]; m[np.array([2, 0])]; x[..., [0, 0]]; m.gather(1, T.tensor([[0, 0], [3, 1]]))
+m.scatter(1, T.tensor([[0, 1], [3, 2]]), x[0, :2, :2]); x.double()
+"""
+CASES = [case.strip() for line in EXPRESSIONS.strip().splitlines() for case in line.split(";")]
+
+NO_GRADIENT = """
+x > m; x <= 0; x == x; x != 1; x.eq(v); (x > 0) & (m < 0); (x > 0) | (m < 0); ~(x > 0)
+(x > 0).all(); (x > 0).any(1); (x > 0).sum(); (x > 0).float().mean(); x.argmax(); x.argmax(1)
+x.argmin(dim=0, keepdim=True); x.argsort(1); x.long(); x.int() // 2; x.long() % 3; x.bool()
+x.type(T.LongTensor); x.long().type_as(m); x.isnan(); (m > 0).nonzero(); T.where(m > 0)
+x.long().exp(); x.long() / 2; T.where(x > 0, 1, 0); T.where(x > 0, 1.0, 0); x.int().sum(0)
+x.long().clamp(0, 1); x.long().max(1); T.isclose(x, x); x.int().abs(); x.long() ** 2
+"""
+
+
+def evaluate(expression):
+    return lambda T, x, m, v: eval(expression, {"T": T, "np": np, "x": x, "m": m, "v": v})
+
+
+def operands(dtype):
+    rng = np.random.default_rng(1)
+    return [rng.normal(size=shape).astype(dtype) for shape in [(2, 3, 4), (3, 4), (4,)]]
+
+
+@pytest.mark.parametrize("expression", CASES)
+def test_operation_matches_torch_and_finite_differences(expression):
+    for dtype in (np.float32, np.float64):
+        same_name = expression != "m[:, :3] @ x"  # torch picks among several products here
+        check_against_torch(evaluate(expression), *operands(dtype), name=same_name)
+    check_against_differences(evaluate(expression), *operands(np.float64))
+
+
+@pytest.mark.parametrize("expression", NO_GRADIENT.strip().replace("\n", ";").split(";"))
+def test_operation_without_a_gradient_matches_torch(expression):
+    check_against_torch(evaluate(expression.strip()), *operands(np.float32))
+
+
+@given(
+    mutually_broadcastable_shapes(num_shapes=2, max_dims=4, max_side=4),
+    st.sampled_from([operator.add, operator.sub, operator.mul, operator.truediv]),
+    st.sampled_from(list(itertools.product([np.float32, np.float64], repeat=2))),
+)
+def test_any_broadcast_is_undone_in_the_gradient(shapes, operation, dtypes):
+    rng = np.random.default_rng(2)
+    a, b = (rng.uniform(1, 2, s).astype(d) for s, d in zip(shapes.input_shapes, dtypes))
+    check_against_torch(lambda T, a, b: operation(a, b), a, b)
+
+
+@given(mutually_broadcastable_shapes(signature="(m?,n),(n,p?)->(m?,p?)", max_dims=2, max_side=3))
+def test_matmul_of_any_shapes(shapes):
+    rng = np.random.default_rng(3)
+    arrays = [rng.normal(size=shape) for shape in shapes.input_shapes]
+    check_against_torch(lambda T, a, b: a @ b, *arrays, name=False)
+
+
+STEPS = [
+    lambda a, b: a + b,
+    lambda a, b: a * b.tanh(),
+    lambda a, b: (a - b).sigmoid(),
+    lambda a, b: a / (1 + b * b),
+    lambda a, b: (a @ b.T).sin(),
+    lambda a, b: a.softmax(0) + b.mean(1, keepdim=True),
+    lambda a, b: a[[2, 0, 0]] - b[1],
+    lambda a, b: a.clone().add_(b).T,
+    lambda a, b: a.relu() + b.sum(),
+]
+
+
+@given(st.lists(st.tuples(st.sampled_from(STEPS), st.integers(0), st.integers(0)), min_size=1))
+def test_random_expression_graphs(steps):
+    def graph(T, *nodes):
+        nodes = list(nodes)
+        for step, i, j in steps:
+            nodes.append(step(nodes[i % len(nodes)], nodes[j % len(nodes)]))
+        return nodes[-1]
+
+    check_against_torch(graph, *np.random.default_rng(4).normal(size=(2, 3, 3)))
+
+
+@pytest.mark.parametrize("operation", [operator.add, operator.mul, operator.truediv, operator.lt])
+def test_dtypes_promote_as_in_torch(operation):
+    names = ["bool", "uint8", "int8", "int32", "int64", "float16", "float32", "float64"]
+    others = [np.full(shape, 2, name) for name in names for shape in [(), (2,)]]
+    for name, other in itertools.product(names, [*others, True, 2, 2.5, np.float64(2)]):
+        results = [
+            operation(
+                T.tensor(np.ones(2, name)), T.tensor(other) if type(other) is np.ndarray else other
+            )
+            for T in (scratchml, torch)
+        ]
+        assert_same(*results)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["x.norm()", "x.std()", "x.abs()", "x.relu()", "x ** 0", "x ** 2", "x ** (m + 1)", "x.max()",
+     "T.maximum(x, m)", "x.clamp(0, 0)", "x.norm(dim=1)", "x.relu().sqrt()", "(x + 1e4).sigmoid()",
+     "(x - 1e4).sigmoid()", "(x + 1e4 * (v + T.arange(4))).log_softmax(2)", "x.max(1)"],
+)  # fmt: skip
+def test_gradients_at_singular_points_and_ties(expression):
+    check_against_torch(evaluate(expression), *(0 * a + 0 for a in operands(np.float32)))
+
+
+def test_long_float32_columns_keep_their_digits():
+    x = scratchml.tensor(np.tile(np.float32([[1000.25, 0.1], [1001.25, 0.3]]), (150_000, 1)))
+    np.testing.assert_allclose(x.mean(0).numpy(), [1000.75, 0.2], rtol=1e-6)
+    np.testing.assert_allclose(x.std(0, False).numpy(), [0.5, 0.1], rtol=1e-6)
+    bias = scratchml.zeros(2, requires_grad=True)
+    (x * bias).sum().backward()
+    np.testing.assert_allclose(bias.grad.numpy(), [300_225_000, 60_000], rtol=1e-6)
+
+
+def test_float16_mean_and_float32_norm_do_not_overflow():
+    assert scratchml.full((5000,), 60.0).half().mean().item() == 60
+    assert scratchml.tensor([3e30, 4e30]).norm().item() == pytest.approx(5e30)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["x + m.T", "m @ m", "x.view(5, -1)", "m.t().view(-1)", "x.sum(3)", "x.long().mean()", "x[2]",
+     "x[[0, 2]]", "x[m > 0]", "x[v]", "x.item()", "bool(x)", "len(x.sum())", "x.backward()",
+     "m @ v.double()", "T.cat([m, v])", "T.stack([m, m.T])", "x.numpy()", "x.add_(1)",
+     "x[0].mul_(2)",
+     "x.long().requires_grad_()", "x.long().add_(0.5)", "x.topk(5)", "x.detach().sum().backward()",
+     "m.gather(1, T.tensor([[4]]))", "x.permute(0, 1)", "T.mm(x, m)", "x.t()", "T.exp([1.0])",
+     "v.detach().add_(m.detach())", "[1, 2][v[0]]", "T.zeros(-1)", "T.device('tpu')",
+     "T.tensor([[1, 2], [3]])", "v.detach().expand(2, 4).add_(1)", "x.long() // 0"],
+)  # fmt: skip
+def test_mistakes_raise_the_same_kind_of_error_as_torch(expression):
+    kinds = []
+    for library in (scratchml, torch):
+        tensors = [library.tensor(a, requires_grad=True) for a in operands(np.float32)]
+        with pytest.raises((RuntimeError, IndexError, TypeError, ValueError)) as caught:
+            evaluate(expression)(library, *tensors)
+        kinds.append(caught.type)
+    assert issubclass(*kinds)

@@ -1,0 +1,79 @@
+"""Data sets and the loader give torch's batches, in torch's order."""
+
+import numpy as np
+import pytest
+import torch
+
+import scratchml
+from scratchml.utils.data import DataLoader, Subset, TensorDataset, random_split
+from tests.torch_oracle import assert_same
+
+
+def datasets(T):
+    data = T.utils.data
+
+    class Own(data.Dataset):
+        def __len__(self):
+            return 11
+
+        def __getitem__(self, i):
+            return np.full(2, i, np.float32), i, i / 2, T.tensor([i])
+
+    class Doubled(data.TensorDataset):
+        def __getitem__(self, i):
+            return (self.tensors[0][i] * 2,)
+
+    plain = data.TensorDataset(T.arange(22.0).view(11, 2), T.arange(11))
+    return {
+        "tensors": plain,
+        "own": Own(),
+        "subclass": Doubled(T.arange(11)),
+        "split": data.random_split(plain, [0.7, 0.3])[0],
+        "nested": data.Subset(data.random_split(Own(), [9, 2])[0], range(1, 9)),
+    }
+
+
+@pytest.mark.parametrize("name", ["tensors", "own", "subclass", "split", "nested"])
+@pytest.mark.parametrize(
+    "options",
+    ["", "shuffle=True", "shuffle=True, drop_last=True", "sampler=[5, 0, 5, 2, 1]",
+     "shuffle=True, generator=T.Generator().manual_seed(3)",
+     "collate_fn=lambda b: T.tensor(len(b))"],
+)  # fmt: skip
+def test_two_seeded_epochs_match_torch(name, options):
+    runs = []
+    for T in (scratchml, torch):
+        T.manual_seed(5)
+        loader = eval(f"T.utils.data.DataLoader(data, 3, {options})", {"T": T, "data": datasets(T)[name]})
+        runs.append([*loader, *loader, T.tensor(len(loader)), T.rand(2)])
+    assert_same(*runs)
+
+
+def test_batches_that_the_user_keeps_or_edits_are_their_own():
+    x = scratchml.arange(4.0)
+    kept = [batch for (batch,) in DataLoader(TensorDataset(x), 2)]
+    kept[0] += 10
+    assert [batch.tolist() for batch in kept] == [[10, 11], [2, 3]] and x.tolist() == [0, 1, 2, 3]
+
+
+def test_dicts_and_text_keep_their_structure():
+    (batch,) = DataLoader([{"x": 1, "name": "a"}, {"x": 2, "name": "b"}], 2)
+    assert batch["x"].tolist() == [1, 2] and batch["name"] == ["a", "b"]
+
+
+def test_gradients_flow_through_a_batch():
+    x = scratchml.ones(3, requires_grad=True)
+    next(iter(DataLoader(TensorDataset(x), 2)))[0].sum().backward()
+    assert x.grad.tolist() == [1, 1, 0]
+
+
+def test_bad_data_is_refused():
+    data = TensorDataset(scratchml.ones(3))
+    with pytest.raises(ValueError, match=r"\[3, 2\] rows"):
+        TensorDataset(scratchml.ones(3), scratchml.ones(2))
+    with pytest.raises(ValueError, match="add up to 3"):
+        random_split(data, [1, 1])
+    with pytest.raises(IndexError, match="below 3"):
+        list(DataLoader(Subset(data, [3])))
+    with pytest.raises(RuntimeError, match="equal size"):
+        list(DataLoader([np.ones(1), np.ones(2)], 2))

@@ -1,0 +1,179 @@
+"""Layers against torch, finite differences and their loop versions."""
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+import scratchml
+from scratchml import nn
+from scratchml.nn import functional as F
+from tests.helpers import peak_memory_below
+from tests.reference import layers as reference
+from tests.torch_oracle import assert_same, check_against_differences, check_against_torch, values
+
+
+def pairs(low, high):
+    return st.tuples(st.integers(low, high), st.integers(low, high))
+
+
+def normal(*shapes, dtype=np.float64):
+    rng = np.random.default_rng(0)
+    return [rng.normal(size=shape).astype(dtype) for shape in shapes]
+
+
+DTYPES = st.sampled_from([np.float32, np.float64])
+
+
+@given(pairs(1, 3), pairs(1, 3), pairs(0, 2), pairs(1, 2), pairs(5, 8), pairs(1, 3), DTYPES)
+def test_convolution(kernel, stride, padding, dilation, size, counts, dtype):
+    arrays = normal((*counts, *size), (2, counts[1], *kernel), 2, dtype=dtype)
+    options = stride, padding, dilation
+    check_against_torch(lambda T, *xs: T.nn.functional.conv2d(*xs, *options), *arrays)
+    ours = F.conv2d(*map(scratchml.tensor, arrays), *options)
+    assert_allclose(values(ours), reference.conv2d(*arrays, *options), atol=1e-5)
+
+
+@given(pairs(2, 3), pairs(1, 3), pairs(0, 1), pairs(3, 8), DTYPES)
+def test_pooling(kernel, stride, padding, size, dtype):
+    (x,), options = normal((2, 3, *size), dtype=dtype), (kernel, stride, padding)
+    for images in (x, x.round()):  # rounding makes ties
+        check_against_torch(lambda T, x: T.nn.functional.max_pool2d(x, *options), images)
+    check_against_torch(lambda T, x: T.nn.functional.avg_pool2d(x, *options), x)
+    ours = F.max_pool2d(scratchml.tensor(x), *options)
+    assert_allclose(values(ours), reference.max_pool2d(x, *options))
+
+
+def test_a_convolution_larger_than_one_band():
+    arrays = normal((64, 8, 40, 40), (2, 8, 5, 5))
+    check_against_torch(lambda T, x, w: T.nn.functional.conv2d(x, w, padding=2), *arrays)
+
+
+LAYERS = {
+    "Linear(4, 3)": [(5, 4), (4,), (2, 3, 4)],
+    "Linear(4, 3, bias=False)": [(5, 4)],
+    "Conv2d(2, 3, (3, 2), stride=2, padding=(1, 0))": [(2, 2, 5, 4), (2, 5, 4)],
+    "Conv2d(2, 1, 2, padding='same', dilation=(1, 2), bias=False)": [(2, 2, 3, 4)],
+    "Conv2d(2, 2, 1)": [(2, 2, 2, 2)],
+    "MaxPool2d(2)": [(2, 2, 5, 4), (2, 4, 4)],
+    "MaxPool2d(2, 1, dilation=2)": [(1, 2, 4, 4)],
+    "AvgPool2d(2)": [(2, 2, 4, 4)],
+    "BatchNorm1d(3)": [(6, 3), (2, 3, 4)],
+    "BatchNorm1d(3, momentum=None, affine=False)": [(6, 3)],
+    "BatchNorm2d(2)": [(3, 2, 2, 3)],
+    "BatchNorm2d(2, track_running_stats=False)": [(3, 2, 2, 3)],
+    "Dropout(0.0)": [(3,)],
+    "Flatten()": [(2, 3, 2)],
+    **dict.fromkeys(["ReLU()", "LeakyReLU(0.2)", "Sigmoid()", "Tanh()", "Identity()"], [(2, 3)]),
+    **dict.fromkeys(
+        ["ReLU(True)", "LeakyReLU(inplace=True)", "Softmax(1)", "LogSoftmax(0)"], [(2, 3)]
+    ),
+}
+
+
+@pytest.mark.filterwarnings("ignore:Using padding")
+@pytest.mark.parametrize(("call", "shape"), [(c, s) for c, ss in LAYERS.items() for s in ss])
+def test_a_seeded_layer_trains_evaluates_and_prints_as_in_torch(call, shape):
+    (x,), layers = normal(shape, dtype=np.float32), {}
+    for T in (scratchml, torch):
+        T.manual_seed(0)
+        layers[T] = eval(f"T.nn.{call}")
+    for training in (True, True, False):
+        check_against_torch(
+            lambda T, x, on=training: layers[T].train(on)(x * 2), x, name=x.ndim % 2 == 0
+        )
+    ours, theirs = layers.values()
+    assert repr(ours) == repr(theirs) and list(ours.state_dict()) == list(theirs.state_dict())
+    assert_same(list(ours.state_dict().values()), list(theirs.state_dict().values()))
+    assert_same([p.grad for p in ours.parameters()], [p.grad for p in theirs.parameters()])
+    ours.double().train()
+    check_against_differences(lambda T, x: ours(x * 2), x)
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["xavier_uniform_(w)", "xavier_normal_(w, 2)", "kaiming_uniform_(w, a=1)", "constant_(w, 3)",
+     "kaiming_normal_(w, mode='fan_out', nonlinearity='relu')", "normal_(w, 1, 0.1)", "zeros_(w)",
+     "uniform_(w, -2, 1)", "ones_(w.data)"],
+)  # fmt: skip
+def test_initialisers_give_torchs_numbers(call):
+    results = []
+    for T in (scratchml, torch):
+        T.manual_seed(1)
+        results.append(T.nn.Conv2d(2, 5, 3).weight)
+        eval(f"T.nn.init.{call}", {"T": T, "w": results[-1]})
+    assert_same(*results)
+
+
+def test_dropout_keeps_the_mean_and_follows_the_seed():
+    x, layer = scratchml.ones(40_000, requires_grad=True), nn.Dropout(0.2)
+    scratchml.manual_seed(0)
+    y = layer(x)
+    y.sum().backward()
+    assert set(y.tolist()) == {0, 1.25} and y.mean().item() == pytest.approx(1, abs=0.01)
+    assert x.grad.equal(y) and not layer(x).equal(y) and layer.eval()(x) is x
+    scratchml.manual_seed(0)
+    assert layer.train()(x).equal(y) and F.dropout(x, 1).sum() == 0
+
+
+def test_a_convolution_used_twice_keeps_both_outputs_and_both_gradients():
+    conv = nn.Conv2d(1, 1, 2, bias=False)
+    a, b = np.random.default_rng(112).normal(size=(2, 3, 3)).astype(np.float32)
+    out_a, out_b = (conv(scratchml.tensor(image[None, None])) for image in (a, b))
+    (out_a.sum() + 2 * out_b.sum()).backward()
+    patches_a, patches_b = (np.lib.stride_tricks.sliding_window_view(v, (2, 2)) for v in (a, b))
+    expected = (patches_a * values(conv.weight)[0, 0]).sum(axis=(2, 3))
+    assert_allclose(values(out_a)[0, 0], expected, atol=1e-5)
+    expected = (patches_a + 2 * patches_b).sum(axis=(0, 1))
+    assert_allclose(values(conv.weight.grad)[0, 0], expected, atol=1e-5)
+
+
+def test_a_convolution_never_holds_all_its_windows():
+    x, conv = scratchml.ones(64, 16, 64, 64), nn.Conv2d(16, 1, 7)  # 675 MB of windows
+    with peak_memory_below(150):
+        conv(x).sum().backward()
+    assert (conv.weight.grad == 64 * 58 * 58).all()
+
+
+def test_each_tied_pooling_window_passes_its_gradient_once():
+    x = scratchml.zeros(1, 1, 4, 4, requires_grad=True)
+    nn.MaxPool2d(2)(x).sum().backward()
+    assert_allclose(values(x.grad).reshape(2, 2, 2, 2).sum(axis=(1, 3)), np.ones((2, 2)))
+
+
+@pytest.mark.parametrize("shape", [(32, 3), (100_000, 3), (16, 3, 40, 40)])
+def test_batch_norm_with_a_large_mean_and_a_small_spread(shape):
+    x = (3000 + np.random.default_rng(109).normal(0, 0.5, shape)).astype(np.float32)
+    wide, over = x.astype(np.float64), {"axis": (0, *range(2, x.ndim)), "keepdims": True}
+    expected = (wide - wide.mean(**over)) / np.sqrt(wide.var(**over) + 1e-5)
+    layer = nn.BatchNorm1d(3) if x.ndim == 2 else nn.BatchNorm2d(3)
+    assert_allclose(values(layer(scratchml.tensor(x))), expected, atol=1e-2)
+
+
+@pytest.mark.parametrize("rows", [7, 300])
+def test_batch_norm_of_a_large_constant_is_zero(rows):
+    assert nn.BatchNorm1d(2)(scratchml.full((rows, 2), 98765.4)).abs().max() < 1e-3
+
+
+def test_batch_norm_on_one_row_raises_and_keeps_its_statistics():
+    layer = nn.BatchNorm1d(3)
+    with pytest.raises(ValueError, match="more than 1"):
+        layer(scratchml.tensor([[0.5, 1.5, -4.0]]))
+    assert layer.running_var.tolist() == [1, 1, 1] and layer.num_batches_tracked == 0
+
+
+@pytest.mark.parametrize(
+    ("layer", "x", "remedy"),
+    [
+        (lambda: nn.Linear(3, 1), np.ones((2, 3)), r"\.float\(\)"),
+        (lambda: nn.Linear(3, 1), np.ones((2, 4), "f4"), "in_features"),
+        (lambda: nn.Conv2d(1, 1, 3), np.ones((2, 5, 5), "f4"), "unsqueeze"),
+        (lambda: nn.Conv2d(1, 1, 3), np.ones((1, 1, 2, 2), "f4"), "smaller kernel"),
+        (lambda: nn.BatchNorm1d(3), np.ones((2, 1), "f4"), "num_features"),
+    ],
+)
+def test_wrong_input_names_the_remedy(layer, x, remedy):
+    with pytest.raises(RuntimeError, match=remedy):
+        layer()(scratchml.tensor(x))

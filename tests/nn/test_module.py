@@ -1,0 +1,113 @@
+"""Module: finding, printing, saving and restoring what a model holds."""
+
+import copy
+import pickle
+from collections import OrderedDict
+
+import pytest
+import torch
+
+import scratchml
+from scratchml import nn
+from tests.torch_oracle import assert_same
+
+
+def build(T):
+    class Net(T.nn.Module):
+        def __init__(self):
+            super().__init__()
+            shared = T.nn.Linear(2, 2)
+            self.body = T.nn.Sequential(shared, T.nn.BatchNorm1d(2), shared)
+            self.scale = T.nn.Parameter(T.ones(1))
+            self.register_buffer("shift", T.zeros(2))
+            self.register_buffer("scratch", T.zeros(1), persistent=False)
+            self.heads = T.nn.ModuleList([T.nn.Linear(2, 2) for _ in range(2)]).append(T.nn.Tanh())
+            self.end = T.nn.Sequential(OrderedDict(out=T.nn.Linear(2, 1)))
+
+        def forward(self, x):
+            x = self.body(x) * self.scale + self.shift
+            for head in self.heads:
+                x = head(x)
+            return self.end(x)
+
+    T.manual_seed(0)
+    return Net()
+
+
+def test_a_nested_model_with_a_shared_layer_looks_and_learns_as_in_torch():
+    reports, grads = [], []
+    for T in (scratchml, torch):
+        model, visited = build(T), []
+        model.apply(lambda module, visited=visited: visited.append(type(module).__name__))
+        model(T.rand(5, 2)).sum().backward()
+        named = (model.named_parameters(), model.named_modules(), model.named_buffers())
+        names = [[name for name, _ in pairs] for pairs in named]
+        loaded = model.load_state_dict(model.state_dict())
+        reports.append(
+            (
+                repr(model),
+                repr(model.body[1:]),
+                list(model.state_dict()),
+                repr(loaded),
+                names,
+                visited,
+            )
+        )
+        grads.append([p.grad for p in model.parameters()])
+    assert reports[0] == reports[1]
+    assert_same(*grads)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda s: s.pop("end.out.bias"), lambda s: s.update(extra=scratchml.ones(1)),
+     lambda s: s.update({"end.out.bias": scratchml.ones(2)}),
+     lambda s: s.update({"end.out.bias": 0})],
+)  # fmt: skip
+def test_a_refused_state_changes_nothing(spoil):
+    model = build(scratchml)
+    before = copy.deepcopy(model.state_dict())
+    state = {name: value + 1 for name, value in before.items()}
+    spoil(state)
+    with pytest.raises(RuntimeError, match="nothing was loaded"):
+        model.load_state_dict(state)
+    assert all(value.equal(before[name]) for name, value in model.state_dict().items())
+
+
+def test_a_state_that_swaps_the_models_own_layers_loads_whole():
+    model = nn.Sequential(nn.Linear(1, 1, False), nn.Linear(1, 1, False))
+    a, b = (layer.weight.item() for layer in model)
+    model.load_state_dict({"0.weight": model[1].weight, "1.weight": model[0].weight})
+    assert [layer.weight.item() for layer in model] == [b, a]
+
+
+def test_copies_keep_shared_layers_shared_and_are_independent():
+    layer = nn.Linear(1, 1)
+    model = nn.Sequential(layer, layer)
+    for twin in (copy.deepcopy(model), pickle.loads(pickle.dumps(model))):
+        assert twin[0].weight is twin[1].weight and twin[0].weight.equal(layer.weight)
+        twin[0].weight.data += 1
+        assert not twin[0].weight.equal(layer.weight)
+
+
+def test_hooks_see_each_call_until_removed():
+    layer, seen = nn.ReLU(), []
+    hook = layer.register_forward_hook(lambda module, inputs, output: seen.append(output.item()))
+    layer(scratchml.tensor(-1.0))
+    hook.remove()
+    layer(scratchml.tensor(1.0))
+    assert seen == [0]
+
+
+def test_modes_and_conversions_reach_every_layer():
+    model = build(scratchml).eval().double().requires_grad_(False)
+    assert not any(module.training for module in model.modules())
+    assert {(p.dtype, p.requires_grad) for p in model.parameters()} == {(scratchml.float64, False)}
+    assert model.body[1].num_batches_tracked.dtype == scratchml.int64
+
+
+def test_things_that_would_silently_not_train_are_refused():
+    with pytest.raises(TypeError, match="nn.Parameter"):
+        nn.Linear(1, 1).weight = scratchml.ones(1, 1)
+    with pytest.raises(TypeError, match="parentheses"):
+        nn.Sequential(nn.ReLU)
