@@ -44,3 +44,48 @@ def squared_hinge(z: Array, y: Array) -> tuple[Array, Array]:
     """max(0, 1 − y·z)²"""
     shortfall = array_module(z).maximum(1 - y * z, 0)
     return shortfall * shortfall, -2 * y * shortfall
+
+
+def perceptron(z: Array, y: Array) -> tuple[Array, Array]:
+    """max(0, −y·z)"""
+    against = -y * z
+    return array_module(z).maximum(against, 0), -y * (against >= 0)
+
+
+def modified_huber(z: Array, y: Array) -> tuple[Array, Array]:
+    """The squared hinge down to a margin of −1, and its tangent, −4·y·z, from there on."""
+    xp = array_module(z)
+    shortfall = xp.maximum(1 - y * z, 0)
+    capped = xp.minimum(shortfall, 2)
+    return capped * (2 * shortfall - capped), -2 * y * capped
+
+
+def half_squared_error(z: Array, y: Array) -> tuple[Array, Array]:
+    """(z − y)² / 2"""
+    error = z - y
+    return error * error / 2, error
+
+
+def huber(z: Array, y: Array, epsilon: float) -> tuple[Array, Array]:
+    """(z − y)² / 2 up to an error of ε, and its tangent from there on."""
+    error = z - y
+    capped = error.clip(-epsilon, epsilon)
+    return capped * (error - capped / 2), capped
+
+
+def epsilon_insensitive(z: Array, y: Array, epsilon: float) -> tuple[Array, Array]:
+    """max(0, |z − y| − ε)"""
+    xp = array_module(z)
+    excess = _beyond(z - y, epsilon)
+    return xp.abs(excess), xp.sign(excess)
+
+
+def squared_epsilon_insensitive(z: Array, y: Array, epsilon: float) -> tuple[Array, Array]:
+    """max(0, |z − y| − ε)²"""
+    excess = _beyond(z - y, epsilon)
+    return excess * excess, 2 * excess
+
+
+def _beyond(error: Array, epsilon: float) -> Array:
+    """The part of an error that lies outside [−ε, ε], with its sign."""
+    return error - error.clip(-epsilon, epsilon)
