@@ -6,7 +6,7 @@ import sys
 import timeit
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module
+from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,10 @@ from benchmarks.workload import Side
 
 def describe(side: Side) -> dict[str, Any]:
     """Facts about this process. It runs in the side's own, where the BLAS is as it was timed."""
-    version = getattr(import_module(side.library), "__version__", "")
-    facts: dict[str, Any] = {"version": f"{side.label.split(',')[0]} {version}"}
+    name, version = side.label.split(",")[0], import_module(side.library).__version__
+    if side.library == "sklearnex":  # whose `__version__` is a placeholder
+        version = metadata.version(name)
+    facts: dict[str, Any] = {"version": f"{name} {version}"}
     if side.library == "scratchml":
         facts["machine"] = f"{_processor()}, {_cores()} cores, {platform.system()}"
         facts["python"] = f"Python {platform.python_version()}, NumPy {np.__version__}"

@@ -25,6 +25,11 @@ class Row(NamedTuple):
         ours, peer = self.of(OURS).first, self.of(self.workload.peer).first
         return bool(ours and peer and ours.quality and ours.quality.worse_than(peer.quality))
 
+    def needs_more_memory(self) -> bool:
+        """Over 1.5 times the peer's, by more than the few megabytes that any block takes."""
+        ours, peer = self.of(OURS).first, self.of(self.workload.peer).first
+        return bool(ours and peer and ours.memory and ours.memory > 1.5 * peer.memory + 16e6)
+
     def meets_target(self) -> bool:
         return (self.ratio() or 0) >= (self.workload.target or 1) and not self.fits_worse()
 
@@ -131,8 +136,9 @@ def _times(row: Row) -> dict[str, str]:
 
 def _memory_and_quality(row: Row) -> dict[str, str]:
     sides = OURS, row.workload.peer
+    memory = " / ".join(megabytes(row.of(side)) for side in sides)
     return {
-        "MB (ours / peer)": " / ".join(megabytes(row.of(side)) for side in sides),
+        "MB (ours / peer)": memory + " **more**" * row.needs_more_memory(),
         "Quality (ours / peer)": _qualities(row, *sides) + " **worse**" * row.fits_worse(),
     }
 

@@ -32,7 +32,7 @@ def specialists_for(workload: Workload) -> dict[Side, Builder]:
     if name.startswith("knn-"):
         found[FAISS] = replace(build, model=FaissNeighbors)
     if name in ("tree-classify", "tree-regress"):
-        found[XGBOOST] = replace(build, model=XGBoostTree)
+        found[XGBOOST] = replace(build, model=XGBoostTree, options={})
     if name in ("mlp", "cnn"):
         found[FUSED_TORCH] = replace(build, options={"fused": True}, loader=False)
     if name == "mlp":
