@@ -1,5 +1,6 @@
 """What the metrics accept, turned into clean arrays on the host."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -98,7 +99,12 @@ def probability_columns(
             f"The scores cover {n_columns} classes, but the labels are {classes.tolist()}. "
             "Pass all of predict_proba's columns, and labels=model.classes_ if y_true lacks some."
         )
-    classes = np.sort(classes)  # the order of a classifier's columns
+    if (classes[1:] < classes[:-1]).any():
+        classes = np.sort(classes)
+        message = (
+            f"The columns are read in sorted order, {classes.tolist()}, not in that of labels."
+        )
+        warnings.warn(message, stacklevel=3)
     columns = positions(truth, classes)
     if columns.max() == n_columns:
         raise ValueError(f"y_true holds {truth.item(columns.argmax())!r}, which is not in labels.")

@@ -133,7 +133,7 @@ def _each_column(
     return areas if average is None else float(areas.mean())
 
 
-def _each_pair(members: np.ndarray, scores: np.ndarray, average: str | None) -> float:
+def _each_pair(members: np.ndarray, scores: np.ndarray, average: str | None) -> Any:
     areas, shares = [], []
     for pair in itertools.combinations(np.flatnonzero(members.any(axis=0)), 2):
         rows = np.flatnonzero(members[:, pair[0]] | members[:, pair[1]])
@@ -141,7 +141,7 @@ def _each_pair(members: np.ndarray, scores: np.ndarray, average: str | None) -> 
         shares.append(len(rows) / len(members))
     if not areas:
         raise ValueError("multi_class='ovo' compares pairs of classes, but y_true has only one.")
-    return float(np.average(areas, weights=shares if average == "weighted" else None))
+    return np.average(areas, weights=shares if average == "weighted" else None)
 
 
 # ---- Checks

@@ -96,6 +96,7 @@ def r2_score(
     return _combined(scores, multioutput)
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _errors_and_spreads(
     truth: np.ndarray, guess: np.ndarray, weights: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

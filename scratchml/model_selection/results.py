@@ -15,7 +15,7 @@ def results_table(
     table: dict[str, Any] = {}
 
     def summarise(key: str, values: Any, each_split: bool = False) -> None:
-        values = np.reshape(values, (len(candidates), -1))  # (candidates, splits)
+        values = np.array(values, dtype=float).reshape(len(candidates), -1)  # (candidates, splits)
         if each_split:
             table.update({f"split{split}_{key}": column for split, column in enumerate(values.T)})
         with np.errstate(invalid="ignore"):  # an infinite score has no spread

@@ -5,7 +5,6 @@ changes from one trial to the next: the fold, the number of rows, or the options
 """
 
 import math
-import numbers
 import time
 import warnings
 from collections import Counter
@@ -128,7 +127,7 @@ class Experiment:
     def column(self, outcomes: list[Outcome], side: str, name: str) -> np.ndarray:
         """One score of every trial. `side` is "test" or "train"."""
         missing = math.nan if self.error_score == "raise" else self.error_score
-        return np.array([getattr(o, side).get(name, missing) for o in outcomes], dtype=np.float64)
+        return np.array([getattr(o, side).get(name, missing) for o in outcomes])
 
 
 def with_options(estimator: Any, options: dict[str, Any]) -> Any:
@@ -175,8 +174,10 @@ def _causes(errors: Counter[str]) -> str:
 
 
 def _as_score(score: Any) -> float:
-    if isinstance(score, numbers.Real) or getattr(score, "shape", None) == ():
-        return float(score)
+    if getattr(score, "shape", None) == ():
+        return score.item()
+    if isinstance(score, int | float):
+        return score
     raise ValueError(f"scoring must return one number, but it returned {score!r}.")
 
 
