@@ -14,7 +14,7 @@ from scratchml.backend import Array
 from scratchml.base.display import describe
 from scratchml.base.tags import default_tags
 from scratchml.exceptions import NotFittedError
-from scratchml.validation.arrays import Precision, as_features, column_names
+from scratchml.validation.arrays import Order, Precision, as_features, column_names
 from scratchml.validation.parameters import Rule
 
 Fit = TypeVar("Fit", bound=Callable[..., Any])
@@ -73,16 +73,16 @@ class BaseEstimator:
         for name, rule in self._rules.items():
             rule.check(name, getattr(self, name))
 
-    def _fit_features(self, X: Any, precision: Precision = "float64") -> Array:
+    def _fit_features(self, X: Any, precision: Precision = "float64", order: Order = "C") -> Array:
         """Validate the table given to `fit`, and remember its columns."""
-        table = as_features(X, precision)
+        table = as_features(X, precision, order=order)
         self._remember_columns(X, table.shape[1])
         return table
 
-    def _features(self, X: Any, precision: Precision = "float64") -> Array:
+    def _features(self, X: Any, precision: Precision = "float64", order: Order = "C") -> Array:
         """Validate a table given to a fitted model: its columns must be those that `fit` saw."""
         check_is_fitted(self)
-        table = as_features(X, precision)
+        table = as_features(X, precision, order=order)
         self._check_columns(X, table.shape[1])
         return table
 

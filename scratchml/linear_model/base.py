@@ -13,7 +13,7 @@ class LinearModel(BaseEstimator):
     intercept_: Any  # a number, or one per row of coef_
 
     def _scores(self, X: Any) -> Array:
-        scores = self._features(X) @ to_active(self.coef_).T
+        scores = self._features(X, order="K") @ to_active(self.coef_).T
         scores += to_active(self.intercept_)
         return scores
 

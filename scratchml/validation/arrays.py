@@ -1,4 +1,4 @@
-"""From what users pass (lists, DataFrames, arrays of any dtype) to finite, C-ordered arrays."""
+"""From what users pass (lists, DataFrames, arrays of any dtype) to finite arrays of numbers."""
 
 import math
 import numbers
@@ -12,11 +12,15 @@ from scratchml.exceptions import DataConversionWarning
 
 # "float64" converts everything, "float" spares float32, and "any" spares integers too.
 Precision: TypeAlias = Literal["float64", "float", "any"]
+# "C" stores the table row by row. "K" keeps its layout, which spares a DataFrame a slow copy.
+Order: TypeAlias = Literal["C", "K"]
 
 
-def as_features(X: Any, precision: Precision = "float64", name: str = "X") -> Array:
+def as_features(
+    X: Any, precision: Precision = "float64", name: str = "X", order: Order = "C"
+) -> Array:
     """A table of shape (rows, features) on the active back end. It may be the caller's memory."""
-    table = as_numbers(X, name, precision)
+    table = as_numbers(X, name, precision, order)
     if table.ndim == 1:
         raise ValueError(
             f"{name} must be a 2-D table with one row per sample, but it is flat, with shape "
@@ -63,8 +67,8 @@ def as_sample_weight(sample_weight: Any, n_rows: int) -> Array | None:
     return to_active(weights)
 
 
-def as_numbers(data: Any, name: str, precision: Precision = "float64") -> Array:
-    """`data` as a finite, C-ordered array of any shape, left on the device where it is."""
+def as_numbers(data: Any, name: str, precision: Precision = "float64", order: Order = "C") -> Array:
+    """`data` as a finite array of any shape, left on the device where it is."""
     array = as_array(data, name)
     if array.dtype.kind in "OUST":
         array = _parsed(array, name, data)
@@ -78,7 +82,7 @@ def as_numbers(data: Any, name: str, precision: Precision = "float64") -> Array:
         dtype = np.dtype(np.float32)
     elif precision == "any" and kind != "f":
         dtype = np.dtype(np.uint8) if kind == "b" else array.dtype.newbyteorder("=")
-    array = array.astype(dtype, order="C", copy=False)
+    array = array.astype(dtype, order=order, copy=False)
     if kind == "f":
         _check_finite(array, name, data)
     return array
@@ -157,11 +161,12 @@ def _parsed(array: np.ndarray, name: str, source: Any) -> np.ndarray:
 
 def _check_finite(array: Array, name: str, source: Any) -> None:
     xp = array_module(array)
-    flat = array.ravel()
+    flat = (array.T if array.flags.f_contiguous else array).ravel()
     # One NaN or infinity spoils a dot product, and BLAS reads memory faster than `isfinite` does.
     with np.errstate(all="ignore"):
         if math.isfinite(flat.dot(flat)):
             return
+    flat = array.ravel()
     bad = ~xp.isfinite(flat)
     if bad.any():  # otherwise the squares merely overflowed
         first = int(bad.argmax())

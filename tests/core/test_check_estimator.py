@@ -24,7 +24,7 @@ ESTIMATORS = {
     "linear_model.ElasticNet": {},
     "linear_model.LogisticRegression": {},
     "linear_model.SGDClassifier": {},
-    "linear_model.SGDRegressor": {},
+    "linear_model.SGDRegressor": {"eta0": 1e-5},
     "linear_model.GDRegressor": {"learning_rate": 1e-5, "max_iter": 20},
     "linear_model.SoftmaxRegression": {"learning_rate": 1e-4, "max_iter": 20},
     "tree.DecisionTreeClassifier": {},
@@ -45,6 +45,7 @@ ESTIMATORS = {
 # The checks that ask for a good score get options that can reach one.
 NEED_A_GOOD_FIT = {"check_classifiers_train", "check_regressors_train", "check_classifiers_classes"}
 GOOD_FIT = {
+    "SGDRegressor": {"eta0": 0.01},
     "GDRegressor": {"learning_rate": 0.1, "max_iter": 200},
     "SoftmaxRegression": {"learning_rate": 0.1, "max_iter": 200},
     "MLPClassifier": {"learning_rate_init": 0.03, "max_iter": 60},
@@ -53,6 +54,8 @@ GOOD_FIT = {
 
 EXEMPT = "scikit-learn exempts its own estimator of this name"
 WEIGHTS = "check_sample_weight_equivalence_on_dense_data"
+# These two look for scikit-learn's own sentence. test_bad_input.py checks the behaviour.
+WORDING = dict.fromkeys(["check_supervised_y_2d", "check_requires_y_none"], "the message's wording")
 EXPECTED_FAILURES = {
     "SGDClassifier": {WEIGHTS: EXEMPT},
     "SGDRegressor": {WEIGHTS: EXEMPT},
@@ -77,7 +80,7 @@ def adapted(monkeypatch):
         ours, theirs = getattr(exceptions, name), getattr(estimator_checks, name)
         monkeypatch.setattr(estimator_checks, name, ours if "Warning" in name else (ours, theirs))
     monkeypatch.setattr(
-        estimator_checks, "raises", lambda kind, match=None, **options: raises(kind, **options)
+        estimator_checks, "raises", lambda kind, match=None, **options: raises(kind, "", **options)
     )
 
     def adapt(estimator):
@@ -112,6 +115,6 @@ def test_estimator_passes_every_check_but_those_listed(path, adapted):
     module, name = path.split(".")
     estimator = getattr(importlib.import_module(f"scratchml.{module}"), name)(**ESTIMATORS[path])
     failures = failures_of(adapted(estimator))
-    expected = EXPECTED_FAILURES.get(name, {})
+    expected = WORDING | EXPECTED_FAILURES.get(name, {})
     unexpected = [f"{check}: {why}" for check, why in failures.items() if check not in expected]
     assert not unexpected, "\n".join(unexpected)
