@@ -12,7 +12,7 @@ import numpy as np
 
 from scratchml.backend import Array, array_module, returned_like, to_active, to_host
 from scratchml.base import all_or_nothing, check_is_fitted
-from scratchml.numerics.blocks import row_blocks
+from scratchml.numerics.gram import shifted_blocks
 from scratchml.numerics.principal_axes import principal_axes
 from scratchml.preprocessing.base import Preprocessor
 from scratchml.validation import as_features
@@ -98,11 +98,15 @@ class PCA(Preprocessor):
         """The coordinates of each row along the axes."""
         table = self._features(X, "any")
         xp = array_module(table)
-        mean, axes = to_active(self.mean_), to_active(self.components_).T
+        mean, axes = to_active(self.mean_), to_active(self.components_)
         dtype = np.promote_types(_float_type(table), mean.dtype)
+        # Centring Z is cheaper than centring X, but far from the origin it would cancel digits.
+        far = np.abs(self.mean_).max() > 10 * self._spreads().min(initial=np.inf)
         Z = xp.empty((len(table), self.n_components_), dtype=dtype)
-        for rows in row_blocks(len(table), 8 * len(mean), xp):
-            xp.matmul(xp.subtract(table[rows], mean, dtype=dtype), axes, out=Z[rows])
+        for rows, block in shifted_blocks(table, mean if far else None, None, dtype):
+            Z[rows] = (axes @ block.T).T
+        if not far:
+            Z -= axes @ mean
         if self.whiten:
             Z /= to_active(self._spreads())
         return returned_like(Z, X)

@@ -6,11 +6,13 @@ The error here is a mean, where `Ridge` has a sum, so their α are not on the sa
 is in numerics/coordinate_descent.py, and working_set.py applies it to a table.
 """
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
 
 from scratchml.base import all_or_nothing
+from scratchml.exceptions import ConvergenceWarning
 from scratchml.linear_model.least_squares import SquaredErrorModel
 from scratchml.linear_model.normal_equations import solve_least_squares
 from scratchml.linear_model.working_set import Penalty, SparseFit, solve_elastic_net
@@ -93,13 +95,17 @@ class ElasticNet(SquaredErrorModel):
             fit = solve_elastic_net(
                 X, Y, weights, penalty, self.fit_intercept, start, self.max_iter
             )
-        self._warn_if_short(fit)
+        if not fit.converged:
+            message = (
+                f"{type(self).__name__} did not converge in {self.max_iter} rounds. "
+                "Raise max_iter, or raise alpha."
+            )
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
         self._store(problem, fit.coef, fit.mean, flat=outputs == 1)
         gaps = (fit.gap / total).astype(self.coef_.dtype)
-        self.n_iter_, self.dual_gap_ = (
-            (fit.n_iter[0], gaps[0]) if outputs == 1 else (fit.n_iter, gaps)
-        )
+        self.n_iter_ = fit.n_iter[0] if outputs == 1 else fit.n_iter
+        self.dual_gap_ = gaps[0] if outputs == 1 else gaps
         return self
 
     def _start(self, shape: tuple[int, int]) -> np.ndarray | None:

@@ -15,8 +15,9 @@ from scratchml.backend import Array, to_host
 from scratchml.base import all_or_nothing
 from scratchml.exceptions import ConvergenceWarning
 from scratchml.linear_model.base import LinearRegressor
+from scratchml.linear_model.minimum_norm import LeastSquares
 from scratchml.linear_model.normal_equations import solve_least_squares
-from scratchml.linear_model.working_set import Penalty, SparseFit, solve_elastic_net
+from scratchml.linear_model.working_set import Penalty, solve_elastic_net
 from scratchml.numerics.gram import centred_copy
 from scratchml.validation import as_numbers, as_sample_weight, as_targets
 from scratchml.validation.parameters import (
@@ -51,6 +52,18 @@ class SquaredErrorModel(LinearRegressor):
         y_mean, Y = centred_copy(targets.reshape(len(table), -1), weights, self.fit_intercept)
         return Problem(table, Y, weights, to_host(y_mean).reshape(targets.shape[1:]))
 
+    def _solve(
+        self, X: Array, Y: Array, weights: Array | None, alpha: float, positive: bool
+    ) -> LeastSquares:
+        if not positive:
+            return solve_least_squares(X, Y, weights, alpha, self.fit_intercept)
+        # A floor at zero leaves no closed form. The lasso's solver knows how to stop weights there.
+        fit = solve_elastic_net(X, Y, weights, Penalty(0, alpha, positive), self.fit_intercept)
+        if not fit.converged:
+            message = "The fit with positive=True did not converge. Drop collinear columns."
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+        return LeastSquares(fit.coef, fit.mean)
+
     def _store(self, problem: Problem, coef: Array, x_mean: Array, flat: bool) -> None:
         """Keep `coef`, of shape (d, outputs), and the intercept that goes with it."""
         dtype = np.float32 if problem.X.dtype == np.float32 else np.float64
@@ -60,14 +73,6 @@ class SquaredErrorModel(LinearRegressor):
         # cancel a large x·w, and float32 would leave little of the prediction.
         x_part = (rows @ to_host(x_mean)).reshape(problem.y_mean.shape)
         self.intercept_ = problem.y_mean - x_part if self.fit_intercept else 0.0
-
-    def _warn_if_short(self, fit: SparseFit) -> None:
-        if not fit.converged:
-            message = (
-                f"{type(self).__name__} did not converge in {max(fit.n_iter)} rounds. "
-                "Raise max_iter, or use a stronger penalty."
-            )
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
 
 class LinearRegression(SquaredErrorModel):
@@ -107,18 +112,14 @@ class LinearRegression(SquaredErrorModel):
     @all_or_nothing
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, Y, weights, y_mean = problem = self._problem(X, y, sample_weight)
-        if self.positive:
-            fit = solve_elastic_net(X, Y, weights, Penalty(0, 0, True), self.fit_intercept)
-            self._warn_if_short(fit)
-            coef, mean = fit.coef, fit.mean
-        else:
-            coef, mean, rank, singular = solve_least_squares(X, Y, weights, 0, self.fit_intercept)
-        self._store(problem, coef, mean, flat=y_mean.ndim == 0)
-        if self.positive:
+        solution = self._solve(X, Y, weights, 0.0, self.positive)
+        self._store(problem, solution.coef, solution.mean, flat=y_mean.ndim == 0)
+        if self.positive:  # that solver never learns these two
             vars(self).pop("rank_", None)
             vars(self).pop("singular_", None)
         else:
-            self.rank_, self.singular_ = rank, to_host(singular).astype(self.coef_.dtype)
+            self.rank_ = solution.rank
+            self.singular_ = to_host(solution.singular).astype(self.coef_.dtype)
         return self
 
 
@@ -178,16 +179,9 @@ class Ridge(SquaredErrorModel):
                 "Pass one number, or one per output."
             )
         outputs = [Y] if len(alphas) == 1 else [Y[:, k : k + 1] for k in range(len(alphas))]
-        coefs, means = zip(*(self._solve(X, y, weights, a) for y, a in zip(outputs, alphas)))
-        self._store(problem, np.hstack(coefs), means[0], flat=Y.shape[1] == 1)
+        fits = [self._solve(X, y, weights, a, self.positive) for y, a in zip(outputs, alphas)]
+        coef = np.hstack([to_host(fit.coef) for fit in fits])
+        self._store(problem, coef, fits[0].mean, flat=Y.shape[1] == 1)
         self.n_iter_ = None
         self.solver_ = "cholesky" if self.solver == "auto" else self.solver
         return self
-
-    def _solve(self, X: Array, Y: Array, weights: Array, alpha: float) -> tuple[Array, Array]:
-        if self.positive:
-            fit = solve_elastic_net(X, Y, weights, Penalty(0, alpha, True), self.fit_intercept)
-            self._warn_if_short(fit)
-            return fit.coef, fit.mean
-        solution = solve_least_squares(X, Y, weights, alpha, self.fit_intercept)
-        return to_host(solution.coef), solution.mean

@@ -8,7 +8,7 @@ In floating point s is never quite zero, so how small is zero? The usual answer,
 largest s, throws away an honest column merely for being in small units. Here each column is
 measured in units of its own rounding error instead. Then s ≤ 1 is noise, whatever the units.
 
-The table is first reduced to a small square one with the same solution. Time O(n·d·min(n, d)),
+The table is first reduced to a small one with the same solution. Time O(n·d·min(n, d)),
 about four times that of normal_equations.py, and memory for a copy of the table.
 """
 
@@ -37,18 +37,22 @@ def solve_by_svd(
     mean, A = centred_copy(X, weights, centre)
     A, Y = weigh_rows(A, weights), weigh_rows(Y.copy(), weights)
     spread = _lengths(A)
-    noise = column_noise(X, weights, mean, spread)
+    # With more columns than rows, their errors have to share directions, and so pile up.
+    noise = column_noise(X, weights, mean, spread) * max(1, d / n) ** 0.5
 
     if n > d:
         R, Z = _fewer_rows(A, Y, spread)
-        coef, rank = _solve_square(R, Z, noise, alpha)
+        coef, rank = _solve_small(R, Z, noise, alpha)
+    elif d <= 200:  # small enough as it is
+        R = A
+        coef, rank = _solve_small(R, Y, noise, alpha)
     else:
         # The shortest w is a mix of the rows, so w = Qu for an orthonormal basis Q of them.
         # Putting large columns first keeps their rounding errors out of the small ones.
         order = xp.argsort(-spread)
         Q = xp.linalg.qr(A.T[order])[0][xp.argsort(order)]  # (d, n)
         R = A @ Q
-        u, rank = _solve_square(R, Y, _lengths(Q * noise[:, None]) * (d / n) ** 0.5, alpha)
+        u, rank = _solve_small(R, Y, _lengths(Q * noise[:, None]), alpha)
         coef = Q @ u
     return LeastSquares(coef, mean, rank, None if alpha else xp.linalg.svd(R, compute_uv=False))
 
@@ -90,7 +94,7 @@ def _fewer_rows(A: Array, Y: Array, spread: Array) -> tuple[Array, Array]:
     return R @ axes.T * spread, inverse @ (A.T @ Y)
 
 
-def _solve_square(R: Array, Z: Array, noise: Array, alpha: float) -> tuple[Array, int]:
+def _solve_small(R: Array, Z: Array, noise: Array, alpha: float) -> tuple[Array, int]:
     """The shortest w that minimises ‖Rw − Z‖² + α‖w‖², and the rank of R."""
     xp = array_module(R)
     noise = _or_one(noise)[:, None]

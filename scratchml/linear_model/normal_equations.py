@@ -40,7 +40,7 @@ def solve_least_squares(
 def _solve_tall(
     X: Array, Y: Array, weights: Array | None, alpha: float, centre: bool
 ) -> LeastSquares | None:
-    mean, gram, cross = centred_gram(X, weights, Y, centre)
+    mean, gram, cross, _ = centred_gram(X, weights, Y, centre)
     noise = column_noise(X, weights, mean, spread=abs(gram.diagonal()) ** 0.5)
     coef = _solve_if_safe(gram, cross, alpha, noise**2)
     if coef is None:

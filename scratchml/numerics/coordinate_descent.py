@@ -10,8 +10,8 @@ the soft threshold. It is exactly zero unless the pull overcomes λⱼ, which is
 Sweeping over j soon finds the signs, but on correlated columns it then needs thousands of sweeps
 to settle the digits (`lasso_by_sweeps` in tests/reference/least_squares.py). Yet while the signs σ
 stay fixed, |wⱼ| = σⱼwⱼ and f is a plain quadratic, whose minimum is one linear solve away. So each
-round sweeps once, to let new coordinates in, and then solves for those that are not zero. The
-answer is exact, after about ten rounds of O(k³) for k coordinates in use.
+round sweeps once, to let coordinates in and out, and then solves for those that are not zero. The
+answer is exact after a handful of rounds, each of O(d² + k³) for k coordinates in use.
 
 Every step depends on the one before, so this runs on the host: all arrays are NumPy's.
 """
@@ -49,14 +49,18 @@ def minimise_l1_quadratic(
     w = np.zeros(len(c)) if start is None else start * size
     if positive:
         w = np.maximum(w, 0)
+    if len(w) > 100:
+        w = _head_start(H, c, l1, w, positive)
 
     for n_iter in range(max_iter + 1):
         pull = c - H @ w
-        excess = excess_pull(w, pull, l1, positive) - ROUNDING * (np.abs(c) + np.abs(w).sum())
+        # A pull within rounding of zero is none. It takes a clearer one to bring a coordinate in.
+        slack = np.where(w == 0, ROUNDING, ROUNDING / 50) * (np.abs(c) + np.abs(w).sum())
+        excess = excess_pull(w, pull, l1, positive) - slack
         converged = bool(excess.max() <= 0)
         if converged or n_iter == max_iter:
             break
-        _sweep(H, pull, l1, w, strongest_outsiders(w, excess, at_least=32), positive)
+        _sweep(H, pull, l1, w, np.flatnonzero((w != 0) | (excess > 0)), positive)
         _solve_within_signs(H, c, l1, w, positive)
     return L1Solution(w * unit, n_iter, converged)
 
@@ -70,10 +74,33 @@ def excess_pull(
 
 
 def strongest_outsiders(w: np.ndarray, excess: np.ndarray, at_least: int) -> np.ndarray:
-    """The zero coordinates that most want to move: enough of them to double the number in use."""
+    """The zero coordinates that most want to move: enough of them to double the number in use.
+
+    It is how callers grow a working set, when the whole of H is too large to form.
+    """
     outsiders = np.flatnonzero((w == 0) & (excess > 0))
     order = np.argsort(-excess[outsiders], kind="stable")
     return outsiders[order[: max(at_least, np.count_nonzero(w))]]
+
+
+def _head_start(
+    H: np.ndarray, c: np.ndarray, l1: np.ndarray, w: np.ndarray, positive: bool
+) -> np.ndarray:
+    """A better guess at the signs, which on a large problem spares about half of the solves.
+
+    This is FISTA: soft-threshold every coordinate at once, with momentum. Moving together they
+    could overshoot, so the step is one over H's largest eigenvalue, found by the power method.
+    """
+    v = np.ones(len(w))
+    for _ in range(8):
+        v = H @ v / (np.linalg.norm(v) or 1)
+    step = 1 / (1.2 * max(float(np.linalg.norm(v)), 1))
+    guess = ahead = w
+    for k in range(60):
+        z = ahead + step * (c - H @ ahead)
+        better = z - np.clip(z, -np.inf if positive else -step * l1, step * l1)
+        guess, ahead = better, better + k / (k + 3) * (better - guess)
+    return min(w, guess, key=lambda w: w @ (H @ w / 2 - c) + l1 @ np.abs(w))
 
 
 def _sweep(

@@ -25,6 +25,7 @@ class Gram(NamedTuple):
     mean: Array  # (d,)
     matrix: Array  # (d, d): Σ sᵢ (xᵢ − m)(xᵢ − m)ᵀ
     cross: Array  # (d, outputs): Σ sᵢ (xᵢ − m) yᵢᵀ
+    total: Array  # the trace of `matrix`, summed apart so that `dtype` does not round it
 
 
 def centred_gram(
@@ -34,7 +35,7 @@ def centred_gram(
     centre: bool = True,
     dtype: Any = "float64",
 ) -> Gram:
-    """The sums above, in float64. Each block's product is taken in `dtype`.
+    """The sums above, in float64. Each block's product with itself is taken in `dtype`.
 
     Without `centre`, m is zero. `Y`, of shape (n, outputs), is optional.
 
@@ -50,17 +51,20 @@ def centred_gram(
     totals = beside.sum(axis=0) if weights is None else weights @ beside
     weigh_rows(beside, weights)
 
-    matrix, cross = xp.zeros((d, d)), xp.zeros((d, beside.shape[1]))
-    for rows, block in shifted_blocks(X, origin, weights, dtype):
+    matrix, cross, total = xp.zeros((d, d)), xp.zeros((d, beside.shape[1])), xp.zeros(())
+    for rows, block in shifted_blocks(X, origin, weights, dtype if X.dtype == dtype else "float64"):
+        cross += block.T @ beside[rows].astype(block.dtype, copy=False)
+        total += block.ravel() @ block.ravel()
+        block = block.astype(dtype, copy=False)
         matrix += block.T @ block
-        cross += block.T @ beside[rows].astype(dtype, copy=False)
     if not centre:
-        return Gram(xp.zeros(d), matrix, cross[:, 1:])
+        return Gram(xp.zeros(d), matrix, cross[:, 1:], total)
 
     shift = cross[:, 0] / totals[0]  # m − o
     matrix -= totals[0] * xp.outer(shift, shift)
     cross -= xp.outer(shift, totals)
-    return Gram(shift if origin is None else origin + shift, matrix, cross[:, 1:])
+    total -= totals[0] * (shift @ shift)
+    return Gram(shift if origin is None else origin + shift, matrix, cross[:, 1:], total)
 
 
 def nearby_origin(X: Array, weights: Array | None) -> Array | None:
@@ -87,7 +91,8 @@ def shifted_blocks(
     n, d = X.shape
     row_bytes = d * xp.dtype(dtype).itemsize
     # Each block ends in d × d work, which only a block much taller than d repays.
-    for rows in row_blocks(n, row_bytes, xp, cpu_bytes=max(2 * MIB, 4 * d * row_bytes)):
+    block_bytes = min(max(2 * MIB, 4 * d * row_bytes), 256 * MIB)
+    for rows in row_blocks(n, row_bytes, xp, cpu_bytes=block_bytes):
         block = X[rows]
         if origin is not None:
             block = xp.subtract(block, origin, dtype=dtype)
