@@ -68,6 +68,22 @@ class FitTransform(Fit):
         return Task(fit_transform, lambda model: self.judge(model, data))
 
 
+class PartialFit(Fit):
+    """Times one pass of `partial_fit` over batches of 32 rows."""
+
+    def __call__(self, setting: Setting) -> Task:
+        data, kind = self.data(setting), setting.find(self.model)
+        extra = {"classes": sorted(set(data.y.tolist()))} if data.y.dtype.kind == "i" else {}
+
+        def feed() -> Any:
+            model = kind(**self.options)
+            for start in range(0, len(data.X), 32):
+                model.partial_fit(data.X[start : start + 32], data.y[start : start + 32], **extra)
+            return model
+
+        return Task(feed, lambda model: self.judge(model, data))
+
+
 @dataclass(frozen=True)
 class Use(Fit):
     """Times one method of a model that is already fitted, on the test rows."""

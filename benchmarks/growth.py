@@ -41,5 +41,5 @@ def _cells(claim: Claim, usual: Result, large: Result, scale: float) -> dict[str
 
 def judge_growth(measured: float, cost: str, rows: int) -> str:
     predicted = COSTS[cost](GROWTH * rows) / COSTS[cost](rows)
-    verdict = " **too fast**" if measured > SLACK * predicted else ""
+    verdict = " **exceeded**" if measured > SLACK * predicted else ""
     return f"{measured:.1f}x; O({cost}) gives {predicted:.0f}x{verdict}"

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from benchmarks.worker import FirstRun, serve
-from benchmarks.workload import Side
+from benchmarks.workload import NUMPY, OURS, Side
 
 LONG_RUN = 1.0  # seconds, beyond which a warm-up is as good as any run and counts as one
 
@@ -26,7 +26,7 @@ class Effort(NamedTuple):
     budget: float  # a side stops taking turns once they add up to this many seconds
 
 
-THOROUGH = Effort(rounds=5, turn=0.05, budget=2.0)
+THOROUGH = Effort(rounds=5, turn=0.05, budget=3.0)
 BRISK = Effort(rounds=3, turn=0.01, budget=0.25)
 
 
@@ -42,9 +42,8 @@ class Result:
     @property
     def seconds(self) -> float | None:
         """Per step, on the better number of threads."""
-        if self.first is None or self.error or self.stopped_after:
-            return None
-        return min(map(statistics.median, self.turns.values())) / self.first.steps
+        medians = [statistics.median(times) for times in self.turns.values() if times]
+        return min(medians) / self.first.steps if medians and not self.error else None
 
 
 class Processes:
@@ -104,28 +103,37 @@ def measure(
 ) -> dict[Side, Result]:
     """Run a workload on each side. A side on the CPU is stopped if one run outlasts `patience`."""
     results = {side: Result() for side in sides}
+    limits = {side: patience if side.device == "cpu" else None for side in sides}
     for side, result in results.items():
         with _noting_failure(result, patience):
             processes.ask(side, "prepare", name, scale)
-            on_cpu = side.device == "cpu"
-            first = processes.ask(side, "first_run", patience=patience if on_cpu else None)
-            result.first = first
-            result.turns[False] = [first.seconds] if on_cpu and first.seconds > LONG_RUN else []
-            ran_alone = first.seconds > 0.1 and first.cores_used < 1.1
-            if on_cpu and side.library != "scratchml" and not ran_alone:
-                result.turns[True] = []
+            result.first = processes.ask(side, "first_run", patience=limits[side])
+            result.turns = _plan_turns(side, result.first)
 
     for _ in range(effort.rounds):
         for side, result in results.items():
             for one_thread, times in result.turns.items():
-                if not result.error and _deserves_a_turn(times, result, effort):
+                if _deserves_a_turn(times, result, effort):
                     with _noting_failure(result, patience):
-                        times.append(processes.ask(side, "turn", one_thread, effort.turn))
+                        request = "turn", one_thread, effort.turn
+                        times.append(processes.ask(side, *request, patience=limits[side]))
     return results
+
+
+def _plan_turns(side: Side, first: FirstRun) -> dict[bool, list[float]]:
+    if side.device != "cpu":  # its first run also compiled kernels, so it never counts
+        return {False: []}
+    turns = {False: [first.seconds] if first.seconds > LONG_RUN else []}
+    used_one_core = first.seconds > 0.1 and first.cores_used < 1.1
+    if side not in (OURS, NUMPY) and not used_one_core:
+        turns[True] = []
+    return turns
 
 
 def _deserves_a_turn(times: list[float], result: Result, effort: Effort) -> bool:
     """Not once the budget is spent, or the other number of threads has clearly won."""
+    if result.error or result.stopped_after:
+        return False
     if not times:
         return True
     best = min(min(each) for each in result.turns.values() if each)

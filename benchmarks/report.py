@@ -49,7 +49,17 @@ def target_table(rows: list[Row], peak: dict[str, float]) -> str:
     ]
     met = sum(row.meets_target() for row in rows)
     compared = sum(row.ratio() is not None for row in rows)
-    return section("Targets", f"{met} of {compared} met." if compared else "", cells)
+    notes = [f"{met} of {compared} met."] if compared else []
+    if peaks := [
+        first.process_peak for row in rows if (first := row.of(OURS).first) and first.memory
+    ]:
+        notes.append(f"Our process, with its data, peaked at {max(peaks) / 1e9:.2f} GB.")
+    if any(row.of(OURS).first and row.of(OURS).first.flops for row in rows):
+        notes.append(
+            "The share of the peak rate counts the textbook method's products, so a method that "
+            "skips some, or uses a narrower type, can pass 100%."
+        )
+    return section("Targets", " ".join(notes), cells)
 
 
 def sweep_table(rows: list[Row]) -> str:
@@ -175,11 +185,11 @@ def _time_against_gpu(row: Row, side: Side) -> str:
 
 
 def _time(result: Result) -> str:
-    if result.error:
-        return "failed"
+    if result.seconds:
+        return duration(result.seconds)
     if result.stopped_after:
         return f"over {result.stopped_after:g} s"
-    return duration(result.seconds) if result.seconds else NOTHING
+    return "failed" if result.error else NOTHING
 
 
 def duration(seconds: float) -> str:

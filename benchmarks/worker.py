@@ -22,18 +22,19 @@ REHEARSAL_SCALE = 0.002
 class FirstRun(NamedTuple):
     seconds: float
     cores_used: float
-    memory: int | None
+    memory: int | None  # the most bytes that it added to the process
     quality: Quality | None
     steps: int
     flops: float
     precision: str
+    process_peak: int = 0
 
 
 def serve(side: Side, connection: Connection) -> None:
     """Answer requests for `Worker`'s methods until the other end hangs up."""
     warnings.simplefilter("ignore")  # a fit that stops short shows in its quality
     worker = Worker(side)
-    with suppress(EOFError, KeyboardInterrupt):
+    with suppress(EOFError, ConnectionError, KeyboardInterrupt):
         while True:
             method, *arguments = connection.recv()
             try:
@@ -64,10 +65,11 @@ class Worker:
         cpu_before, wall_before = time.process_time(), time.perf_counter()
         seconds, result = self._timed_run()
         cores_used = (time.process_time() - cpu_before) / (time.perf_counter() - wall_before)
-        memory = None if baseline is None else max(0, _memory("VmHWM") - baseline)
+        peak = 0 if baseline is None else _memory("VmHWM")
+        memory = None if baseline is None else max(0, peak - baseline)
         quality = task.quality(result) if task.quality else None
         return FirstRun(
-            seconds, cores_used, memory, quality, task.steps, task.flops, task.precision
+            seconds, cores_used, memory, quality, task.steps, task.flops, task.precision, peak
         )
 
     def turn(self, one_thread: bool, at_least: float) -> float:

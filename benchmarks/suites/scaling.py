@@ -18,7 +18,7 @@ GROWTH = 10
 COSTS: dict[str, Callable[[int], float]] = {
     "n": lambda n: n,
     "n log n": lambda n: n * math.log(n),
-    "n · depth": lambda n: n * math.log(n) ** 2,  # on noisy targets, depth outgrows log n
+    "n log² n": lambda n: n * math.log(n) ** 2,  # a sort for each of about log n levels
     "n²": lambda n: n**2,
 }
 
@@ -68,8 +68,8 @@ CLAIMS = [
     _claim("linear_model.SoftmaxRegression", CLASSES, **EPOCHS),
     _claim("linear_model.SGDClassifier", Table(20_000, 20, 2), **SGD),
     _claim("linear_model.SGDRegressor", Table(20_000, 20), **SGD),
-    _claim("tree.DecisionTreeClassifier", Table(20_000, 20, 3), "n · depth"),
-    _claim("tree.DecisionTreeRegressor", Table(20_000, 20), "n · depth"),
+    _claim("tree.DecisionTreeClassifier", Table(20_000, 20, 3), "n log² n"),
+    _claim("tree.DecisionTreeRegressor", Table(20_000, 20), "n log² n"),
     _claim("svm.LinearSVC", CLASSES),
     _claim("svm.LinearSVR", Table(20_000, 20)),
     _claim("svm.SVC", Table(3_000, 10, 2), "n²"),

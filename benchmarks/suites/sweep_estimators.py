@@ -1,6 +1,6 @@
 """Every estimator and transformer, through the calls that users make, on data of many shapes.
 
-The sizes differ by model, so that the peer needs about a tenth of a second for each row.
+The sizes differ by model, so that the peer needs at most about a tenth of a second a call.
 """
 
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks import quality
 from benchmarks.data import Split, Table
-from benchmarks.estimators import Fit, FitAndPredict, FitTransform, Use
+from benchmarks.estimators import Fit, FitAndPredict, FitTransform, PartialFit, Use
 from benchmarks.networks import gradient_descent
 from benchmarks.workload import TORCH, Setting, Workload
 
@@ -120,6 +120,8 @@ def _model_rows() -> Iterator[Workload]:
             yield from _uses(model, "predict", many=2_000 if costly else 50_000)
     for path in ("linear_model.LogisticRegression", "tree.DecisionTreeClassifier"):
         yield from _uses(Model(path, 5, 2_000, SEED), "predict_proba", many=50_000)
+    yield from _uses(Model("neighbors.KNeighborsClassifier", 5, 2_000), "kneighbors", many=2_000)
+    yield from _uses(Model("svm.SVC", 5, 2_000), "decision_function", many=2_000)
     for model in TRANSFORMERS:
         yield from _fits(model, FitTransform, "fit_transform")
         yield from _uses(model, "transform", many=model.rows)
@@ -141,6 +143,12 @@ def _encoder_rows() -> Iterator[Workload]:
                 yield Workload(name, f"{rows:,} rows", FitTransform(path, codes, options))
 
 
+def _partial_fit_rows() -> Iterator[Workload]:
+    for name, classes in (("SGDClassifier", 3), ("SGDRegressor", NUMBERS)):
+        build = PartialFit(f"linear_model.{name}", Table(3_200, 20, classes), {"shuffle": False})
+        yield Workload(f"{name}/partial_fit", "3,200 × 20, 32 rows a call", build)
+
+
 def _descent_rows() -> Iterator[Workload]:
     """scikit-learn has no plain gradient descent, so the peer is the usual loop in PyTorch."""
     for name, classes in (("GDRegressor", NUMBERS), ("SoftmaxRegression", 5)):
@@ -153,4 +161,4 @@ def _descent_rows() -> Iterator[Workload]:
             yield Workload(f"{name}/fit-{case}", f"{rows:,} × 20, {epochs} epochs", build, TORCH)
 
 
-ESTIMATOR_ROWS = [*_model_rows(), *_encoder_rows(), *_descent_rows()]
+ESTIMATOR_ROWS = [*_model_rows(), *_partial_fit_rows(), *_encoder_rows(), *_descent_rows()]

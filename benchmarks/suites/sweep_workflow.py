@@ -18,6 +18,8 @@ METRICS = {
     "precision_score": ("classes", MACRO),
     "recall_score": ("classes", MACRO),
     "f1_score": ("words", MACRO),
+    "fbeta_score": ("classes", {"beta": 2, **MACRO}),
+    "precision_recall_fscore_support": ("classes", {}),
     "confusion_matrix": ("classes", {}),
     "classification_report": ("classes", {}),
     "log_loss": ("probabilities", {}),
@@ -25,6 +27,7 @@ METRICS = {
     "roc_auc_score": ("probabilities", {}),
     "precision_recall_curve": ("probabilities", {}),
     "average_precision_score": ("probabilities", {}),
+    "auc": ("curve", {}),
     "mean_absolute_error": ("numbers", {}),
     "mean_squared_error": ("numbers", {}),
     "root_mean_squared_error": ("numbers", {}),
@@ -38,6 +41,8 @@ def _truth_and_guess(kind: str, rows: int) -> tuple[np.ndarray, np.ndarray]:
     guess = 0.8 * truth + 0.2 * rng.random(rows)
     if kind == "numbers":
         return truth, guess
+    if kind == "curve":
+        return np.sort(truth), guess
     if kind == "probabilities":
         return (truth > 0.5).astype(int), guess
     names = np.array(list("abcdefghij")) if kind == "words" else np.arange(10)
@@ -117,6 +122,7 @@ CALLS = {  # name: (function, rows of the large table)
     "KFold": (splitter("KFold", shuffle=True), 200_000),
     "StratifiedKFold": (splitter("StratifiedKFold", shuffle=True), 200_000),
     "ShuffleSplit": (splitter("ShuffleSplit"), 200_000),
+    "StratifiedShuffleSplit": (splitter("StratifiedShuffleSplit"), 200_000),
     "Pipeline": (pipeline, 100_000),
     "cross_val_score": (cross_val_score, 20_000),
     "cross_validate": (cross_validate, 50_000),

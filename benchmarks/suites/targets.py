@@ -114,7 +114,7 @@ TARGETS = [
     Workload(
         "tree-fashion",
         "Tree of depth 10, 60,000 images",
-        Fit(TREE, Fashion(), {"max_depth": 10, "random_state": 0}),
+        Fit(TREE, Fashion(test_rows=10_000), {"max_depth": 10, "random_state": 0}),
         target=3,
     ),
     Workload("wine-knn", "Wine, fit and score: KNN", FitAndScore(KNN, wine), target=2),

@@ -46,7 +46,7 @@ def load_fashion_mnist(
 
 def _load(wanted: ImageSet, root: Folder, train: bool, download: bool) -> tuple[Array, Array]:
     names = mnist_files.TRAIN_FILES if train else mnist_files.TEST_FILES
-    folders = _folders(wanted, root)
+    folders = list(dict.fromkeys(_folders(wanted, root)))
     searched = []
     for folder in folders:
         paths = [path for name in names if (path := _find(folder, name))]
