@@ -1,155 +1,167 @@
 """The gain of every cut, for a classification tree.
 
 Let w₁, w₂, ... be the weights of the classes on one side of a cut, and w their sum. Both measures
-of impurity depend on the classes only through a sum Φ = Σₖ φ(wₖ):
+of impurity depend on the classes only through one sum, Φ = Σₖ φ(wₖ):
 
-    gini       φ(w) = w²          w · impurity = w − Φ / w
-    entropy    φ(w) = w log₂ w    w · impurity = φ(w) − Φ
+    w · impurity = a − b · Φ        gini:       φ(w) = w²          a = w       b = 1/w
+                                    entropy:    φ(w) = w log₂ w    a = φ(w)    b = 1
 
 Moving the cut past one row changes one term of Φ, that of the row's own class. So Φ is a running
 sum of such steps, and the cost is O(n) per feature however many classes there are. Counting every
 class for each cut in turn (tests/reference/tree.py) costs O(n²).
 """
 
-from functools import cached_property
+from collections.abc import Callable
 
 import numpy as np
 
 from scratchml.backend import Array, array_module
-from scratchml.tree.criterion import Criterion, left_and_right
-from scratchml.tree.level import ONE, Level, fixed_point
+from scratchml.tree.criterion import Criterion, Scorer, fixed_shares, from_sides
+from scratchml.tree.level import ONE, TINY, Level, fixed_point, left_and_right
 from scratchml.tree.ranks import flat_index
 
 
 class ClassCriterion(Criterion):
-    """For class `codes` of shape (all rows,). A subclass gives the two formulas."""
+    """For class `codes` of shape (all rows,). A subclass gives φ, a and b."""
 
     def __init__(self, codes: Array, n_classes: int, level: Level) -> None:
-        self.level, self.n_classes = level, n_classes
-        self.labels = codes[level.rows]
-        if level.weighted:
-            self.tags, self.n_tags = level.positions, len(level.rows)
-        else:
+        super().__init__(level)
+        self.labels, self.n_classes = codes[level.rows], n_classes
+        if not level.weighted:  # the class is all there is to know, and makes for shorter keys
             self.tags, self.n_tags = self.labels, n_classes
 
-        self._group = self.labels * len(level.sizes) + level.node  # one per class and node
-        self.counts = self._sum_by_group(level.weights)  # (classes, nodes)
-        shares = self.counts / level.node_weight
+        self.group = self.labels * len(level.sizes) + level.node  # one per class in each node
+        self.counts = self._sum_by_group(level.weights, float)  # (classes, nodes)
+        shares = self.counts / self.counts.sum(axis=0)
+        a, b = self.coefficients(1.0)
         self.value = shares.T[:, None, :]
-        self.impurity = self.weighted_impurity(self.term(shares).sum(axis=0), level.xp.ones(1))
+        self.impurity = a - b * self.phi(shares).sum(axis=0)
         self.mixed = self.counts.astype(bool).sum(axis=0) > 1
 
     @staticmethod
-    def term(weight: Array) -> Array:
-        """φ(w)"""
+    def phi(weight: Array) -> Array:
         raise NotImplementedError
 
     @staticmethod
-    def weighted_impurity(terms: Array, weight: Array) -> Array:
-        """w · impurity, from Φ and w."""
+    def coefficients(weight: Array) -> tuple[Array, Array]:
         raise NotImplementedError
 
-    def gains(self, tags: Array, sides: Array) -> Array:
-        terms = self._steps(tags).cumsum(axis=-1)  # (2, features, rows): Φ on the left and right
-        terms += self._restarts
-        left, right = self.weighted_impurity(terms / ONE, sides)
-        return self.impurity[self.level.node] - left - right
+    def scorer(self) -> Scorer:
+        level, xp = self.level, self.level.xp
+        shares = fixed_shares(level)
+        class_shares = self._sum_by_group(shares, np.int64)
+        steps = self._stepper(shares, class_shares.ravel())
+        impurity = self.impurity[level.node]
 
-    def _steps(self, tags: Array) -> Array:
-        """How much Φ changes on each side, as the cut passes each row.
+        # Each node starts with all of its Φ on the right, whatever the sums have reached by then.
+        whole = self._fixed_phi(class_shares).sum(axis=0)
+        reached = whole.cumsum()
+        restart = xp.concatenate([whole - reached, reached]).reshape(2, 1, -1)
+        restart = restart.take(level.node, axis=2)
+
+        def line(sides: Array) -> tuple[Array, Array]:
+            a, b = self.coefficients(sides)
+            return impurity - a[0] - a[1], b / ONE
+
+        line_of = from_sides(level, line)
+
+        def gains(tags: Array) -> Array:
+            sums = steps(tags).cumsum(axis=2)  # (2, features, rows): Φ on the left and the right
+            sums += restart
+            offset, slope = line_of(tags)
+            terms = sums * slope
+            return terms[0] + terms[1] + offset
+
+        return gains
+
+    def _stepper(self, shares: Array, class_shares: Array) -> Callable[[Array], Array]:
+        """A function from the sorted tags to the change in each side's Φ as the cut passes a row.
 
         That depends on how much of the row's class has gone before it. So gather each class,
         keeping its order, take running sums there, and put the results back.
         """
-        xp, weighted = self.level.xp, self.level.weighted
-        labels = self.labels.take(tags) if weighted else tags
-        labels = labels.astype(np.min_scalar_type(self.n_classes))  # NumPy sorts these in O(n)
-        by_class = flat_index(xp.argsort(labels, axis=1, kind="stable"))
-        back = xp.empty(tags.size, dtype=np.intp)
-        if weighted:
-            back[by_class.ravel()] = xp.arange(tags.size)
-            steps = self._steps_by_class(self.units.take(tags.take(by_class))).reshape(2, -1)
-        else:
-            back[by_class] = self.level.positions
-            steps = self._even_steps
-        return steps.take(back.reshape(tags.shape), axis=1)
+        by_class = self._by_class(self.labels[None])[0]
+        group = self.group[by_class]
 
-    @cached_property
-    def _even_steps(self) -> Array:
-        """Without weights, the j-th row of a class makes the same step whatever the feature."""
-        return self._steps_by_class(self.units[self._by_group])
+        def steps(gathered_shares: Array) -> Array:
+            after = left_and_right(gathered_shares, class_shares, group)
+            before = after.copy()
+            before[0] -= gathered_shares
+            before[1] += gathered_shares
+            return (self._fixed_phi(after) - self._fixed_phi(before)).reshape(2, -1)
 
-    def _steps_by_class(self, units: Array) -> Array:
-        after = left_and_right(units, self._group_units.ravel(), self._group[self._by_group])
-        before = after.copy()
-        before[0] -= units
-        before[1] += units
-        return self._fixed_term(after) - self._fixed_term(before)
+        def weighted_steps(tags: Array) -> Array:
+            order = self._by_class(self.labels.take(tags))
+            back = _inverse(order, self.level.xp.arange(order.size).reshape(order.shape))
+            return steps(shares.take(tags.take(order))).take(back, axis=1)
 
-    @cached_property
-    def _restarts(self) -> Array:
-        """What to add to the running sums, so that each node starts with Φ all on the right."""
-        whole = self._fixed_term(self._group_units).sum(axis=0)  # (nodes,)
-        passed = whole.cumsum()
-        return self.level.xp.stack([whole - passed, passed]).take(self.level.node, axis=1)[:, None]
+        if self.level.weighted:
+            return weighted_steps
+        # Without weights, the j-th row of a class makes the same step whatever the feature.
+        even = steps(shares[by_class])
+        return lambda tags: even.take(_inverse(self._by_class(tags), self.level.positions), axis=1)
 
-    @cached_property
-    def _by_group(self) -> Array:
-        labels = self.labels.astype(np.min_scalar_type(self.n_classes))
-        return self.level.xp.argsort(labels, kind="stable")
+    def _by_class(self, labels: Array) -> Array:
+        small = labels.astype(np.min_scalar_type(self.n_classes))  # NumPy sorts these in O(n)
+        return flat_index(self.level.xp.argsort(small, axis=1, kind="stable"))
 
-    @cached_property
-    def _group_units(self) -> Array:
-        return self._sum_by_group(self.units)
+    def _fixed_phi(self, shares: Array) -> Array:
+        return fixed_point(self.phi(shares / ONE))
 
-    def _fixed_term(self, units: Array) -> Array:
-        return fixed_point(self.term(units / ONE))
-
-    def _sum_by_group(self, values: Array) -> Array:
+    def _sum_by_group(self, values: Array, dtype: type) -> Array:
         xp = self.level.xp
-        sums = xp.zeros(self.n_classes * len(self.level.sizes), dtype=values.dtype)
-        xp.add.at(sums, self._group, values)
+        sums = xp.zeros(self.n_classes * len(self.level.sizes), dtype=dtype)
+        xp.add.at(sums, self.group, values)
         return sums.reshape(self.n_classes, -1)
+
+
+def _inverse(order: Array, places: Array) -> Array:
+    """Where each entry went, if a flat `order` moved the entries to `places`."""
+    back = array_module(order).empty(order.size, dtype=np.intp)
+    back[order] = places
+    return back.reshape(order.shape)
 
 
 class Entropy(ClassCriterion):
     @staticmethod
-    def term(weight: Array) -> Array:
-        return weight * array_module(weight).log2(weight + np.finfo(float).tiny)  # 0 log 0 = 0
+    def phi(weight: Array) -> Array:
+        return weight * array_module(weight).log2(weight + TINY)  # so that 0 log 0 = 0
 
     @staticmethod
-    def weighted_impurity(terms: Array, weight: Array) -> Array:
-        return Entropy.term(weight) - terms
+    def coefficients(weight: Array) -> tuple[Array, Array]:
+        return Entropy.phi(weight), 1.0
 
 
 class Gini(ClassCriterion):
     @staticmethod
-    def term(weight: Array) -> Array:
+    def phi(weight: Array) -> Array:
         return weight * weight
 
     @staticmethod
-    def weighted_impurity(terms: Array, weight: Array) -> Array:
-        return weight - terms / weight
+    def coefficients(weight: Array) -> tuple[Array, Array]:
+        return weight, 1 / weight
 
 
 class TwoClassGini(Gini):
     """For two classes and no weights. Gini is then twice the variance of the 0/1 label.
 
-    So the formula of regression.py applies, and one running count of the ones does all the work.
+    So regression's formula applies, gain(k) = 2 Sₖ² / (l · r), at half the cost. In a node of n
+    rows, n² · Sₖ is a whole number: n · (ones among the first k) − k · (ones in the node).
     """
 
-    def gains(self, tags: Array, sides: Array) -> Array:
-        size, expected = self._expected
-        surplus = tags.cumsum(axis=1, dtype=np.int64) * size  # n² · S, an exact whole number
-        surplus -= expected
-        surplus *= surplus
-        surplus *= 2 / (sides[0] * sides[1] * (size * size) ** 2)
-        return surplus
-
-    @cached_property
-    def _expected(self) -> tuple[Array, Array]:
-        """The node's size n, and n times the running count if the ones were spread evenly."""
+    def scorer(self) -> Scorer:
         level, ones = self.level, self.counts[1]
-        at_zero = (ones.cumsum() - ones) * level.sizes - (level.starts - 1) * ones
-        size = level.node_weight[level.node]
-        return size, at_zero[level.node] + level.positions * ones[level.node]
+        n, k = level.node_weight[level.node], level.positions - (level.starts - 1)[level.node]
+        earlier = ones.cumsum() - ones  # the running count passes through the earlier nodes too
+        expected = n * earlier[level.node] + k * ones[level.node]
+        factor = 2 / (n * n * k * level.xp.maximum(n - k, 1))
+
+        def gains(labels: Array) -> Array:
+            sums = labels.cumsum(axis=1, dtype=labels.dtype).astype(float)
+            sums *= n
+            sums -= expected
+            sums *= sums
+            sums *= factor
+            return sums
+
+        return gains

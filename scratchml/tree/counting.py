@@ -3,8 +3,8 @@
 A pixel has only 256 values, so a node of 10,000 images has at most 255 cuts on it. One pass over
 the rows fills a table of how many of each class have each value, and running sums along that table
 give the class counts on both sides of every cut. Nothing is binned: the gains are those that
-sorting finds. The cost per feature is O(rows + nodes · classes · values), which beats sorting near
-the root and loses once the nodes are many and small.
+sorting finds. The cost per feature is O(rows + nodes · classes · values), which beats sorting in a
+large node and loses in a small one.
 """
 
 import numpy as np
@@ -12,25 +12,24 @@ import numpy as np
 from scratchml.backend import Array
 from scratchml.tree.classification import ClassCriterion
 from scratchml.tree.criterion import NO_CUT, Criterion
+from scratchml.tree.limits import Limits
 
 CELLS_PER_ROW = 3  # about this many cells of the table cost as much as sorting one row
 
 
-def worth_counting(criterion: Criterion, n_ranks: int) -> bool:
-    level = criterion.level
-    return (
-        isinstance(criterion, ClassCriterion)
-        and not level.weighted
-        and criterion.counts.size * n_ranks <= CELLS_PER_ROW * len(level.rows)
-    )
+def rows_worth_counting(criterion: Criterion, n_ranks: int) -> float:
+    """The size from which a node is counted faster than it is sorted."""
+    if isinstance(criterion, ClassCriterion) and not criterion.level.weighted:
+        return criterion.n_classes * n_ranks / CELLS_PER_ROW
+    return np.inf
 
 
-class Counter:
-    def __init__(self, criterion: ClassCriterion, n_ranks: int, min_leaf: int) -> None:
-        self.criterion, self.n_ranks, self.min_leaf = criterion, n_ranks, min_leaf
+class CountedCuts:
+    def __init__(self, criterion: ClassCriterion, n_ranks: int, limits: Limits) -> None:
+        self.criterion, self.n_ranks, self.limits = criterion, n_ranks, limits
         self.xp = criterion.level.xp
-        self.first_cell = criterion._group * n_ranks  # (rows,)
-        self.term_of = criterion.term(self.xp.arange(len(self.first_cell) + 1, dtype=float))
+        self.first_cell = criterion.group * n_ranks  # (rows,)
+        self.phi_of = criterion.phi(self.xp.arange(len(self.first_cell) + 1, dtype=float))
 
     def best_gains(self, ranks: Array) -> Array:
         """(features, rows) → (features, nodes)"""
@@ -42,7 +41,8 @@ class Counter:
 
         remaining = self._weighted_impurity(left, n_left) + self._weighted_impurity(right, n_right)
         gains = criterion.impurity[:, None] - remaining / criterion.level.node_weight[:, None]
-        return xp.where(xp.minimum(n_left, n_right) >= self.min_leaf, gains, NO_CUT).max(axis=-1)
+        gains += NO_CUT * (xp.minimum(n_left, n_right) < self.limits.min_leaf_rows)
+        return gains.max(axis=-1)
 
     def _count(self, ranks: Array) -> Array:
         xp = self.xp
@@ -53,5 +53,5 @@ class Counter:
         return counts
 
     def _weighted_impurity(self, counts: Array, total: Array) -> Array:
-        terms = self.term_of.take(counts).sum(axis=1)
-        return self.criterion.weighted_impurity(terms, self.xp.maximum(total, 1.0))
+        a, b = self.criterion.coefficients(self.xp.maximum(total, 1.0))
+        return a - b * self.phi_of.take(counts).sum(axis=1)

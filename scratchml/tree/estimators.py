@@ -1,7 +1,7 @@
 """Decision trees: ask about one feature at a time, and predict from the rows that answer alike."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -14,12 +14,13 @@ from scratchml.base import (
     RegressorMixin,
     all_or_nothing,
     check_is_fitted,
+    clone,
 )
 from scratchml.tree.classification import Entropy, Gini, TwoClassGini
-from scratchml.tree.criterion import Criterion
-from scratchml.tree.grow import Limits, grow_tree
-from scratchml.tree.level import Level
-from scratchml.tree.prune import best_first, depth_first, renumbered, worth_their_cost
+from scratchml.tree.criterion import Measure
+from scratchml.tree.grow import grow_tree
+from scratchml.tree.limits import Limits
+from scratchml.tree.prune import PruningPath, finished, pruning_path
 from scratchml.tree.regression import SquaredError
 from scratchml.tree.structure import Tree
 from scratchml.validation import (
@@ -27,6 +28,7 @@ from scratchml.validation import (
     as_targets,
     check_random_state,
     encode_labels,
+    require_memory,
     weight_of_classes,
 )
 from scratchml.validation.parameters import (
@@ -78,9 +80,16 @@ class DecisionTree(BaseEstimator):
     ccp_alpha: float
     tree_: Tree
 
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each feature's share of all the impurity that the splits remove."""
+        check_is_fitted(self)
+        return self.tree_.compute_feature_importances()
+
     def apply(self, X: Any) -> Array:
         """The number of the leaf that each row ends in."""
-        return returned_like(self._leaves(X), X)
+        table = self._features(X, "any")
+        return returned_like(self.tree_.apply(table), X)
 
     def get_depth(self) -> int:
         check_is_fitted(self)
@@ -90,61 +99,46 @@ class DecisionTree(BaseEstimator):
         check_is_fitted(self)
         return self.tree_.n_leaves
 
-    def _leaves(self, X: Any) -> Array:
-        table = self._features(X, "any")
-        return self.tree_.apply(table)
+    def cost_complexity_pruning_path(
+        self, X: Any, y: Any, sample_weight: Any = None
+    ) -> PruningPath:
+        """The values of `ccp_alpha` at which a tree fitted on this data loses a branch."""
+        return pruning_path(clone(self).set_params(ccp_alpha=0.0).fit(X, y, sample_weight).tree_)
 
     def _leaf_values(self, X: Any) -> Array:
-        """(rows, outputs, classes), where X lives."""
+        """(rows, outputs, classes), on the device where X is."""
         leaves = self.apply(X)
         return move(self.tree_.value, array_module(leaves)).take(leaves, axis=0)
 
-    def _grow(self, X: Array, weights: Array | None, measure: Callable[[Level], Criterion]) -> None:
-        limits = self._limits(*X.shape, weights)
-        xp = array_module(X)
-        rows = xp.arange(len(X)) if weights is None else weights.nonzero()[0]
+    def _grow(self, X: Array, weights: Array | None, measure: Measure) -> None:
+        limits = self._limits(len(X), X.shape[1], weights)
         rng = check_random_state(self.random_state) if limits.max_features < X.shape[1] else None
-        tree, strength = grow_tree(X, rows, weights, measure, limits, rng)
-
-        if self.max_leaf_nodes:
-            order = best_first(tree, strength, self.max_leaf_nodes)
-            tree, strength = renumbered(tree, order), strength[order]
-        if self.ccp_alpha or not self.max_leaf_nodes:
-            keep = (
-                worth_their_cost(tree, strength, self.ccp_alpha)
-                if self.ccp_alpha
-                else tree.feature >= 0
-            )
-            order = depth_first(tree, keep)
-            tree, strength = renumbered(tree, order), strength[order]
-
-        self.tree_, self.n_outputs_, self.max_features_ = tree, tree.n_outputs, limits.max_features
-        inner = tree.feature >= 0
-        decrease = (strength[inner] / (strength.max() or 1)) ** 2
-        self.feature_importances_ = np.bincount(tree.feature[inner], decrease, X.shape[1]) / (
-            decrease.sum() or 1.0
-        )
+        tree = grow_tree(X, weights, measure, limits, rng)
+        self.tree_ = finished(tree, limits.max_leaves, self.ccp_alpha)
+        self.n_outputs_, self.max_features_ = tree.n_outputs, limits.max_features
 
     def _limits(self, n_rows: int, n_features: int, weights: Array | None) -> Limits:
         """The options, with fractions turned into counts."""
-
-        def rows(option: float) -> int:
-            return int(option) if is_whole(option) else math.ceil(option * n_rows)
-
-        min_rows, min_weight = rows(self.min_samples_leaf), 0.0
+        leaf_rows, leaf_weight = _count_rows(self.min_samples_leaf, n_rows), 0.0
         if weights is None:
-            min_rows = max(min_rows, math.ceil(self.min_weight_fraction_leaf * n_rows))
+            leaf_rows = max(leaf_rows, math.ceil(self.min_weight_fraction_leaf * n_rows))
         else:
-            min_weight = self.min_weight_fraction_leaf * float(weights.sum())
+            leaf_weight = self.min_weight_fraction_leaf * float(weights.sum())
+        max_leaves = self.max_leaf_nodes and int(self.max_leaf_nodes)
+        depths = [self.max_depth, max_leaves and max_leaves - 1]  # k leaves need k − 1 splits
         return Limits(
-            max_depth=min(self.max_depth or math.inf, (self.max_leaf_nodes or math.inf) - 1),
-            min_rows_to_split=max(rows(self.min_samples_split), 2 * min_rows),
-            min_rows=min_rows,
-            min_weight=min_weight,
-            min_decrease=self.min_impurity_decrease,
-            max_leaves=self.max_leaf_nodes,
+            max_depth=min(filter(None, depths), default=None),
+            max_leaves=max_leaves,
             max_features=_count_features(self.max_features, n_features),
+            min_rows_to_split=max(_count_rows(self.min_samples_split, n_rows), 2 * leaf_rows),
+            min_leaf_rows=leaf_rows,
+            min_leaf_weight=leaf_weight,
+            min_decrease=self.min_impurity_decrease,
         )
+
+
+def _count_rows(option: float, n_rows: int) -> int:
+    return int(option) if is_whole(option) else math.ceil(option * n_rows)
 
 
 def _count_features(option: float | str | None, n_features: int) -> int:
@@ -203,17 +197,20 @@ class DecisionTreeClassifier(ClassifierMixin, DecisionTree):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         table = self._fit_features(X, "any")
         self.classes_, codes = encode_labels(y, len(table))
-        self.n_classes_ = len(self.classes_)
+        n_classes = len(self.classes_)
+        self.n_classes_ = np.intp(n_classes)
+        if self.max_depth is None and self.max_leaf_nodes is None:  # every class gets a leaf
+            what = f"A full tree for {n_classes:,} classes"
+            require_memory(16 * n_classes**2, what, "If y is a quantity, use a regressor.")
+
         weights = as_sample_weight(sample_weight, len(table))
         if self.class_weight is not None:
-            by_class = to_active(weight_of_classes(self.class_weight, self.classes_, codes)[codes])
-            weights = as_sample_weight(
-                by_class if weights is None else by_class * weights, len(table)
-            )
+            of_row = to_active(weight_of_classes(self.class_weight, self.classes_, codes)[codes])
+            weights = as_sample_weight(of_row if weights is None else of_row * weights, len(table))
 
-        gini = TwoClassGini if self.n_classes_ == 2 and weights is None else Gini
-        kind = gini if self.criterion == "gini" else Entropy
-        self._grow(table, weights, partial(kind, to_active(codes), self.n_classes_))
+        gini = TwoClassGini if n_classes == 2 and weights is None else Gini
+        criterion = gini if self.criterion == "gini" else Entropy
+        self._grow(table, weights, partial(criterion, to_active(codes), n_classes))
         return self
 
     def predict_proba(self, X: Any) -> Array:
@@ -274,6 +271,8 @@ class DecisionTreeRegressor(RegressorMixin, DecisionTree):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         table = self._fit_features(X, "any")
         targets = as_targets(y, len(table), multi_output=True).reshape(len(table), -1)
+        if abs(targets).max() > 1e307:  # the gap between two of them could overflow
+            raise ValueError("y holds values beyond ±1e307. Divide it by a constant first.")
         weights = as_sample_weight(sample_weight, len(table))
         self._grow(table, weights, partial(SquaredError, targets.T.copy()))
         return self

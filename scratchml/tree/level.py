@@ -7,7 +7,7 @@ Cut i of a level sends position i, and those before it in the same node, to the 
 the left of each cut is a running sum. Every running sum in this package is over integers, with
 the fraction p stored as p · 2⁵⁸, for three reasons: a large node leaves no rounding error behind
 for the small node after it, two features that make the same cut get exactly the same gain, and
-NumPy adds up integers ten times as fast as floats.
+NumPy's `cumsum` is ten times as fast on integers as on floats.
 """
 
 import numpy as np
@@ -15,10 +15,7 @@ import numpy as np
 from scratchml.backend import Array, array_module
 
 ONE = 2.0**58
-
-
-def fixed_point(fractions: Array) -> Array:
-    return (fractions * ONE).astype(np.int64)
+TINY = float(np.finfo(np.float64).tiny)
 
 
 class Level:
@@ -26,34 +23,56 @@ class Level:
 
     def __init__(self, rows: Array, sizes: Array, row_weights: Array | None) -> None:
         self.xp = xp = array_module(rows)
-        self.rows, self.row_weights = rows, row_weights
-        self.weighted = row_weights is not None
-
-        self.sizes = sizes  # (nodes,)
-        self.starts = sizes.cumsum() - sizes
+        self.rows, self.sizes, self.row_weights = rows, sizes, row_weights
+        self.starts = sizes.cumsum() - sizes  # (nodes,)
         self.node = xp.arange(len(sizes)).repeat(sizes)  # (rows,)
         self.positions = xp.arange(len(rows))
 
-        self.weights = xp.ones(len(rows)) if row_weights is None else row_weights[rows]
-        self.node_weight = self.sum(self.weights)
+        self.weighted = row_weights is not None
+        self.weights = 1.0 if row_weights is None else row_weights[rows]
+        self.node_weight = self.sum(self.weights) if self.weighted else sizes.astype(float)
         self.shares = self.weights / self.node_weight[self.node]  # each node's add up to 1
 
     def only(self, chosen: Array) -> "Level":
         """The level that holds just the nodes marked in `chosen`."""
         return Level(self.rows[chosen[self.node]], self.sizes[chosen], self.row_weights)
 
+    def children(self, chosen: Array, rows: Array, n_left: Array) -> "Level":
+        """The next level. Each chosen node sends the first `n_left` of its sorted `rows` left."""
+        sizes = self.xp.empty(2 * len(n_left), dtype=np.intp)
+        sizes[0::2], sizes[1::2] = n_left, self.sizes[chosen] - n_left
+        return Level(rows[chosen[self.node]], sizes, self.row_weights)
+
     def sum(self, values: Array) -> Array:
         """(..., rows) → (..., nodes)"""
-        return self._reduce(self.xp.add, values, start=0)
+        return self._reduce(self.xp.add, values, 0)
 
     def max(self, values: Array) -> Array:
         """(..., rows) → (..., nodes)"""
-        return self._reduce(self.xp.maximum, values, start=-np.inf)
+        return self._reduce(self.xp.maximum, values, -np.inf)
 
-    def _reduce(self, operation: np.ufunc, values: Array, start: float) -> Array:
+    def _reduce(self, operation: np.ufunc, values: Array, initial: float) -> Array:
         if self.xp is np:
             return operation.reduceat(values, self.starts, axis=-1)
         # CuPy has no maximum.reduceat, and its add.reduceat leaks rounding from node to node.
-        result = self.xp.full((*values.shape[:-1], len(self.sizes)), start, dtype=values.dtype)
-        operation.at(result, (..., self.node), values)
+        result = self.xp.full((*values.shape[:-1], len(self.sizes)), initial, dtype=values.dtype)
+        everything = (slice(None),) * (values.ndim - 1)
+        operation.at(result, (*everything, self.node), values)
         return result
+
+
+def fixed_point(fractions: Array) -> Array:
+    return (fractions * ONE).astype(np.int64)
+
+
+def left_and_right(values: Array, totals: Array, group: Array) -> Array:
+    """The sum of a group's values up to each position, and after it: (..., n) → (2, ..., n).
+
+    Groups are contiguous, and add up to `totals`. The running sum passes through all of them and
+    may overflow on the way, but the difference of two wrapped integers is still exact.
+    """
+    xp = array_module(values)
+    sums = xp.empty((2, *values.shape), dtype=values.dtype)
+    xp.subtract(totals.cumsum()[group], values.cumsum(axis=-1), out=sums[1])
+    xp.subtract(totals[group], sums[1], out=sums[0])
+    return sums

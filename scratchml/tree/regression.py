@@ -10,45 +10,50 @@ so one running sum scores every threshold at once: O(n) per feature, where tryin
 step of 1 in targets near 10¹⁰ is found as surely as any other.
 """
 
-from functools import cached_property
-
 import numpy as np
 
 from scratchml.backend import Array
-from scratchml.tree.criterion import Criterion
-from scratchml.tree.level import ONE, Level, fixed_point
+from scratchml.tree.criterion import Criterion, Scorer, from_sides
+from scratchml.tree.level import ONE, TINY, Level, fixed_point
 
 
 class SquaredError(Criterion):
     """For `targets` of shape (outputs, all rows). Several outputs average their gains."""
 
+    scale: Array
+
     def __init__(self, targets: Array, level: Level) -> None:
-        self.level, self.tags, self.n_tags = level, level.positions, len(level.rows)
+        super().__init__(level)
         y = targets.take(level.rows, axis=1)  # (outputs, rows)
         self.mixed = (level.max(y) > -level.max(-y)).any(axis=0)
 
         mean = level.sum(level.shares * y)
         errors = y - mean.take(level.node, axis=1)
-        rounding = level.sum(level.shares * errors)  # what the first pass got wrong
+        rounding = level.sum(level.shares * errors)  # what the first mean was out by
         errors -= rounding.take(level.node, axis=1)
         self.value = (mean + rounding).T[:, :, None]
 
-        self._pulls = level.shares * errors  # pᵢ · (yᵢ − ȳ)
-        self.scale = level.sum(abs(self._pulls).max(axis=0)) + np.finfo(float).tiny
-        with np.errstate(over="ignore"):  # a variance above 10³⁰⁸ is only reported, never used
-            self.impurity = level.sum(self._pulls * errors).sum(axis=0) / len(y)
+        self.pulls = level.shares * errors  # pᵢ · (yᵢ − ȳ)
+        self.scale = level.sum(abs(self.pulls)).max(axis=0) + TINY
+        with np.errstate(over="ignore"):  # a variance above 10³⁰⁸ is reported, but never used
+            self.impurity = level.sum(self.pulls * errors).sum(axis=0) / len(y)
 
-    @cached_property
-    def _scaled_pulls(self) -> Array:
+    def scorer(self) -> Scorer:
         level = self.level
-        pulls = fixed_point(self._pulls / self.scale[level.node])
-        pulls[:, level.starts] -= level.sum(pulls)  # so S is exactly 0 when a new node starts
-        return pulls
+        pulls = fixed_point(self.pulls / self.scale[level.node])
+        pulls[:, level.starts] -= level.sum(pulls)  # so S is exactly 0 again when a node ends
+        factor = from_sides(level, lambda sides: 1 / (len(pulls) * ONE**2) / (sides[0] * sides[1]))
 
-    def gains(self, tags: Array, sides: Array) -> Array:
-        first, *others = (pulls.take(tags).cumsum(axis=1) for pulls in self._scaled_pulls)
-        squares = self.level.xp.square(first, dtype=float)
-        for sums in others:
-            squares += self.level.xp.square(sums, dtype=float)
-        squares /= sides[0] * sides[1] * (len(self._pulls) * ONE**2)
-        return squares
+        def squared_sums(output: int, tags: Array) -> Array:
+            sums = pulls[output].take(tags).cumsum(axis=1).astype(float)
+            sums *= sums
+            return sums
+
+        def gains(tags: Array) -> Array:
+            squares = squared_sums(0, tags)
+            for output in range(1, len(pulls)):
+                squares += squared_sums(output, tags)
+            squares *= factor(tags)
+            return squares
+
+        return gains

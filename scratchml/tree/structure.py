@@ -2,7 +2,7 @@
 
 Node i sends a row left if row[feature[i]] ≤ threshold[i], and right otherwise. The root is node 0,
 and a child always has a higher number than its parent. Since nothing is nested, a tree of any
-depth can be copied, pickled and walked without recursion.
+depth can be copied, pickled and walked without recursion. A prediction costs O(depth).
 """
 
 from collections.abc import Iterator
@@ -19,15 +19,22 @@ UNDEFINED = -2  # a leaf's feature and threshold
 
 @dataclass(eq=False, repr=False)
 class Tree:
+    """The `tree_` of a fitted model.
+
+    A split's `strength` is the square root of the impurity that it removes from the whole tree.
+    That impurity is in the squared unit of y, so it can overflow or vanish where y does not.
+    """
+
     n_features: int
+    max_depth: int
     children: np.ndarray  # (nodes, 2): left and right
     feature: np.ndarray
     threshold: np.ndarray
+    strength: np.ndarray
     impurity: np.ndarray
     n_node_samples: np.ndarray
     weighted_n_node_samples: np.ndarray
     value: np.ndarray  # (nodes, outputs, classes): the shares of the classes, or the mean
-    max_depth: int
 
     @property
     def children_left(self) -> np.ndarray:
@@ -53,34 +60,44 @@ class Tree:
     def n_classes(self) -> np.ndarray:
         return np.full(self.n_outputs, self.value.shape[2])
 
-    def walk(self, start: int = 0, max_depth: float = np.inf) -> Iterator[tuple[int, int, int]]:
+    def is_leaf(self, node: int) -> bool:
+        return self.children.item(node, 0) == LEAF
+
+    def compute_feature_importances(self) -> np.ndarray:
+        """Each feature's share of all the impurity that the splits remove."""
+        if not self.strength.any():
+            return np.zeros(self.n_features)
+        decrease = (self.strength / self.strength.max()) ** 2  # 0 at the leaves
+        return np.bincount(self.feature.clip(0), decrease, self.n_features) / decrease.sum()
+
+    def walk(self, start: int = 0, max_depth: int | None = None) -> Iterator[tuple[int, int, int]]:
         """(node, parent, depth) for each node from `start` down: depth first, left before right."""
-        child = self.children.item
         stack = [(start, LEAF, 0)]
         while stack:
-            node, _, depth = visit = stack.pop()
-            yield visit
-            if depth < max_depth and child(node, 0) != LEAF:
-                stack += (child(node, 1), node, depth + 1), (child(node, 0), node, depth + 1)
+            node, parent, depth = stack.pop()
+            yield node, parent, depth
+            if depth != max_depth and not self.is_leaf(node):
+                left, right = self.children[node].tolist()
+                stack += (right, node, depth + 1), (left, node, depth + 1)
 
     def apply(self, X: Array) -> Array:
         """The leaf that each row ends in."""
         xp = array_module(X)
-        if xp is np and len(X) <= 4:
+        if xp is np and len(X) < 10:  # too few to pay for the array calls
             return np.array([self._leaf_of(row) for row in X])
         arrays = [move(array, xp) for array in (self.children, self.feature, self.threshold)]
         blocks = row_blocks(len(X), 64 + min(X[0].nbytes, 256), xp, 2 * MIB)
-        return xp.concatenate([_descend(X[rows], *arrays, self.max_depth) for rows in blocks])
+        return xp.concatenate([_descend(X[rows], self.max_depth, *arrays) for rows in blocks])
 
     def _leaf_of(self, row: np.ndarray) -> int:
         node = 0
-        while self.children.item(node, 0) != LEAF:
+        while not self.is_leaf(node):
             goes_right = float(row.item(self.feature.item(node))) > self.threshold.item(node)
             node = self.children.item(node, int(goes_right))
         return node
 
 
-def _descend(X: Array, children: Array, feature: Array, threshold: Array, depth: int) -> Array:
+def _descend(X: Array, depth: int, children: Array, feature: Array, threshold: Array) -> Array:
     """Move all rows down together, one level per step."""
     xp = array_module(X)
     leaves = xp.zeros(len(X), dtype=np.intp)
@@ -88,10 +105,10 @@ def _descend(X: Array, children: Array, feature: Array, threshold: Array, depth:
     first_cell = moving * X.shape[1]
     for step in range(1, depth + 1):
         goes_right = X.take(first_cell + xp.maximum(feature.take(node), 0)) > threshold.take(node)
-        node = xp.maximum(node, children.take(2 * node + goes_right))  # a leaf's −1 loses
-        if step % 6 == 0:
+        node = xp.maximum(node, children.take(2 * node + goes_right))  # −1 loses: a leaf stays
+        if step % 6 == 0:  # now and then, set aside the rows that have arrived
             leaves[moving] = node
-            (inner,) = (feature.take(node) >= 0).nonzero()
+            (inner,) = (children.take(2 * node) != LEAF).nonzero()
             moving, node, first_cell = moving.take(inner), node.take(inner), first_cell.take(inner)
             if len(inner) == 0:
                 break
