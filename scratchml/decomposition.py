@@ -76,7 +76,7 @@ class PCA(Preprocessor):
 
     @all_or_nothing
     def fit(self, X: Any, y: Any = None) -> Self:
-        table = self._fit_features(X, "any")
+        table = self._fit_features(X, "any", order="K")
         axes = principal_axes(table, self._wanted(*table.shape))
 
         dtype = _float_type(table)
@@ -96,7 +96,7 @@ class PCA(Preprocessor):
 
     def transform(self, X: Any) -> Array:
         """The coordinates of each row along the axes."""
-        table = self._features(X, "any")
+        table = self._features(X, "any", order="K")
         xp = array_module(table)
         mean, axes = to_active(self.mean_), to_active(self.components_)
         dtype = np.promote_types(_float_type(table), mean.dtype)

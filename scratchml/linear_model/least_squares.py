@@ -46,7 +46,7 @@ class SquaredErrorModel(LinearRegressor):
     fit_intercept: bool
 
     def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
-        table = self._fit_features(X, "any")
+        table = self._fit_features(X, "any", order="K")
         targets = as_targets(y, len(table), multi_output=True)
         weights = as_sample_weight(sample_weight, len(table))
         y_mean, Y = centred_copy(targets.reshape(len(table), -1), weights, self.fit_intercept)

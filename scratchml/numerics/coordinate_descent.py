@@ -49,7 +49,7 @@ def minimise_l1_quadratic(
     w = np.zeros(len(c)) if start is None else start * size
     if positive:
         w = np.maximum(w, 0)
-    if len(w) > 100:
+    if len(w) > 200:
         w = _head_start(H, c, l1, w, positive)
 
     for n_iter in range(max_iter + 1):
@@ -95,10 +95,11 @@ def _head_start(
     for _ in range(8):
         v = H @ v / (np.linalg.norm(v) or 1)
     step = 1 / (1.2 * max(float(np.linalg.norm(v)), 1))
+    low, high = -np.inf if positive else -step * l1, step * l1
     guess = ahead = w
     for k in range(60):
         z = ahead + step * (c - H @ ahead)
-        better = z - np.clip(z, -np.inf if positive else -step * l1, step * l1)
+        better = z - np.minimum(np.maximum(z, low), high)
         guess, ahead = better, better + k / (k + 3) * (better - guess)
     return min(w, guess, key=lambda w: w @ (H @ w / 2 - c) + l1 @ np.abs(w))
 

@@ -54,9 +54,10 @@ def centred_gram(
     matrix, cross, total = xp.zeros((d, d)), xp.zeros((d, beside.shape[1])), xp.zeros(())
     for rows, block in shifted_blocks(X, origin, weights, dtype if X.dtype == dtype else "float64"):
         cross += block.T @ beside[rows].astype(block.dtype, copy=False)
-        total += block.ravel() @ block.ravel()
-        block = block.astype(dtype, copy=False)
-        matrix += block.T @ block
+        narrow = block.astype(dtype, copy=False)
+        product = narrow.T @ narrow
+        matrix += product
+        total += product.trace() if narrow is block else block.ravel() @ block.ravel()
     if not centre:
         return Gram(xp.zeros(d), matrix, cross[:, 1:], total)
 

@@ -112,7 +112,7 @@ def _without_gram(X: Array, count: int, centre: bool) -> Axes | None:
 def _gram(X: Array, centre: bool, dtype: type) -> tuple[Array, Array, float]:
     with np.errstate(over="ignore", invalid="ignore"):  # the caller checks the range of the total
         mean, gram, _, total = centred_gram(X, centre=centre, dtype=dtype)
-    return mean, gram, float(gram.trace() if X.dtype == dtype else total)
+    return mean, gram, float(total)
 
 
 def _count_sure(squares: np.ndarray, directions: Array, gram: Array, dtype: type) -> int:

@@ -117,7 +117,7 @@ def test_a_few_axes_are_exact_where_iteration_has_nothing_to_hold_on_to(kind):
 def test_float32_stays_float32_and_integers_do_not_wrap(shape):
     X = np.random.default_rng(2).integers(0, 256, shape, dtype=np.uint8)
     expected = PCA(2).fit_transform(X.astype(np.float64))
-    for form in (X, X.tolist(), np.asfortranarray(X)):
+    for form in (X, X.tolist(), np.asfortranarray(X), X.astype(float).repeat(2, axis=1)[:, ::2]):
         assert_allclose(PCA(2).fit_transform(form), expected, atol=1e-10, strict=True)
     narrow = PCA(2, whiten=True).fit(X.astype(np.float32))
     assert {getattr(narrow, name).dtype for name in ATTRIBUTES} == {np.dtype(np.float32)}
