@@ -74,7 +74,8 @@ def pooled_moments(a: Moments, weight_a: float, b: Moments, weight_b: float) -> 
 
 def _two_passes(X: Array, weights: Array | None) -> tuple[Array, Array]:
     xp = array_module(X)
-    blocks = row_blocks(len(X), 8 * X.shape[1], xp, cpu_bytes=MIB // 2)
+    row_bytes = 8 * X.shape[1]
+    blocks = row_blocks(len(X), row_bytes, xp, cpu_bytes=max(MIB // 2, 16 * row_bytes))
     # A product with the weights adds up the rows, and does it faster than `sum(axis=0)`.
     weights = xp.ones(len(X)) if weights is None else weights.astype(np.float64, copy=False)
     total = weights.sum()

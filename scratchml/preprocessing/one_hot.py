@@ -136,7 +136,7 @@ class OneHotEncoder(Preprocessor):
         self._check_width(table.shape[1], self._width())
         columns = []
         for j, kept, span in self._layout():
-            categories, is_hot = self.categories_[j], table[:, span].any(axis=1)
+            categories, is_hot = self.categories_[j], table[:, span] @ np.ones(len(kept)) != 0
             codes = kept[table[:, span].argmax(axis=1)] if len(kept) else 0
             if (dropped := self._dropped(j)) is not None:
                 codes = np.where(is_hot, codes, dropped)

@@ -43,25 +43,38 @@ def count_terms(n_features: int, degree: int, distinct: bool) -> int:
     return comb(n_features + degree, degree)
 
 
-def all_terms(columns: Array, degree: int, distinct: bool) -> Array:
-    """Every product of at most `degree` columns, which are all different if `distinct`.
+def all_terms(X: Array, degree: int, distinct: bool, bias: bool, order: str) -> Array:
+    """Every product of up to `degree` columns, all different if `distinct`. `bias` puts 1 first."""
+    xp = array_module(X)
+    n_rows, n_features = X.shape
+    width = count_terms(n_features, degree, distinct) - 1
+    result = xp.empty((n_rows, bias + width), X.dtype, order=order)
+    result[:, : int(bias)] = 1
+    terms = result[:, int(bias) :]
 
-    Each column and each term is a row here, so that the arithmetic runs along contiguous memory.
-    """
-    xp = array_module(columns)
-    n_features, n_rows = columns.shape
-    terms = xp.empty((count_terms(n_features, degree, distinct), n_rows), dtype=columns.dtype)
-    terms[0] = 1
+    # NumPy is fast along long runs of memory. If the tails are short, the columns have to be those
+    # runs, so we fill a block in column order and copy it over while it is in the cache.
+    if order == "F" or width >= 30 * n_features * (degree - 1):
+        fill_terms(terms, X, degree, distinct)
+        return result
+    for rows in row_blocks(n_rows, width * X.itemsize, xp, cpu_bytes=MIB):
+        block = xp.empty(terms[rows].shape, X.dtype, order="F")
+        fill_terms(block, X[rows], degree, distinct)
+        terms[rows] = block
+    return result
+
+
+def fill_terms(terms: Array, X: Array, degree: int, distinct: bool) -> None:
+    xp, n_features = array_module(X), X.shape[1]
     if degree > 0:
-        terms[1 : n_features + 1] = columns
-    starts = list(range(1, n_features + 2))  # where each column's terms start, and where all end
+        terms[:, :n_features] = X
+    starts = list(range(n_features + 1))  # where each column's terms start, and where all end
     for _ in range(2, degree + 1):
         before, starts = starts, starts[-1:]
         for j in range(n_features):
-            tail = terms[before[j + 1 if distinct else j] : before[-1]]
-            starts.append(starts[j] + len(tail))
-            xp.multiply(tail, columns[j], out=terms[starts[j] : starts[j + 1]])
-    return terms
+            tail = terms[:, before[j + 1 if distinct else j] : before[-1]]
+            starts.append(starts[j] + tail.shape[1])
+            xp.multiply(tail, terms[:, j : j + 1], out=terms[:, starts[j] : starts[j + 1]])
 
 
 class PolynomialFeatures(Preprocessor):
@@ -116,22 +129,18 @@ class PolynomialFeatures(Preprocessor):
         table = self._features(X, "float")
         xp = array_module(table)
         self._require_memory(len(table), table.itemsize)
-        result = xp.empty((len(table), self.n_output_features_), table.dtype, order=self.order)
-        bias = int(self.include_bias)
-        result[:, :bias] = 1
-        first = self._n_terms - (self.n_output_features_ - bias)  # the first term of lowest degree
-
+        bias = bool(self.include_bias)
         with np.errstate(over="ignore", invalid="ignore"):
-            for rows in row_blocks(len(table), self._n_terms * table.itemsize, xp, cpu_bytes=MIB):
-                columns = xp.ascontiguousarray(table[rows].T)
-                terms = all_terms(columns, self._high, self.interaction_only)  # (terms, rows)
-                result[rows, bias:] = terms[first:].T
+            result = all_terms(table, self._high, self.interaction_only, bias, self.order)
             largest = xp.maximum(table.max(), -table.min())
             if xp.isinf((2 * largest) ** self._high) and not xp.isfinite(result).all():
                 raise ValueError(
                     f"Products of {self._high} values as large as {float(largest):.3g} overflow "
                     f"{table.dtype}. Scale X first, or lower the degree."
                 )
+        if n_too_low := result.shape[1] - self.n_output_features_:
+            result = result[:, n_too_low:].copy(order=self.order)
+            result[:, : int(bias)] = 1
         return returned_like(result, X)
 
     @property
@@ -165,7 +174,7 @@ class PolynomialFeatures(Preprocessor):
 
     def _require_memory(self, n_rows: int, itemsize: int) -> None:
         require_memory(
-            itemsize * max(n_rows * self.n_output_features_, self._n_terms),
+            itemsize * n_rows * self._n_terms,
             f"Degree {self._high} on {self.n_features_in_} columns makes "
             f"{self.n_output_features_:,} features. {n_rows:,} row(s) of them",
             "Lower the degree, keep fewer columns, or use a kernel: SVC(kernel='poly').",

@@ -3,21 +3,21 @@
     StandardScaler:  z = (x − mean) / std              mean 0, variance 1
     MinMaxScaler:    z = (x − min) / (max − min)       from 0 to 1
 
-Both subtract first. The rearranged x·scale + shift would round away the differences within a
-column of timestamps. A constant column has no spread to divide by, so it is only shifted.
+`fit` finds each column's origin and unit, and rescaling.py applies them. A constant column has no
+spread to divide by, so it is only shifted.
 
 Fitting and transforming cost O(rows · columns) time, and one block of memory beside the result.
 """
 
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
-from scratchml.backend import Array, array_module, returned_like, to_active, to_host
+from scratchml.backend import Array, returned_like, to_host
 from scratchml.base import all_or_nothing, check_is_fitted
-from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.numerics.moments import Moments, column_moments, pooled_moments
 from scratchml.preprocessing.base import Preprocessor
+from scratchml.preprocessing.rescaling import Ruler, float_type, rescale
 from scratchml.validation import as_features, as_sample_weight
 from scratchml.validation.parameters import BOOLEAN, FINITE, Rule
 
@@ -30,34 +30,6 @@ RANGE = Rule(
         and pair[0] < pair[1]
     ),
 )
-
-
-class Ruler(NamedTuple):
-    """Where zero is and how long one step is: a number each, or one per column. None: as it is."""
-
-    origin: Any = None
-    unit: Any = None
-
-
-def rescale(X: Array, old: Ruler, new: Ruler) -> Array:
-    """(X − old.origin) / old.unit · new.unit + new.origin, in float32 if X is.
-
-    The arithmetic is float64 all the same, on one block of rows at a time while it is in the cache.
-    """
-    xp = array_module(X)
-    formula = zip([xp.subtract, xp.divide, xp.multiply, xp.add], [*old, *reversed(new)])
-    steps = [(ufunc, to_active(operand)) for ufunc, operand in formula if operand is not None]
-    result = xp.empty(X.shape, dtype=float_type(X))
-    for rows in row_blocks(len(X), 8 * X.shape[1], xp, cpu_bytes=MIB // 2):
-        block = X[rows].astype(np.float64)
-        for ufunc, operand in steps:
-            ufunc(block, operand, out=block)
-        result[rows] = block
-    return result
-
-
-def float_type(X: Array) -> type:
-    return np.float32 if X.dtype == np.float32 else np.float64
 
 
 def divisor(spread: np.ndarray, size: np.ndarray) -> np.ndarray:
@@ -74,11 +46,11 @@ class Scaler(Preprocessor):
         raise NotImplementedError
 
     def transform(self, X: Any) -> Array:
-        return returned_like(rescale(self._features(X, "any"), *self._rulers()), X)
+        return returned_like(rescale(self._features(X, "any", order="K"), *self._rulers()), X)
 
     def inverse_transform(self, X: Any) -> Array:
         check_is_fitted(self)
-        table = as_features(X, "any")
+        table = as_features(X, "any", order="K")
         self._check_width(table.shape[1], self.n_features_in_)
         return returned_like(rescale(table, *reversed(self._rulers())), X)
 
@@ -88,7 +60,8 @@ class Scaler(Preprocessor):
     def _next_batch(self, X: Any) -> tuple[Array, Any]:
         """The table given to `partial_fit`, and how many rows came before it."""
         seen = getattr(self, "n_samples_seen_", 0)
-        return self._features(X, "any") if seen else self._fit_features(X, "any"), seen
+        validate = self._features if seen else self._fit_features
+        return validate(X, "any", order="K"), seen
 
 
 class StandardScaler(Scaler):
@@ -131,7 +104,8 @@ class StandardScaler(Scaler):
         return self
 
     def _rulers(self) -> tuple[Ruler, Ruler]:
-        return Ruler(self.mean_ if self.with_mean else None, self.scale_), Ruler()
+        origin = self.mean_ if self.with_mean else 0.0
+        return Ruler(origin, self.scale_ if self.with_std else 1.0), Ruler()
 
 
 class MinMaxScaler(Scaler):
@@ -184,5 +158,4 @@ class MinMaxScaler(Scaler):
 
     def _rulers(self) -> tuple[Ruler, Ruler]:
         low, high = self.feature_range
-        target = Ruler() if (low, high) == (0, 1) else Ruler(low, high - low)
-        return Ruler(self.data_min_.astype(np.float64), self._span), target
+        return Ruler(self.data_min_, self._span), Ruler(low, high - low)

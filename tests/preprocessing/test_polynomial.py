@@ -39,6 +39,15 @@ def test_many_blocks_of_float32():
     assert_array_equal(found, oracle.PolynomialFeatures(3).fit_transform(X), strict=True)
 
 
+@pytest.mark.parametrize("interaction_only", [False, True])
+def test_many_columns_match_the_oracle(interaction_only):
+    X = np.random.default_rng(2).normal(size=(5, 70))
+    expected = oracle.PolynomialFeatures(interaction_only=interaction_only).fit_transform(X)
+    assert_array_equal(
+        PolynomialFeatures(interaction_only=interaction_only).fit_transform(X), expected
+    )
+
+
 def test_order_sets_the_layout(on_cpu):
     assert PolynomialFeatures().fit_transform(TABLE).flags.c_contiguous
     assert PolynomialFeatures(order="F").fit_transform(TABLE).flags.f_contiguous

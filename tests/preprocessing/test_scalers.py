@@ -126,6 +126,26 @@ def test_offset_and_narrow_columns_are_scaled_exactly(pair):
     assert_array_equal(MinMaxScaler().fit_transform(X)[:2, 0], [0, 1])
 
 
+@both_scalers
+@pytest.mark.parametrize("unit", [1e-42, 1e-3, 1e35])
+def test_float32_results_are_those_of_float64_arithmetic(Scaler, unit):
+    X = np.float32((TABLE + 1000) * unit)
+    scaler = Scaler().fit(X)
+    assert_allclose(scaler.transform(X), Scaler().fit_transform(np.float64(X)), atol=1e-6)
+    assert_allclose(scaler.inverse_transform(scaler.transform(X)), X, rtol=2e-7)
+
+
+@both_scalers
+@pytest.mark.parametrize(
+    "form", [np.asfortranarray, pd.DataFrame, lambda X: X.repeat(2, 1)[:, ::2]]
+)
+def test_the_layout_of_a_large_table_does_not_matter(Scaler, form):
+    X = np.random.default_rng(3).normal(4, 2, (9001, 5))
+    expected = getattr(oracle, Scaler.__name__)().fit_transform(X)
+    assert_allclose(Scaler().fit_transform(X), expected, atol=1e-12)
+    assert_allclose(Scaler().fit_transform(form(X)), expected, atol=1e-12)
+
+
 def test_float16_comes_back_as_float32():
     assert StandardScaler().fit_transform(TABLE.astype(np.float16)).dtype == np.float32
 

@@ -1,0 +1,71 @@
+"""Reading each column off a new ruler, as Celsius becomes Fahrenheit.
+
+    z = (x − old origin) / old unit · new unit + new origin
+
+The subtraction comes first. The rearranged x·scale + shift would round away the differences within
+a column of timestamps. For the same reason float32 data gets its origin in two parts, the nearest
+float32 and the remainder: the mean of 8,388,608 and 8,388,609 is no float32.
+
+All steps are done on one block of rows while it is in the cache, so the table is read only once.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from scratchml.backend import Array, array_module, to_active
+from scratchml.numerics.blocks import MIB, row_blocks
+
+
+class Ruler(NamedTuple):
+    """Where zero is and how long one step is: each a number, or one per column."""
+
+    origin: Any = 0.0
+    unit: Any = 1.0
+
+
+def rescale(X: Array, old: Ruler, new: Ruler) -> Array:
+    xp, dtype = array_module(X), float_type(X)
+    if dtype is np.float32 and not (suits_float32(old) and suits_float32(new)):
+        return rescale(X.astype(np.float64), old, new).astype(dtype)
+
+    steps = [(xp.subtract, part) for part in parts_of(old.origin, dtype)]
+    steps += [(xp.divide, old.unit)] if np.not_equal(old.unit, 1).any() else []
+    steps += [(xp.multiply, new.unit)] if np.not_equal(new.unit, 1).any() else []
+    steps += [(xp.add, part) for part in reversed(parts_of(new.origin, dtype))]
+
+    result = xp.empty_like(X, dtype=dtype)
+    blocks = row_blocks(len(X), X.shape[1] * result.itemsize, xp, cpu_bytes=MIB // 8)
+    # Broadcasting starts a new inner loop for every row; operands of a block's shape need only one.
+    # A table stored by columns, as a DataFrame is, has long loops as it stands.
+    height = blocks[0].stop
+    if len(blocks) == 1 or result.flags.f_contiguous:
+        blocks, height = [slice(None)], 1
+    steps = [(ufunc, repeated(operand, result[:height])) for ufunc, operand in steps]
+    for rows in blocks:
+        block = result[rows]
+        block[:] = X[rows]
+        for ufunc, operand in steps:
+            ufunc(block, operand[: len(block)], out=block)
+    return result
+
+
+def float_type(X: Array) -> type:
+    return np.float32 if X.dtype == np.float32 else np.float64
+
+
+def suits_float32(ruler: Ruler) -> bool:
+    """Whether the arithmetic stays well inside float32's range, 1e-38 to 3e38."""
+    return np.min(ruler.unit) > 1e-30 and np.max(np.abs(ruler.origin) + ruler.unit) < 1e30
+
+
+def parts_of(origin: Any, dtype: type) -> list[np.ndarray]:
+    """Values of `dtype` that add up to `origin`, the larger first. Zeros are left out."""
+    nearest = np.asarray(origin, dtype)
+    return [part for part in (nearest, np.asarray(origin - nearest, dtype)) if part.any()]
+
+
+def repeated(row: Any, like: Array) -> Array:
+    filled = array_module(like).empty_like(like)
+    filled[:] = to_active(row)
+    return filled
