@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
 RESULT = object()  # listed after a rule that reads the operation's own result
-observer: ContextVar[Callable[[str, Tensor], None] | None] = ContextVar("observer", default=None)
+# A function to show each operation to, as (name, result, inputs). `diagnose` sets one.
+observer: ContextVar[Callable[..., None] | None] = ContextVar("observer", default=None)
 _clock = itertools.count()
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -99,7 +100,7 @@ def record(name: str, value: Array, *inputs: tuple) -> Tensor:
         if edges:
             result._node = Node(name, edges, reads)
     if (observe := observer.get()) is not None:
-        observe(name, result)
+        observe(name, result, [x for x, *_ in inputs])
     return result
 
 
@@ -158,9 +159,8 @@ def backward(root: Tensor, seed: Array, retain_graph: bool) -> None:
 
 def _private(share: Array, grad: Array) -> Array:
     """A leaf keeps its gradient and may edit it, so it cannot be a view of another gradient."""
-    if share.flags.c_contiguous and not array_module(share).may_share_memory(share, grad):
-        return share
-    return share.copy(order="C")
+    is_view = type(share) is type(grad) and array_module(share).may_share_memory(share, grad)
+    return share.copy(order="C") if is_view or not share.flags.c_contiguous else share
 
 
 def _check_usable(node: Node) -> None:

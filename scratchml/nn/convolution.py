@@ -64,8 +64,8 @@ def conv2d(
 
     def by_weight(grad: Array) -> Array:
         G = batch_last(grad).reshape(len(W), -1)
-        share: Array = sum(G[:, columns] @ patches(rows).T for rows, columns in bands)
-        return share.reshape(W.shape)
+        share: Array = sum(patches(rows) @ G[:, columns].T for rows, columns in bands)
+        return share.T.reshape(W.shape)
 
     def by_input(grad: Array) -> Array:
         G = batch_last(grad).reshape(len(W), -1)

@@ -59,7 +59,8 @@ class Windows(NamedTuple):
         """A blank batch of padded images, (C, H + padding, W + padding, N)."""
         height, width = map(sum, zip(self.before, self.size, self.after))
         shape = (like.shape[0], height, width, like.shape[3])
-        return array_module(like).full(shape, fill, dtype=like.dtype)
+        xp = array_module(like)
+        return xp.full(shape, fill, dtype=like.dtype) if fill else xp.zeros(shape, dtype=like.dtype)
 
     def pad(self, images: Array, fill: float = 0) -> Array:
         if not any(self.before + self.after):

@@ -44,7 +44,9 @@ def test_two_seeded_epochs_match_torch(name, options):
     runs = []
     for T in (scratchml, torch):
         T.manual_seed(5)
-        loader = eval(f"T.utils.data.DataLoader(data, 3, {options})", {"T": T, "data": datasets(T)[name]})
+        loader = eval(
+            f"T.utils.data.DataLoader(data, 3, {options})", {"T": T, "data": datasets(T)[name]}
+        )
         runs.append([*loader, *loader, T.tensor(len(loader)), T.rand(2)])
     assert_same(*runs)
 

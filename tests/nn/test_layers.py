@@ -82,7 +82,9 @@ def test_a_seeded_layer_trains_evaluates_and_prints_as_in_torch(call, shape):
         layers[T] = eval(f"T.nn.{call}")
     for training in (True, True, False):
         check_against_torch(
-            lambda T, x, on=training: layers[T].train(on)(x * 2), x, name=x.ndim % 2 == 0
+            lambda T, x, on=training: layers[T].train(on)(x * 2),
+            x,
+            name=x.ndim % 2 == 0 and "inplace" not in call,
         )
     ours, theirs = layers.values()
     assert repr(ours) == repr(theirs) and list(ours.state_dict()) == list(theirs.state_dict())

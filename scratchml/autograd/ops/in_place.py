@@ -116,7 +116,7 @@ def setitem(x: Tensor, key: Any, value: Any) -> None:
     view, source = indexing.sliced(x, slices), _as_tensor(value, x)
     if picks is None:
         copy_(view, source)
-    elif _is_tracked(x, source):
+    elif _is_tracked(x, source) or (x.is_cuda and source.ndim):  # a GPU writes in no fixed order
         positions = indexing.flat_positions(view.array)[picks]
         _check_fits(source.array.shape, positions.shape)
         edit(view, lambda old, new: indexing.overwritten("IndexPut", old, positions, new), source)
