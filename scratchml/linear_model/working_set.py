@@ -84,6 +84,8 @@ def solve_elastic_net(
 
     gaps = np.array([_duality_gap(*output, penalty) for output in zip(W, pulls, cs, y_squares)])
     _, n_iter, converged = zip(*fits)
+    if not penalty.positive:  # sign(z)·0 is −0. for a negative pull, and scikit-learn prints it so
+        W = np.where((W == 0) & W.any(axis=1, keepdims=True), np.copysign(0, pulls), W)
     return SparseFit(W.T, to_host(mean), list(n_iter), gaps, all(converged))
 
 

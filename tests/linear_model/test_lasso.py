@@ -103,6 +103,15 @@ def test_more_columns_in_use_than_rows_matches_the_oracle(options):
     assert_allclose(ours.coef_, theirs.coef_, atol=1e-9)
 
 
+@pytest.mark.parametrize("alpha", [0.3, 1.0, 1e3])
+@pytest.mark.parametrize("positive", [False, True])
+def test_zero_weights_print_with_the_oracles_signs(alpha, positive):
+    X, y = make_data(80, 12)
+    theirs = oracle.Lasso(alpha, positive=positive, tol=1e-10).fit(X, y)
+    ours = Lasso(alpha, positive=positive).fit(X, y)
+    assert str(ours.coef_.round(3)) == str(theirs.coef_.round(3))
+
+
 def test_a_strong_penalty_leaves_only_the_mean():
     X, y = make_data(30, 4)
     model = Lasso(1e3).fit(X, y)
