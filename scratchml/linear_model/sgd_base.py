@@ -90,13 +90,12 @@ class SGDModel(LinearModel):
         l1_share = {None: 0, "l2": 0, "l1": 1, "elasticnet": self.l1_ratio}[self.penalty]
         if l1_share is None:
             raise InvalidParameterError("penalty='elasticnet' needs an l1_ratio from 0 to 1.")
-        strength = 0.0 if self.penalty is None else float(self.alpha)
         return Recipe(
             loss=self.loss,
             epsilon=float(self.epsilon),
             alpha=float(self.alpha),
-            l1=strength * float(l1_share),
-            l2=strength * (1 - float(l1_share)),
+            l1=float(l1_share),
+            l2=0.0 if self.penalty is None else 1 - float(l1_share),
             fit_intercept=bool(self.fit_intercept),
             schedule=self.learning_rate,
             eta0=float(self.eta0),

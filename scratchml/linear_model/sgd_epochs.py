@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scratchml.linear_model.sgd_losses import loss_named
-from scratchml.linear_model.sgd_steps import Rows, Walker, step_by_blocks, step_by_rows
+from scratchml.linear_model.sgd_losses import CURVATURE, loss_named
+from scratchml.linear_model.sgd_steps import Model, Rows, step_by_blocks, step_by_rows
 from scratchml.numerics.blocks import MIB, row_blocks
 
 STEEPEST = 1e12  # a cap on the slope, which lets a run come back from long early steps
@@ -26,7 +26,7 @@ class Recipe(NamedTuple):
     loss: str
     epsilon: float
     alpha: float
-    l1: float  # the penalty is l1·‖w‖₁ + l2·‖w‖²/2
+    l1: float  # the penalty is α·(l1·‖w‖₁ + l2·‖w‖²/2)
     l2: float
     fit_intercept: bool
     schedule: str
@@ -64,25 +64,27 @@ def epochs(
     loss, slope = loss_named(recipe.loss, recipe.epsilon)
     if recipe.is_passive_aggressive:  # the slope of loss² is 2·loss, in the direction of the step
         _, slope = loss_named(f"squared_{recipe.loss}", recipe.epsilon)
-    model = Walker(start.latest[:-1], float(start.latest[-1]), slope, recipe.fit_intercept)
+    model = Model(start.latest[:-1], float(start.latest[-1]), slope, recipe.fit_intercept)
     average, best, stalled = start.average, math.inf, 0
 
     for order in orders:
         total = 0.0
         for part in row_blocks(len(order), 8 * len(average) + 200, np, cpu_bytes=MIB):
             rows = plan_steps(problem, order[part], t, recipe)
-            if recipe.l1 or recipe.average_from:
+            if recipe.average_from:
                 path = np.empty((len(rows.X), len(average)))
                 trace = step_by_rows(model, rows, path)
                 average = updated_average(average, path, t, recipe.average_from)
+            elif recipe.l1 or is_chaotic(rows, recipe):
+                trace = step_by_rows(model, rows)
             else:
                 trace = step_by_blocks(model, rows)
             t += len(rows.X)
             total += float(loss(np.array(trace.scores), rows.y)[0].sum())
             if not recipe.is_passive_aggressive:
-                total += recipe.l1 * trace.l1 + recipe.l2 * trace.l2 / 2
+                total += recipe.alpha * (recipe.l1 * trace.l1 + recipe.l2 * trace.l2 / 2)
 
-        latest, objective = np.append(model.w, model.b), total / len(order)
+        latest, objective = np.append(model.scale * model.v, model.b), total / len(order)
         yield State(latest, average if 0 < recipe.average_from < t else latest), objective
 
         badness = objective if held_out_score is None else -held_out_score(latest)
@@ -97,31 +99,47 @@ def epochs(
 def plan_steps(problem: Problem, rows: np.ndarray, t: float, recipe: Recipe) -> Rows:
     """All that is known beforehand about the steps t, t + 1, ... on these rows."""
     X = problem.X.take(rows, axis=0).astype(np.float64, copy=False)
-    rates, weights = learning_rates(t + np.arange(len(rows)), recipe), problem.weights[rows]
-    gain, limit = rates * weights, rates * weights * STEEPEST
-    if recipe.is_passive_aggressive:
-        lengths = np.einsum("ij,ij->i", X, X)
-        if recipe.schedule == "pa1":
-            rates = rates * (lengths > 0)  # no step on w can mend a row of zeros
-            gain, limit = weights / np.where(lengths > 0, 2 * lengths, np.inf), rates * weights
-        else:
-            gain = weights / (2 * lengths + 1 / rates)
-    decay = np.maximum(0, 1 - rates * recipe.l2)
-    return Rows(X, problem.y[rows], gain, limit, decay, rates * recipe.l1)
+    eta, weight = learning_rates(t + np.arange(len(rows)), recipe), problem.weights[rows]
+    rate, limit = eta, eta * STEEPEST * weight
+    if recipe.schedule == "pa1":
+        lengths = squared_lengths(X)
+        eta = eta * (lengths > 0)  # no step on w can mend a row of zeros
+        rate, limit = 1 / np.where(lengths > 0, 2 * lengths, np.inf), eta * weight
+    elif recipe.schedule == "pa2":
+        rate = 1 / (2 * squared_lengths(X) + 1 / eta)
+    decay = np.maximum(0, 1 - recipe.l2 * eta * recipe.alpha)
+    return Rows(X, problem.y[rows], rate, weight, limit, decay, recipe.l1 * eta * recipe.alpha)
 
 
 def learning_rates(t: np.ndarray, recipe: Recipe) -> np.ndarray:
-    if recipe.schedule == "optimal":  # Bottou's t₀ makes the first rate α^(−1/4)
-        return 1 / (recipe.alpha * (recipe.alpha**-0.75 + t - 1))
+    if recipe.schedule == "optimal":
+        first = math.sqrt(1 / math.sqrt(recipe.alpha))  # Bottou's guess at the size of a weight
+        return 1 / (recipe.alpha * (1 / (first * recipe.alpha) + t - 1))
     if recipe.schedule == "invscaling":
-        return recipe.eta0 / t**recipe.power_t
+        return recipe.eta0 / np.float_power(t, recipe.power_t)
     return np.full(len(t), recipe.eta0)
+
+
+def is_chaotic(rows: Rows, recipe: Recipe) -> bool:
+    """Whether some step overshoots so far that it magnifies rounding errors.
+
+    The default rate starts out like that. A difference in the last digit then grows into another
+    model, as good but not the same, so to repeat scikit-learn's we must round as it does.
+    """
+    if recipe.loss not in CURVATURE:
+        return False
+    reach = rows.rate * rows.weight * (squared_lengths(rows.X) + 1)  # how far z moves, per slope
+    return reach.max() * CURVATURE[recipe.loss] > 2
+
+
+def squared_lengths(X: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", X, X)
 
 
 def updated_average(average: np.ndarray, path: np.ndarray, t: float, first: int) -> np.ndarray:
     """The mean of the weights since step `first`, given their `path` over steps t, t + 1, ..."""
     count = t + len(path) - first
-    if not first or count <= 0:
+    if count <= 0:
         return average
     counted = path[max(0, int(first - t)) :]
     return (average * (count - len(counted)) + counted.sum(axis=0)) / count

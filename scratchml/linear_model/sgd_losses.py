@@ -34,7 +34,10 @@ def modified_huber(z: float, y: float) -> float:
 
 
 def logistic(z: float, y: float) -> float:
-    return -y / (1 + math.exp(y * z)) if y * z < 700 else 0.0
+    if z <= -37:  # e⁻ᶻ may overflow, and 1 + eᶻ rounds to 1
+        return math.exp(z) - (y > 0)
+    odds_against = math.exp(-z)
+    return (-odds_against if y > 0 else 1) / (1 + odds_against)
 
 
 # ---- For quantities
@@ -71,6 +74,15 @@ WITH_EPSILON = {
         losses.squared_epsilon_insensitive,
         squared_epsilon_insensitive,
     ),
+}
+# The most that the slope changes per unit of z. The other losses are straight lines with a corner.
+CURVATURE = {
+    "log_loss": 0.25,
+    "squared_error": 1,
+    "huber": 1,
+    "squared_hinge": 2,
+    "modified_huber": 2,
+    "squared_epsilon_insensitive": 2,
 }
 
 

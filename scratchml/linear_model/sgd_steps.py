@@ -1,24 +1,24 @@
 """The inner loop of stochastic gradient descent: one step for each row, in turn.
 
-    z = w·x + b        u = −gain · slope(z, y)        w ← decay · w + u·x        b ← b + u
+    z = w·x + b        u = −η · slope(z, y) · weight        w ← decay · w + u·x        b ← b + u
 
-The gain is the learning rate η times the row's weight, and decay = 1 − η·α is the L2 penalty.
+η is the learning rate, and decay = 1 − η·α is the L2 penalty. We hold w as scale · v, so that decay
+changes one number, and a row with no slope changes no array.
 
 Each score depends on the step before, so the loop cannot become one array operation, and it runs on
-the host. What we can do is make fewer NumPy calls in it. `step_by_rows` is the general form;
-`step_by_blocks` takes the same steps with one call per update, where there is no L1 or averaging.
+the host. What we can do is make fewer NumPy calls in it. `step_by_rows` is the general form, and
+`step_by_blocks` takes the same steps with one call per update, for the L2 penalty alone.
 Both cost O(features) per row. tests/reference/sgd.py has the loop with no tricks.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from scratchml.linear_model.sgd_losses import Slope
 
-BLOCK = 24  # rows; a longer block saves calls, but its Gram matrix costs BLOCK · features per row
+BLOCK = 20  # rows; a longer block saves calls, but its Gram matrix costs BLOCK · features per row
+SMALLEST_SCALE = 1e-9  # below this, `scale` is multiplied into v and starts again from 1
 
 
 class Rows(NamedTuple):
@@ -26,13 +26,11 @@ class Rows(NamedTuple):
 
     X: np.ndarray
     y: np.ndarray
-    gain: np.ndarray
+    rate: np.ndarray
+    weight: np.ndarray
     limit: np.ndarray  # the largest |u| allowed
     decay: np.ndarray
-    l1_pull: np.ndarray  # η·α for the L1 penalty
-
-    def each_step(self) -> Iterator[tuple[float, float, float, float]]:
-        return zip(self.y.tolist(), self.gain.tolist(), self.limit.tolist(), self.decay.tolist())
+    pull: np.ndarray  # η·α for the L1 penalty
 
 
 class Trace(NamedTuple):
@@ -43,37 +41,74 @@ class Trace(NamedTuple):
     l1: float  # Σ ‖w‖₁
 
 
-@dataclass
-class Walker:
-    """A linear model on its way down."""
+class Model:
+    """A linear model in training. Its weights are w = scale · v."""
 
-    w: np.ndarray
-    b: float
-    slope: Slope
-    fit_intercept: bool
+    def __init__(self, w: np.ndarray, b: float, slope: Slope, fit_intercept: bool) -> None:
+        self.v, self.scale, self.b = w.copy(), 1.0, b
+        self.slope, self.fit_intercept = slope, fit_intercept
+        self.norms = float(w @ w), float(np.abs(w).sum())  # ‖w‖², ‖w‖₁
+        self.owed, self.paid = 0.0, np.zeros(len(w))  # the L1 pull so far, and its effect on w
 
-    def __post_init__(self) -> None:
-        self.unpulled = self.w.copy()  # w as it would be, had the L1 penalty never pulled
-        self.total_pull = 0.0
-        self.sizes = float(self.w @ self.w), float(np.abs(self.w).sum())
+    def pull_toward_zero(self, pull: float) -> None:
+        """The L1 penalty, in the cumulative form of Tsuruoka, Tsujii and Ananiadou (2009).
+
+        A pull of η·α per step would leave no weight at exactly 0, as each row knocks it off again.
+        So a weight that stops at 0 still owes the rest of the pull, and pays it when it next moves.
+        """
+        self.owed += pull
+        low, high = (self.paid - self.owed) / self.scale, (self.paid + self.owed) / self.scale
+        pulled = self.v - np.minimum(np.maximum(self.v, low), high)
+        self.paid += self.scale * (pulled - self.v)
+        self.v = pulled
 
 
-def step_by_blocks(model: Walker, rows: Rows) -> Trace:
-    """Within a block, w is a mix of the block's rows and the weights v that it began with:
+def step_by_rows(model: Model, rows: Rows, path: np.ndarray | None = None) -> Trace:
+    """Take the steps one at a time. If given a `path`, write w and b into it after each."""
+    scores, l2, l1, (squares, sizes) = [], 0.0, 0.0, model.norms
+    steps = zip(rows.X, *(column.tolist() for column in rows[1:]))
+    for i, (x, y, rate, weight, limit, decay, pull) in enumerate(steps):
+        # Unlike `dot`, a running sum adds in one fixed order, and so rounds as scikit-learn does.
+        z = np.add.accumulate(model.v * x).item(-1) * model.scale + model.b
+        scores.append(z)
+        l2, l1 = l2 + squares, l1 + sizes
 
-        w = scale · (c₁x₁ + c₂x₂ + ... + v)        so        w·xᵢ = scale · (Gc)ᵢ
+        model.scale *= decay
+        squares, sizes = squares * decay * decay, sizes * decay
+        if model.scale < SMALLEST_SCALE:
+            model.v, model.scale = model.v * model.scale, 1.0
+        if u := -rate * model.slope(z, y) * weight:
+            u = max(-limit, min(limit, u))
+            model.v += x * (u / model.scale)
+            model.b += u * model.fit_intercept
+            squares = float(model.v.dot(model.v)) * model.scale * model.scale
+            sizes = float(model.v.dot(np.sign(model.v))) * model.scale if pull else 0.0
+        if pull:
+            model.pull_toward_zero(pull)
+        if path is not None:
+            path[i, :-1], path[i, -1] = model.scale * model.v, model.b
+    model.norms = squares, sizes
+    return Trace(scores, l2, l1)
 
-    where G holds the dot products of all those vectors. An update sets one cᵢ and takes one small
-    product, and decay only changes `scale`. A row with no slope needs no NumPy call at all.
+
+def step_by_blocks(model: Model, rows: Rows) -> Trace:
+    """Within a block, v is a mix of the block's rows and the v₀ that it began with:
+
+        v = c₁x₁ + c₂x₂ + ... + v₀        so        v·xᵢ = (Gc)ᵢ
+
+    where the Gram matrix G holds the dot products of all those vectors. An update sets one cᵢ and
+    takes one small product. A row with no slope needs no NumPy call at all.
     """
-    v, scale, b, slope, has_b = model.w, 1.0, model.b, model.slope, float(model.fit_intercept)
-    scores, l2, steps = [], 0.0, rows.each_step()
+    v, scale, b = model.v, model.scale, model.b
+    slope, has_b = model.slope, float(model.fit_intercept)
+    columns = rows.y, rows.rate * rows.weight, rows.limit, rows.decay
+    scores, l2, steps = [], 0.0, zip(*(column.tolist() for column in columns))
     for start in range(0, len(rows.X), BLOCK):
         vectors = np.concatenate([rows.X[start : start + BLOCK], v[None]])
         G = vectors.dot(vectors.T)
         c, Gc = np.zeros(len(G)), G[-1].copy()
         c[-1] = 1
-        length = G.item(-1)  # ‖w‖² / scale²
+        length = G.item(-1)  # ‖v‖²
         # `Gc.data` reads the array as Python floats, each at the moment that the loop reaches it.
         for i, dot, (y, gain, limit, decay) in zip(range(len(G) - 1), Gc.data, steps):
             z = scale * dot + b
@@ -84,7 +119,7 @@ def step_by_blocks(model: Walker, rows: Rows) -> Trace:
             if u:
                 if abs(u) > limit:
                     u = limit if u > 0 else -limit
-                if scale < 1e-9:  # too small to divide by: move it into c
+                if scale < SMALLEST_SCALE:
                     c *= scale
                     dot, length, scale = dot * scale, length * scale * scale, 1.0
                 c[i] = share = u / scale
@@ -92,37 +127,6 @@ def step_by_blocks(model: Walker, rows: Rows) -> Trace:
                 length += share * (dot + Gc.item(i))
                 b += u * has_b
         v = c.dot(vectors)
-    model.w, model.b = scale * v, b
+    model.v, model.scale, model.b = v, scale, b
+    model.norms = scale * scale * float(v @ v), 0.0
     return Trace(scores, l2, 0.0)
-
-
-def step_by_rows(model: Walker, rows: Rows, path: np.ndarray) -> Trace:
-    """Take the steps one at a time, and write w and b after each into a row of `path`.
-
-    Pulling each weight toward 0 by η·α per step would leave none at exactly 0, as the next row
-    knocks it off again. So the pulls are added up, and the total is taken from the weight as it
-    would be without them, stopping at 0 (the cumulative penalty of Tsuruoka, Tsujii and Ananiadou).
-    """
-    w, b, unpulled, (squares, sizes) = model.w, model.b, model.unpulled, model.sizes
-    scores, l2, l1 = [], 0.0, 0.0
-    for x, after, pull, step in zip(rows.X, path, rows.l1_pull.tolist(), rows.each_step()):
-        y, gain, limit, decay = step
-        z = float(x.dot(w)) + b
-        scores.append(z)
-        l2, l1 = l2 + squares, l1 + sizes
-        u = max(-limit, min(limit, -gain * model.slope(z, y)))
-
-        moved = w if decay == 1 else decay * w
-        squares, sizes = squares * decay * decay, sizes * decay
-        if u:
-            moved = moved + u * x
-            squares, sizes = float(moved.dot(moved)), float(moved.dot(np.sign(moved)))
-            b += u * model.fit_intercept
-        if pull:
-            model.total_pull += pull
-            if moved is not w:
-                unpulled += moved - w
-            moved = unpulled - np.minimum(np.maximum(unpulled, -model.total_pull), model.total_pull)
-        after[:-1], after[-1], w = moved, b, moved
-    model.w, model.b, model.sizes = w, b, (squares, sizes)
-    return Trace(scores, l2, l1)

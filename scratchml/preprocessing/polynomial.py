@@ -12,6 +12,7 @@ Time and memory are O(rows · terms).
 
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import combinations, combinations_with_replacement
 from math import comb
 from typing import Any, Literal, Self
@@ -173,10 +174,11 @@ class PolynomialFeatures(Preprocessor):
             yield from choose(range(self.n_features_in_), degree)
 
     def _require_memory(self, n_rows: int, itemsize: int) -> None:
+        rows = "One row" if n_rows == 1 else f"{n_rows:,} rows"
         require_memory(
             itemsize * n_rows * self._n_terms,
             f"Degree {self._high} on {self.n_features_in_} columns makes "
-            f"{self.n_output_features_:,} features. {n_rows:,} row(s) of them",
+            f"{Decimal(self.n_output_features_):,} features. {rows} of them",
             "Lower the degree, keep fewer columns, or use a kernel: SVC(kernel='poly').",
             active_module(),
         )

@@ -105,7 +105,7 @@ class StandardScaler(Scaler):
 
     def _rulers(self) -> tuple[Ruler, Ruler]:
         origin = self.mean_ if self.with_mean else 0.0
-        return Ruler(origin, self.scale_ if self.with_std else 1.0), Ruler()
+        return Ruler(origin, 1.0 if self.scale_ is None else self.scale_), Ruler()
 
 
 class MinMaxScaler(Scaler):

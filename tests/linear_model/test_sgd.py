@@ -1,5 +1,6 @@
 import inspect
 import pickle
+import platform
 
 import numpy as np
 import pytest
@@ -94,6 +95,17 @@ def test_each_loss_matches_the_oracle(loss, penalty):
     check_fit(SGDClassifier, Y > 1, options | {"tol": 0.01}, sample_weight=WEIGHTS)
     if loss in ("squared_error", *WITH_EPSILON):
         check_fit(SGDRegressor, Y, options | {"tol": 0.01}, sample_weight=WEIGHTS)
+
+
+@pytest.mark.skipif(
+    platform.machine() != "x86_64", reason="the oracle's rounding is the compiler's"
+)
+@pytest.mark.parametrize("loss", ["log_loss", "modified_huber", "squared_hinge"])
+@pytest.mark.parametrize("penalty", ["l2", "elasticnet"])
+@pytest.mark.filterwarnings("ignore:Gradient descent diverged")
+def test_a_chaotic_run_still_gives_the_oracles_weights(loss, penalty):
+    options = {"loss": loss, "penalty": penalty, "max_iter": 20, "tol": None}
+    check_fit(SGDClassifier, LABELS, options, X + 1, sample_weight=WEIGHTS * 0.7)
 
 
 @each_task
