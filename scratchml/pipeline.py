@@ -15,14 +15,15 @@ from typing import Any, Self
 import numpy as np
 
 from scratchml.base import BaseEstimator, all_or_nothing, check_is_fitted
-from scratchml.base.wrapping import kind_of, offered_by
+from scratchml.base.wrapping import WrapperMixin, offered_by
 from scratchml.exceptions import NotFittedError
 from scratchml.validation.parameters import BOOLEAN, NONE, Rule
 
 
 def _are_pairs(steps: Any) -> bool:
+    """Options are checked by `fit`, so until then `steps` may be anything."""
     return isinstance(steps, list | tuple) and all(
-        isinstance(pair, list | tuple) and len(pair) >= 2 and isinstance(pair[0], str)
+        isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[0], str)
         for pair in steps
     )
 
@@ -53,7 +54,7 @@ class NamedSteps(dict[str, Any]):
         return self[name]
 
 
-class Pipeline(BaseEstimator):
+class Pipeline(WrapperMixin, BaseEstimator):
     """A list of (name, step) pairs. The option C of a step named "svc" is "svc__C".
 
     The steps are fitted in place. A step of None or "passthrough" is skipped. `memory` is accepted
@@ -69,7 +70,7 @@ class Pipeline(BaseEstimator):
     _rules = {
         "steps": Rule(
             "a list of one or more (name, estimator) pairs (make_pipeline chooses the names)",
-            lambda steps: _are_pairs(steps) and set(map(len, steps)) == {2},
+            lambda steps: _are_pairs(steps) and len(steps) > 0,
         ),
         "transform_input": NONE,
         "verbose": BOOLEAN,
@@ -203,10 +204,7 @@ class Pipeline(BaseEstimator):
 
     @property
     def named_steps(self) -> NamedSteps:
-        # Options are checked by `fit`, so until then `steps` may be anything.
-        return (
-            NamedSteps(pair[:2] for pair in self.steps) if _are_pairs(self.steps) else NamedSteps()
-        )
+        return NamedSteps(self.steps if _are_pairs(self.steps) else [])
 
     def _active_steps(self) -> list[Any]:
         return [step for step in self.named_steps.values() if not _is_skipped(step)]
@@ -221,7 +219,7 @@ class Pipeline(BaseEstimator):
     def _assign(self, params: dict[str, Any]) -> None:
         """Setting a step's name, as in set_params(scale=MinMaxScaler()), replaces that step."""
         steps = params.get("steps", self.steps)
-        if _are_pairs(steps) and any(pair[0] in params for pair in steps):
+        if _are_pairs(steps) and any(name in params for name, _ in steps):
             params = params.copy()
             params["steps"] = [(name, params.pop(name, step)) for name, step in steps]
         super()._assign(params)
@@ -242,15 +240,14 @@ class Pipeline(BaseEstimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         try:
-            for step in self._active_steps()[-1:]:
+            for step in self._active_steps()[-1:]:  # the last one, if there is any
                 check_is_fitted(step)
         except NotFittedError:
             return False
         return True
 
-    @property
-    def _estimator_type(self) -> str | None:
-        return kind_of(_last_step(self))
+    def _wrapped(self) -> Any:
+        return _last_step(self)
 
 
 def make_pipeline(

@@ -23,6 +23,18 @@ def offered_by(inner: Callable[[Any], Any], needs: str = "") -> Callable[[Callab
     return decorate
 
 
-def kind_of(inner: Any) -> str | None:
-    """A wrapper is a classifier or a regressor if what it wraps is one."""
-    return "classifier" if is_classifier(inner) else "regressor" if is_regressor(inner) else None
+class WrapperMixin:
+    """A wrapper is the same kind of estimator as the one that it wraps."""
+
+    def _wrapped(self) -> Any:
+        raise NotImplementedError
+
+    @property
+    def _estimator_type(self) -> str | None:
+        if is_classifier(self._wrapped()):
+            return "classifier"
+        return "regressor" if is_regressor(self._wrapped()) else None
+
+    @property
+    def _multi_output(self) -> bool:
+        return getattr(self._wrapped(), "_multi_output", False)

@@ -50,7 +50,7 @@ def check_comparable(truth: np.ndarray, other: np.ndarray, name: str) -> None:
 
 def as_values(data: Any, name: str, precision: Precision = "float") -> np.ndarray:
     """Finite numbers: (rows,), or (rows, columns) if there are several per row."""
-    values = to_host(as_numbers(data, name, precision))
+    values = to_host(as_numbers(data, name, precision, order="K"))
     _check_has_rows(values, name)
     if values.ndim > 2:
         raise ValueError(f"{name} must be 1-D or 2-D, but its shape is {values.shape}.")
@@ -83,6 +83,9 @@ def positions(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
         index = {label: position for position, label in enumerate(labels.tolist())}
         absent = len(labels)
         return np.array([index.get(value, absent) for value in values.tolist()])
+    if values.dtype.kind in "iu" and np.array_equal(labels, np.arange(len(labels))):
+        # The classes 0, 1, 2, ... are their own positions. Read as unsigned, a negative is huge.
+        return np.minimum(values.astype(np.uint64), len(labels)).view(np.int64)
     order = labels.argsort()
     nearest = order.take(labels[order].searchsorted(values), mode="clip")
     nearest[labels.take(nearest) != values] = len(labels)

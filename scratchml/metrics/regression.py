@@ -16,6 +16,7 @@ import numpy as np
 
 from scratchml.exceptions import UndefinedMetricWarning
 from scratchml.metrics.inputs import as_values, row_weights
+from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.validation import check_same_rows
 from scratchml.validation.parameters import one_of
 
@@ -31,8 +32,7 @@ def mean_absolute_error(
     4.0
     """
     truth, guess, weights = _columns(y_true, y_pred, sample_weight)
-    gaps = np.subtract(truth, guess, dtype=np.float64)
-    return _combined(_mean(np.abs(gaps, out=gaps), weights), multioutput)
+    return _combined(_total(np.abs, truth, guess, weights) / _count(truth, weights), multioutput)
 
 
 def mean_squared_error(
@@ -44,7 +44,7 @@ def mean_squared_error(
     25.0
     """
     truth, guess, weights = _columns(y_true, y_pred, sample_weight)
-    return _combined(_sum_of_squares(truth, guess, weights) / _count(truth, weights), multioutput)
+    return _combined(_total(np.square, truth, guess, weights) / _count(truth, weights), multioutput)
 
 
 def root_mean_squared_error(
@@ -56,11 +56,11 @@ def root_mean_squared_error(
     5.0
     """
     truth, guess, weights = _columns(y_true, y_pred, sample_weight)
-    squares, unit = _sum_of_squares(truth, guess, weights), np.ones(1)
-    if not _are_safe(squares):
+    squares, unit = _total(np.square, truth, guess, weights), np.ones(1)
+    if not _are_safe(squares) and (truth != guess).any():
         gaps = np.subtract(truth, guess, dtype=np.float64)
         unit = _unit_of(gaps)
-        squares = _sum_of_squares(gaps / unit, 0, weights)
+        squares = _total(np.square, gaps / unit, np.zeros(1), weights)
     return _combined(unit * np.sqrt(squares / _count(truth, weights)), multioutput)
 
 
@@ -102,7 +102,7 @@ def _errors_and_spreads(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Σ (y − ŷ)² and Σ (y − ȳ)² for each column, and the unit of y in which they are measured."""
     mean, unit = _mean(truth, weights), np.ones(1)
-    spreads = _sum_of_squares(truth, mean, weights)
+    spreads = _total(np.square, truth, mean, weights)
     # The mean of 0.7, 0.7, 0.7 is not exactly 0.7, and that rounding would pass for variance.
     blurred = np.sqrt(spreads / _count(truth, weights)) < 1e-8 * np.abs(mean)
     if blurred.any() or not _are_safe(spreads):
@@ -110,25 +110,34 @@ def _errors_and_spreads(
         origin = truth[0 if weights is None else weights.argmax()].astype(np.float64)
         unit = _unit_of(truth - origin)
         truth, guess = (truth - origin) / unit, (guess - origin) / unit
-        spreads = _sum_of_squares(truth, _mean(truth, weights), weights)
-    return _sum_of_squares(truth, guess, weights), spreads, unit
+        spreads = _total(np.square, truth, _mean(truth, weights), weights)
+    return _total(np.square, truth, guess, weights), spreads, unit
 
 
 # ---- Sums down the columns of a (rows, outputs) table
 
 
 @np.errstate(over="ignore")
-def _sum_of_squares(a: np.ndarray, b: Any, weights: np.ndarray | None) -> np.ndarray:
-    gaps = np.subtract(a, b, dtype=np.float64)
-    return _sum(np.square(gaps, out=gaps), weights)
+def _total(size: np.ufunc, a: np.ndarray, b: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """Σ weight · size(a − b). `b` is a table like `a`, or one value for each column.
+
+    The gaps are made, measured and added a block at a time, so they never leave the cache.
+    """
+    total = np.zeros(a.shape[1])
+    for rows in row_blocks(len(a), 8 * a.shape[1], np, cpu_bytes=MIB // 4):
+        gaps = a[rows].T.astype(np.float64, order="C")  # (outputs, rows): sums run along memory
+        gaps -= b[rows].T if b.ndim == 2 else b[:, None]
+        size(gaps, out=gaps)
+        if weights is not None:
+            gaps *= weights[rows]
+        total += gaps.sum(axis=1)
+    return total
 
 
 def _mean(table: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
-    return _sum(table, weights) / _count(table, weights)
-
-
-def _sum(table: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
-    return (table if weights is None else table * weights[:, None]).sum(axis=0, dtype=np.float64)
+    if weights is None:
+        return table.sum(axis=0, dtype=np.float64) / len(table)
+    return _total(np.positive, table, np.zeros(1), weights) / weights.sum()
 
 
 def _count(table: np.ndarray, weights: np.ndarray | None) -> float:

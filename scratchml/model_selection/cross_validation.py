@@ -4,13 +4,15 @@ One held-out set gives one noisy score. With k folds every row is tested once, a
 the k scores shows how noisy they are. The cost is k fits.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from scratchml.model_selection.parallel import Workers
 from scratchml.model_selection.scoring import is_several, scorers_for
-from scratchml.model_selection.trials import Experiment, make_splits
+from scratchml.model_selection.splitter import Split
+from scratchml.model_selection.trials import Experiment, Trial, make_splits
 
 
 def cross_validate(
@@ -43,8 +45,10 @@ def cross_validate(
     experiment = Experiment(
         estimator, scorers, error_score, params or {}, return_train_score, return_estimator
     )
-    splits = make_splits(cv, estimator, X, y, groups)
-    trials: list[Any] = [({}, split) for split in splits]
+    splits: Iterable[Split] = make_splits(cv, estimator, X, y, groups)
+    if return_indices:
+        splits = list(splits)  # otherwise only one split at a time is in memory
+    trials = (Trial({}, *split) for split in splits)
     outcomes = experiment.run(X, y, trials, Workers(n_jobs, pre_dispatch, verbose))
 
     results: dict[str, Any] = {

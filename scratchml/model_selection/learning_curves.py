@@ -15,7 +15,13 @@ import numpy as np
 from scratchml.base import clone, is_classifier
 from scratchml.model_selection.parallel import Workers
 from scratchml.model_selection.scoring import is_several, scorers_for
-from scratchml.model_selection.trials import Experiment, Outcome, make_splits, report_failures
+from scratchml.model_selection.trials import (
+    Experiment,
+    Outcome,
+    Trial,
+    make_splits,
+    report_failures,
+)
 from scratchml.validation import as_labels, check_random_state
 from scratchml.validation.labels import distinct
 
@@ -54,7 +60,7 @@ def learning_curve(
         raise ValueError("learning_curve takes one scoring. Call it once for each.")
     scorers = scorers_for(estimator, scoring)
     experiment = Experiment(estimator, scorers, error_score, params or {}, score_train=True)
-    splits = make_splits(cv, estimator, X, y, groups)
+    splits = list(make_splits(cv, estimator, X, y, groups))
     sizes = _numbers_of_rows(train_sizes, available=len(splits[0][0]))
     if verbose:
         print(f"[learning_curve] Training set sizes: {sizes}")
@@ -67,10 +73,10 @@ def learning_curve(
         if not hasattr(estimator, "partial_fit"):
             raise ValueError("exploit_incremental_learning needs a model that has partial_fit.")
         by_split = workers.run(_growing_trials, (experiment, X, y, sizes), splits)
-        outcomes = [outcome for trials in by_split for outcome in trials]
+        outcomes = [outcome for grown in by_split for outcome in grown]
         report_failures(outcomes, error_score)
     else:
-        trials: list[Any] = [({}, (train[:n], test)) for train, test in splits for n in sizes]
+        trials = [Trial({}, train[:n], test) for train, test in splits for n in sizes]
         outcomes = experiment.run(X, y, trials, workers)
 
     tables = [experiment.column(outcomes, side, "score") for side in ("train", "test")]

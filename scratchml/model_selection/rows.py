@@ -38,7 +38,7 @@ def take_rows(data: Any, rows: np.ndarray) -> Any:
 def _length(data: Any) -> int:
     if getattr(data, "shape", ()):
         return int(data.shape[0])
-    if hasattr(data, "__array__") and np.ndim(data):
+    if hasattr(data, "__array__") and np.asarray(data).ndim:
         return len(np.asarray(data))
     if isinstance(data, str | dict | set) or hasattr(data, "shape") or not hasattr(data, "__len__"):
         raise TypeError(

@@ -51,10 +51,8 @@ def _scorer_for(estimator: Any, scoring: Any) -> Callable[..., Any]:
         if not hasattr(estimator, "score"):
             raise TypeError(f"{type(estimator).__name__} has no score method, so pass a scoring.")
         return own_score
-    if (
-        inspect.isfunction(scoring)
-        and next(iter(inspect.signature(scoring).parameters), "") == "y_true"
-    ):
+    arguments = list(inspect.signature(scoring).parameters) if inspect.isfunction(scoring) else []
+    if arguments[:1] == ["y_true"]:
         raise ValueError(
             f"{scoring.__name__} is a metric, but scoring is called as scoring(model, X, y). "
             f"Pass make_scorer({scoring.__name__})."

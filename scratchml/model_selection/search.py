@@ -14,12 +14,12 @@ from typing import Any, Self
 import numpy as np
 
 from scratchml.base import BaseEstimator, all_or_nothing, check_is_fitted
-from scratchml.base.wrapping import kind_of, offered_by
+from scratchml.base.wrapping import WrapperMixin, offered_by
 from scratchml.model_selection.candidates import ParameterGrid, ParameterSampler
 from scratchml.model_selection.parallel import Workers
 from scratchml.model_selection.results import results_table
 from scratchml.model_selection.scoring import is_several, scorers_for, takes_weights
-from scratchml.model_selection.trials import Experiment, make_splits, with_options
+from scratchml.model_selection.trials import Experiment, Trial, make_splits, with_options
 from scratchml.validation.parameters import BOOLEAN, CALLABLE, Rule, instance_of, is_whole, one_of
 
 
@@ -29,7 +29,7 @@ def _inner_model(search: "Search") -> Any:
     return getattr(search, "best_estimator_", search.estimator)
 
 
-class Search(BaseEstimator):
+class Search(WrapperMixin, BaseEstimator):
     """What both searches share. They differ only in their `_candidates`."""
 
     _rules = {
@@ -56,8 +56,8 @@ class Search(BaseEstimator):
         groups = params.pop("groups", None)
         experiment = self._experiment(params)
         candidates = self._candidates()
-        splits = make_splits(self.cv, self.estimator, X, y, groups)
-        trials = [(candidate, split) for candidate in candidates for split in splits]
+        splits = list(make_splits(self.cv, self.estimator, X, y, groups))
+        trials = [Trial(candidate, *split) for candidate in candidates for split in splits]
         if self.verbose:
             each = f"{len(splits)} folds for each of {len(candidates)} candidates"
             print(f"Fitting {each}, totalling {len(trials)} fits")
@@ -169,9 +169,8 @@ class Search(BaseEstimator):
     def feature_names_in_(self) -> np.ndarray:  # type: ignore[override]
         return self._best().feature_names_in_
 
-    @property
-    def _estimator_type(self) -> str | None:
-        return kind_of(self.estimator)
+    def _wrapped(self) -> Any:
+        return self.estimator
 
 
 class GridSearchCV(Search):

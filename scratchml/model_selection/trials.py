@@ -4,13 +4,14 @@ Cross-validation, learning curves and searches are all lists of trials. They dif
 changes from one trial to the next: the fold, the number of rows, or the options.
 """
 
+import itertools
 import math
 import time
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,12 @@ from scratchml.validation import as_labels
 from scratchml.validation.parameters import Rule, is_real, is_whole, one_of
 
 ERROR_SCORE = one_of("raise") | Rule("a number", is_real)
+
+
+class Trial(NamedTuple):
+    options: dict[str, Any]  # for `set_params`
+    train: np.ndarray  # row numbers
+    test: np.ndarray
 
 
 @dataclass
@@ -54,11 +61,8 @@ class Experiment:
     def __post_init__(self) -> None:
         ERROR_SCORE.check("error_score", self.error_score)
 
-    def run(
-        self, X: Any, y: Any, trials: list[tuple[dict[str, Any], Split]], workers: Workers
-    ) -> list[Outcome]:
-        """The outcome of each trial, which is a pair of options to set and rows to use."""
-        outcomes = workers.run(self.trial, (X, y), [(options, *split) for options, split in trials])
+    def run(self, X: Any, y: Any, trials: Iterable[Trial], workers: Workers) -> list[Outcome]:
+        outcomes = workers.run(self.trial, (X, y), trials)
         report_failures(outcomes, self.error_score)
         return outcomes
 
@@ -89,6 +93,7 @@ class Experiment:
     def examine(
         self, model: Any, X: Any, y: Any, train: np.ndarray, test: np.ndarray, outcome: Outcome
     ) -> None:
+        """Score a fitted model, and write the scores into `outcome`."""
         started = time.perf_counter()
         outcome.test = self._scores(model, X, y, test, outcome.score_errors)
         outcome.score_time = time.perf_counter() - started
@@ -121,6 +126,7 @@ class Experiment:
         return ["test", "train"] if self.score_train else ["test"]
 
     def score_names(self, outcomes: list[Outcome]) -> list[str]:
+        """The scorers' names, or the keys that a scoring function returned in their place."""
         found = dict.fromkeys(name for outcome in outcomes for name in outcome.test)
         return list(found if found.keys() - self.scorers.keys() else self.scorers)
 
@@ -132,12 +138,11 @@ class Experiment:
 
 def with_options(estimator: Any, options: dict[str, Any]) -> Any:
     """An unfitted copy. An option can itself be an estimator, so the options are copied too."""
-    return (
-        clone(estimator).set_params(**clone(options, safe=False)) if options else clone(estimator)
-    )
+    model = clone(estimator)
+    return model.set_params(**clone(options, safe=False)) if options else model
 
 
-def make_splits(cv: Any, estimator: Any, X: Any, y: Any, groups: Any) -> list[Split]:
+def make_splits(cv: Any, estimator: Any, X: Any, y: Any, groups: Any) -> Iterator[Split]:
     """The rows of each split. `cv` is a number of folds, a splitter, or the splits themselves."""
     count_rows(X, y, groups)
     if cv is None or is_whole(cv):
@@ -148,10 +153,11 @@ def make_splits(cv: Any, estimator: Any, X: Any, y: Any, groups: Any) -> list[Sp
             f"cv must be a number of folds, a splitter or a list of splits, not {cv!r}."
         )
     pairs = cv.split(X, y, groups) if hasattr(cv, "split") else cv
-    splits = [(_row_numbers(train), _row_numbers(test)) for train, test in pairs]
-    if not splits:
+    splits = ((_row_numbers(train), _row_numbers(test)) for train, test in pairs)
+    first = next(splits, None)  # so that a splitter's errors are raised here, and not in a worker
+    if first is None:
         raise ValueError("cv gave no splits. A generator can be used only once: pass list(cv).")
-    return splits
+    return itertools.chain([first], splits)
 
 
 def report_failures(outcomes: list[Outcome], error_score: Any) -> None:

@@ -49,7 +49,7 @@ def test_accuracy_and_confusion_options(weights, agrees):
         agrees("accuracy_score", MARKS, MARKED, normalize=flag, sample_weight=weights)
         agrees("balanced_accuracy_score", TRUTH, GUESS, adjusted=flag, sample_weight=weights)
     for normalize in (None, "true", "pred", "all"):
-        for labels in (None, [3, 9, 0]):
+        for labels in (None, [3, 9, 0], [0, 1]):
             options = {"normalize": normalize, "labels": labels, "sample_weight": weights}
             agrees("confusion_matrix", TRUTH, GUESS, **options)
 
@@ -98,6 +98,10 @@ def test_rows_with_several_labels(average, agrees):
 )
 def test_report_is_the_oracles_to_the_character(options, output_dict, agrees):
     agrees("classification_report", TRUTH, GUESS, output_dict=output_dict, **options)
+
+
+def test_a_negative_label_is_not_taken_for_the_last_class(agrees):
+    agrees("confusion_matrix", np.int8([0, -1, 1, 1]), [-2, 1, 1, 0], labels=[0, 1])
 
 
 def test_report_for_rows_with_several_labels(agrees):

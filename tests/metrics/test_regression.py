@@ -31,6 +31,12 @@ def test_several_outputs(name, multioutput, agrees):
     agrees(name, pd.DataFrame(TRUTH), GUESS, multioutput=multioutput, sample_weight=WEIGHTS)
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_more_rows_than_one_block_holds(name, agrees):
+    truth, guess, weights = np.random.default_rng(0).random((3, 40_001, 2))
+    agrees(name, truth, truth + guess, sample_weight=weights[:, 0], rtol=1e-11)
+
+
 def test_r2_weighted_by_variance(agrees):
     agrees("r2_score", TRUTH, GUESS, multioutput="variance_weighted")
     agrees("r2_score", TRUTH * [1, 0, 1], GUESS, multioutput="variance_weighted")

@@ -13,6 +13,7 @@ from scratchml import model_selection as ours
 from scratchml.base import BaseEstimator, RegressorMixin
 from scratchml.exceptions import FitFailedWarning
 from scratchml.model_selection import cross_val_score, cross_validate, learning_curve
+from tests.helpers import peak_memory_below
 
 rng = np.random.default_rng(1)
 X = rng.normal(size=(48, 3))
@@ -111,6 +112,13 @@ def test_learning_curve_is_the_oracles(options):
     assert [part.shape for part in curve] == [part.shape for part in expected]
     for part, same in zip(curve[:3], expected):
         assert_allclose(part, same, rtol=1e-13, strict=True)
+
+
+def test_many_folds_are_not_all_held_in_memory():
+    rows = np.arange(20_000.0)
+    cross_val_score(Mean(), X, QUANTITY)  # joblib's import is not what is measured
+    with peak_memory_below(4):  # 100 splits of 20,000 row numbers are 16 MB
+        assert len(cross_val_score(Mean(), rows[:, None], rows, cv=100)) == 100
 
 
 def test_a_failed_fit_scores_nan_and_says_why():
