@@ -1,15 +1,22 @@
 """k nearest neighbours: predict from the k training rows that lie closest to the query.
 
-estimators.py   the vote and the average. Start here
-search.py       picks one of three ways to find the neighbours, which all give the same answer:
-  exhaustive.py   measure the distance to every row
-  kd_tree.py      few columns: skip whole boxes of rows that are too far away
-  shortlist.py    many columns: measure only the rows that a cheap bound cannot rule out,
-    product_bound.py  from one matrix product (Euclidean)
-    grid_bound.py     or from small integers (Manhattan, Chebyshev)
-distances.py    how far apart two rows are
-ranking.py      the k smallest, and who wins a tie
-copies.py       repeated rows that can never be neighbours
+Read first:
+
+    estimators.py     the vote and the average
+    distances.py      how far apart two rows are
+    exhaustive.py     the neighbours by definition: measure every row
+    ranking.py        the k smallest distances, and who wins a tie
+
+The rest finds the same neighbours sooner, by proving that most rows need not be measured:
+
+    index.py          prepares the problem; search.py picks the method
+    kd_tree.py        few columns: skip whole boxes of rows
+    shortlist.py      many columns: skip the rows that a cheap score rules out. The score is
+      product_bound.py    one matrix product (Euclidean), or
+      grid_bound.py       a distance between small integers (Manhattan, Chebyshev)
+    shadows.py        images: skip most of that product too
+    copies.py         repeated rows: skip all but the first few
+    crowds.py         a mesh of queries: close queries share one search
 """
 
 from scratchml.neighbors.estimators import KNeighborsClassifier, KNeighborsRegressor

@@ -12,11 +12,13 @@ from scratchml.numerics.blocks import row_blocks
 
 
 def first_copies(points: Array, k: int) -> Array | None:
-    """The row numbers that are left when each row keeps k copies. None if that is all of them."""
+    """The row numbers that are left when each row keeps k copies. None if few would go."""
     xp = array_module(points)
     n_rows, n_columns = points.shape
+    if n_rows <= 256:  # too few to be worth the look
+        return None
     some_columns = points[:, :: 1 + n_columns // 32]
-    weights = xp.sin(xp.arange(1.0, some_columns.shape[1] + 1))  # any unrelated numbers would do
+    weights = xp.sin(xp.arange(1.0, some_columns.shape[1] + 1)) / 32  # any unrelated numbers
     fingerprint = xp.einsum("ij,j->i", some_columns, weights)
     ordered = xp.sort(fingerprint)
     if not (ordered[k:] == ordered[:-k]).any():

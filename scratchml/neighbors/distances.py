@@ -18,6 +18,7 @@ import sys
 from scratchml.backend import Array, array_module
 from scratchml.numerics.blocks import MIB, row_blocks
 
+NARROW = 7  # up to this many columns, NumPy adds them up in order, whatever the memory layout
 LARGEST = sys.float_info.max  # a distance beyond float64 is reported as this, never as infinity
 MARGIN = 1 + 1e-9  # a search radius is widened by this, so that rounding loses no row on its edge
 
@@ -33,23 +34,40 @@ def distances(a: Array, b: Array, p: float) -> Array:
     unsafe = xp.flatnonzero((lengths < smallest_safe) | (lengths > LARGEST))
     if len(unsafe):
         gaps = (a - b).reshape(len(a), -1).take(unsafe, axis=1)
-        unit = xp.abs(gaps).max(axis=0).clip(sys.float_info.min, LARGEST)
+        unit = xp.abs(gaps).max(axis=0).clip(math.ulp(0.0), LARGEST)
+        if p == 2:  # dividing by a power of two is exact, so equal distances stay equal
+            unit = xp.ldexp(0.5, xp.frexp(unit)[1])
         lengths.ravel()[unsafe] = xp.minimum(unit * _norm(gaps / unit, p), LARGEST)
     return lengths
 
 
+def is_within(gaps: Array, radius: Array, p: float) -> Array:
+    """Whether gaps (columns, ...) are no longer than `radius`. It overwrites them.
+
+    In units of the radius, a power that overflows or underflows still lands on the right side of 1.
+    """
+    gaps *= 1 / radius.clip(sys.float_info.min, None)
+    return ~(_sum_of_powers(gaps, p) > 1)  # ∞/∞ is NaN, and counts as within
+
+
 def _norm(gaps: Array, p: float) -> Array:
-    """(Σⱼ |gapⱼ|ᵖ)^(1/p) along the first axis, in C order. It overwrites `gaps`."""
+    total = array_module(gaps).ascontiguousarray(_sum_of_powers(gaps, p))
+    if p not in (1, math.inf):
+        total **= 1 / p
+    return total
+
+
+def _sum_of_powers(gaps: Array, p: float) -> Array:
+    """Σⱼ |gapⱼ|ᵖ along the first axis, or the largest gap if p = ∞. It overwrites `gaps`."""
     xp = array_module(gaps)
+    if p == 2 and len(gaps) > NARROW:
+        return xp.einsum("j...,j...->...", gaps, gaps)
     if p == 2:
-        lengths = xp.sqrt(xp.square(gaps, out=gaps).sum(axis=0))
-    elif p == 1:
-        lengths = xp.abs(gaps, out=gaps).sum(axis=0)
-    elif p == math.inf:
-        lengths = xp.abs(gaps, out=gaps).max(axis=0)
-    else:
-        lengths = xp.power(xp.abs(gaps, out=gaps), p, out=gaps).sum(axis=0) ** (1 / p)
-    return xp.ascontiguousarray(lengths)
+        return xp.square(gaps, out=gaps).sum(axis=0)
+    xp.abs(gaps, out=gaps)
+    if p == math.inf:
+        return gaps.max(axis=0)
+    return (gaps if p == 1 else xp.power(gaps, p, out=gaps)).sum(axis=0)
 
 
 def pair_distances(points: Array, queries: Array, row: Array, query: Array, p: float) -> Array:

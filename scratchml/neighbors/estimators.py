@@ -1,6 +1,6 @@
 """k nearest neighbours: the model is the training set.
 
-`fit` only remembers the rows. To predict, find the k rows nearest to the query (search.py), give
+`fit` only remembers the rows. To predict, find the k rows nearest to the query (index.py), give
 each a weight wᵢ, and let them vote or take their average:
 
     P(class c) = Σᵢ wᵢ·[yᵢ = c] / Σᵢ wᵢ            ŷ = Σᵢ wᵢ·yᵢ / Σᵢ wᵢ
@@ -26,7 +26,7 @@ from scratchml.base import (
     all_or_nothing,
     check_is_fitted,
 )
-from scratchml.neighbors.search import CosineSearch, Search
+from scratchml.neighbors.index import CosineIndex, Index
 from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.validation import as_numbers, as_targets, encode_labels, require_memory
 from scratchml.validation.parameters import CALLABLE, INTEGER, NONE, Rule, between, one_of, whole
@@ -95,19 +95,19 @@ class KNeighbors(BaseEstimator):
         self.effective_metric_params_: dict[str, Any] = (
             {"p": self.p, "w": None} if is_general else {}
         )
-        self._searches: dict[str, Search] = {}  # for each back end, built by its first query
+        self._indexes: dict[str, Index] = {}  # for each back end, built by its first query
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: {} if name == "_searches" else value for name, value in vars(self).items()}
+        return {name: {} if name == "_indexes" else value for name, value in vars(self).items()}
 
     def _neighbours(self, X: Any, n_neighbors: int | None = None) -> tuple[Array, Array]:
         if X is None:
             check_is_fitted(self)
             k = self._checked_k(n_neighbors, self.n_samples_fit_, self.n_samples_fit_ - 1)
-            return without_self(*self._search(k + 1).nearest(to_active(self._fit_X), k + 1))
+            return without_self(*self._index(k + 1).nearest(to_active(self._fit_X), k + 1))
         queries = self._features(X, precision="any")
         k = self._checked_k(n_neighbors, len(queries), self.n_samples_fit_)
-        return self._search(k).nearest(queries, k)
+        return self._index(k).nearest(queries, k)
 
     def _checked_k(self, n_neighbors: int | None, n_queries: int, n_available: int) -> int:
         k = self.n_neighbors if n_neighbors is None else n_neighbors
@@ -121,17 +121,17 @@ class KNeighbors(BaseEstimator):
         require_memory(16 * int(k) * n_queries, what, "Pass fewer rows at a time.")
         return int(k)
 
-    def _search(self, k: int) -> Search:
-        search = self._searches.get(get_backend())
-        if search is None or search.max_k < k:
+    def _index(self, k: int) -> Index:
+        index = self._indexes.get(get_backend())
+        if index is None or index.max_k < k:
             points, metric = to_active(self._fit_X), self.effective_metric_
             if metric == "cosine":
-                search = CosineSearch(points, max_k=2 * k)
+                index = CosineIndex(points, max_k=2 * k)
             else:
                 p = POWERS.get(metric) or self.effective_metric_params_["p"]
-                search = Search(points, float(p), max_k=2 * k)
-            self._searches[get_backend()] = search
-        return search
+                index = Index(points, float(p), max_k=2 * k)
+            self._indexes[get_backend()] = index
+        return index
 
     def _weighted_neighbours(self, X: Any) -> tuple[np.ndarray, np.ndarray | None]:
         """The neighbours' row numbers and weights, both (queries, k). None means equal weights."""
@@ -199,8 +199,8 @@ class KNeighborsRegressor(RegressorMixin, KNeighbors):
         targets = self._y[row]  # (queries, k) or (queries, k, outputs)
         if weights is None:
             return returned_like(targets.mean(axis=1), X)
-        shares = weights / weights.sum(axis=1, keepdims=True)
-        return returned_like(np.einsum("qk,qk...->q...", shares, targets), X)
+        totals = np.einsum("qk,qk...->q...", weights, targets)
+        return returned_like((totals.T / weights.sum(axis=1)).T, X)
 
 
 def votes(codes: np.ndarray, weights: np.ndarray | None, n_classes: int) -> np.ndarray:

@@ -6,7 +6,7 @@ tests/reference/neighbors.py.
 """
 
 from scratchml.backend import Array, array_module
-from scratchml.neighbors.distances import distances
+from scratchml.neighbors.distances import NARROW, distances
 from scratchml.neighbors.ranking import smallest_in_table
 from scratchml.numerics.blocks import MIB, row_blocks, rows_per_block
 
@@ -16,7 +16,7 @@ class Exhaustive:
         self.xp = array_module(points)
         self.p = p
         # NumPy's inner loop runs along memory, and should be long: down the rows of a narrow table.
-        self.layout = "C" if points.shape[1] < 8 else "F"
+        self.layout = "C" if points.shape[1] <= NARROW else "F"
         self.columns = self.xp.asarray(points.T, order=self.layout)  # (columns, rows)
 
     def queries_per_block(self, k: int) -> int:

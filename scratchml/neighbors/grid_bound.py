@@ -23,7 +23,6 @@ RUN = 16  # this many gaps, each below N_CELLS, add up without overflowing int16
 
 
 class GridBound:
-    dtype: type = np.float32
     least_queries = 1
     tolerated_share = 1 / 8
 
@@ -37,34 +36,39 @@ class GridBound:
         sample = np.sort(to_host(points[:: max(1, n_rows // 256)]), axis=0).astype(np.float64)
         low, high = sample[len(sample) // 64], sample[-1 - len(sample) // 64]
         self.centre = move(low / 2 + high / 2, xp)
-        self.cell_width = max(float((high / N_CELLS - low / N_CELLS).max()) * 2, sys.float_info.min)
+        span = 2 * float((high - low).max())
+        self.cell_width = min(max(span, 1e-300), sys.float_info.max) / N_CELLS
 
         self.cells = xp.empty((n_columns, n_rows), xp.int16)
         for block in row_blocks(n_rows, 8 * n_columns, xp, MIB):
             self.cells[:, block] = self._cells(points[block])
 
-    def score(self, queries: Array, out: Array) -> None:
+    def scores(self, queries: Array, n_places: int) -> Array:
         xp = self.xp
         n_columns, n_rows = self.cells.shape
         targets = self._cells(queries)[:, :, None]  # (columns, queries, 1)
-        out[:] = 0
+        scores = xp.zeros((len(queries), n_places), xp.float32)
         for block in row_blocks(len(queries), 2 * n_rows, xp, MIB // 3):
+            out = scores[block, :n_rows]
             for first in range(0, n_columns, RUN):
                 run = slice(first, first + RUN)
-                total = self._distance(self.cells[run], targets[run, block])
-                self.combine(out[block], total, out=out[block])
+                self.combine(out, self._distance(self.cells[run], targets[run, block]), out=out)
+        return scores.T
 
     def limit(self, queries: Array, radius: Array) -> Array:
-        return (radius / self.cell_width + self.slack) * 1.001  # a margin for rounding
+        limit = (radius / self.cell_width + self.slack) * 1.001  # a margin for rounding
+        return limit.astype(self.xp.float32)
 
     def _distance(self, cells: Array, targets: Array) -> Array:
         """One column at a time, so that the running total stays in the processor's cache."""
         xp = self.xp
         total = xp.zeros((targets.shape[1], cells.shape[1]), xp.int16)  # (queries, rows)
         gaps = xp.empty_like(total)
-        for column, target in zip(cells, targets):
-            xp.subtract(column, target, out=gaps)
-            self.combine(total, xp.abs(gaps, out=gaps), out=total)
+        with np.errstate():  # which also restores the buffer size
+            np.setbufsize(1024)  # NumPy copies rows shorter than its buffer, at twice the cost
+            for column, target in zip(cells, targets):
+                xp.subtract(column, target, out=gaps)
+                self.combine(total, xp.abs(gaps, out=gaps), out=total)
         return total
 
     def _cells(self, rows: Array) -> Array:

@@ -19,20 +19,20 @@ boxes, which is why this only suits small d. The answer is that of tests/referen
 import math
 
 from scratchml.backend import Array, array_module
-from scratchml.neighbors.distances import MARGIN, distances
-from scratchml.neighbors.ranking import smallest_in_list
+from scratchml.neighbors.distances import MARGIN, distances, is_within
+from scratchml.neighbors.ranking import smallest_in_list, true_cells
 from scratchml.numerics.blocks import MIB, rows_per_block
 
-LEAF_SIZE = 32
+LEAF_SIZE = 28
 STRIDE = 2  # the walk goes straight to the grandchildren: as many boxes, in half the steps
 
 
 class KDTree:
-    def __init__(self, points: Array, p: float) -> None:
+    def __init__(self, points: Array, p: float, leaf_size: int = LEAF_SIZE) -> None:
         xp = self.xp = array_module(points)
         n_rows, n_columns = points.shape
         self.p = p
-        self.depth = max(0, math.ceil(math.log2(n_rows / LEAF_SIZE)))
+        self.depth = max(0, math.ceil(math.log2(n_rows / leaf_size)))
 
         # Repeat a few rows so that every halving is even. The repeats get the row number −1.
         n_repeats = -n_rows % 2**self.depth
@@ -54,7 +54,8 @@ class KDTree:
         self.columns, self.rows = columns, rows  # in tree order: each node is one run
 
     def queries_per_block(self, k: int) -> int:
-        return rows_per_block(8 * len(self.columns) * (LEAF_SIZE + 2 * k), self.xp, 2 * MIB)
+        rows_reached = 2 ** min(len(self.columns), 5) * (LEAF_SIZE + k)  # roughly, for one query
+        return rows_per_block(16 * rows_reached, self.xp)
 
     def nearest(self, queries: Array, k: int) -> tuple[Array, Array]:
         targets = self.xp.ascontiguousarray(queries.T)  # (columns, queries)
@@ -63,8 +64,9 @@ class KDTree:
     def _radius(self, targets: Array, k: int) -> Array:
         """Step 1: a distance within which each query has at least k rows."""
         xp = self.xp
-        n_queries = targets.shape[1]
-        home_level = min(self.depth, max(0, int(math.log2(len(self.rows) / (2 * k)))))
+        n_columns, n_queries = targets.shape
+        home_size = 3 * k + 2 ** min(n_columns + 1, 7)  # a larger home gives a tighter radius
+        home_level = min(self.depth, max(0, int(math.log2(len(self.rows) / home_size))))
         query, node = xp.arange(n_queries), xp.zeros(n_queries, xp.intp)
         for column, threshold in self.cuts[:home_level]:
             value = targets.take(column.take(node) * n_queries + query)
@@ -87,11 +89,10 @@ class KDTree:
 
         query, leaf = reached
         distance = self._measure(targets.take(query, axis=1), leaf, self.depth)
+        pair, member = true_cells(distance <= radius.take(query)[:, None])
         leaf_size = distance.shape[1]
-        inside = xp.flatnonzero(distance <= radius.take(query)[:, None])
-        pair = inside // leaf_size
-        row = self.rows.take(inside + (leaf.take(pair) - pair) * leaf_size)
-        distance = xp.where(row < 0, xp.inf, distance.take(inside))
+        row = self.rows.take(leaf.take(pair) * leaf_size + member)
+        distance = xp.where(row < 0, xp.inf, distance.take(pair * leaf_size + member))
         return smallest_in_list(distance, xp.maximum(row, 0), query.take(pair), n_queries, k)
 
     def _walk(self, targets: Array, radius: Array) -> tuple[Array, Array] | None:
@@ -109,9 +110,9 @@ class KDTree:
             low, high = (corner.take(below, axis=1) for corner in self.boxes[level])
             target = targets.take(query, axis=1)[:, None]
             closest = xp.minimum(xp.maximum(target, low, out=low), high, out=low)
-            gap = distances(closest, target, self.p)
-            near = xp.flatnonzero(gap <= radius.take(query))
-            query, node = query.take(near % len(query)), below.take(near)
+            closest -= target
+            child, pair = true_cells(is_within(closest, radius.take(query), self.p))
+            query, node = query.take(pair), (node.take(pair) << stride) + child
             if len(query) > most_pairs and n_queries > 1:
                 return None
         return query, node

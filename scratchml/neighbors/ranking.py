@@ -15,16 +15,15 @@ def smallest_in_table(table: Array, k: int) -> tuple[Array, Array]:
     It overwrites `table`, which needs k finite values in each row.
     """
     xp = array_module(table)
-    n_rows, width = table.shape
-    flat = table.ravel()
+    n_queries, width = table.shape
     if k > FEW:
         kth = xp.partition(table, k - 1, axis=1)[:, k - 1 : k]
-        place = xp.flatnonzero(table <= kth)  # k in each row, and more where the last place is tied
-        return smallest_in_list(flat.take(place), place % width, place // width, n_rows, k)
+        query, column = true_cells(table <= kth)  # k each, and more where the last place is tied
+        return smallest_in_list(table[query, column], column, query, n_queries, k)
 
     # Take the minimum and strike it out, k times. `argmin` finds the first of equal values.
-    values, places = xp.empty((k, n_rows), table.dtype), xp.empty((k, n_rows), xp.intp)
-    starts = xp.arange(n_rows) * width
+    values, places = xp.empty((k, n_queries), table.dtype), xp.empty((k, n_queries), xp.intp)
+    flat, starts = table.ravel(), xp.arange(n_queries) * width
     for rank in range(k):
         places[rank] = place = starts + table.argmin(axis=1)
         values[rank] = flat.take(place)
@@ -32,21 +31,44 @@ def smallest_in_table(table: Array, k: int) -> tuple[Array, Array]:
     return values.T, (places - starts).T
 
 
+def places_of_smallest(table: Array, k: int) -> Array:
+    """The columns of k smallest values in each row, where their order and ties do not matter."""
+    if k > FEW:
+        return array_module(table).argpartition(table, k - 1, axis=1)[:, :k]
+    return smallest_in_table(table.copy(), k)[1]
+
+
 def smallest_in_list(
     distance: Array, row: Array, query: Array, n_queries: int, k: int
 ) -> tuple[Array, Array]:
-    """The same for a list of (distance, row, query), in which each query has k entries or more.
+    """`smallest_in_table` for a list of (distance, row, query) with k or more entries per query.
 
     This is a sort by query, then distance, then row. `lexsort` would do it in one call, but sorting
-    single integers is several times faster. Two keys make one integer as two digits make a number,
-    once each distance is replaced by its rank.
+    plain numbers is several times faster.
     """
     xp = array_module(distance)
-    n_entries = len(distance)
-    _, rank = xp.unique(distance, return_inverse=True)
-    nearest_first = xp.argsort(rank * (row.max() + 1) + row)
-    keys = xp.sort(query.take(nearest_first) * n_entries + xp.arange(n_entries))
+    by_distance = xp.argsort(distance)
+    query, order = _sort_pairs(query.take(by_distance), xp.arange(len(distance)))
+    order = by_distance.take(order)
+    distance, row = distance.take(order), row.take(order)
 
-    starts = xp.searchsorted(keys, xp.arange(n_queries) * n_entries)
-    winners = nearest_first.take(keys.take(starts[:, None] + xp.arange(k)) % n_entries)
-    return distance.take(winners), row.take(winners)  # (queries, k)
+    # Entries of one query at one distance now form a run. Put each run in the order of its rows.
+    starts_run = (distance[1:] != distance[:-1]) | (query[1:] != query[:-1])
+    _, row = _sort_pairs(xp.concatenate([xp.zeros(1, xp.intp), starts_run.cumsum()]), row)
+
+    first_k = xp.searchsorted(query, xp.arange(n_queries))[:, None] + xp.arange(k)
+    return distance.take(first_k), row.take(first_k)  # (queries, k)
+
+
+def true_cells(mask: Array) -> tuple[Array, Array]:
+    """`mask.nonzero()` for a table. Searching it flat is many times faster."""
+    place = array_module(mask).flatnonzero(mask)
+    row = place // mask.shape[1]
+    return row, place - row * mask.shape[1]
+
+
+def _sort_pairs(major: Array, minor: Array) -> tuple[Array, Array]:
+    """Sort pairs of counts, as the upper and lower halves of one 64-bit integer."""
+    keys = major << 32 | minor
+    keys.sort()
+    return keys >> 32, keys & 0xFFFFFFFF

@@ -5,9 +5,9 @@ distance, and makes one promise:
 
     distance(query, row) ≤ radius   ⟹   score(query, row) < limit(query, radius)
 
-1. Measure a few rows with low scores. The k-th nearest of them gives a radius that the true
+1. Measure the k rows with the lowest scores. The farthest of them gives a radius that the true
    neighbours cannot lie beyond.
-2. Measure every row whose score is below the limit for that radius. The neighbours are among them.
+2. Measure every other row whose score is below the limit for that radius. Usually there is none.
 
 So rough scores can make the shortlist long, but never the answer wrong.
 
@@ -22,22 +22,21 @@ from typing import Protocol
 
 from scratchml.backend import Array, array_module
 from scratchml.neighbors.distances import MARGIN, pair_distances
-from scratchml.neighbors.ranking import smallest_in_list, smallest_in_table
+from scratchml.neighbors.ranking import places_of_smallest, smallest_in_list, true_cells
 from scratchml.numerics.blocks import MIB, rows_per_block
 
 LARGEST_GROUP = 32
-SPARE = 3  # step 1 measures k + SPARE rows, so that one misleading score cannot spoil the radius
 
 
 class Bound(Protocol):
-    dtype: type  # of the scores
     least_queries: int  # the smallest block that is scored efficiently
-    tolerated_share: (
-        float  # once a shortlist holds this share of the rows, a finer method is faster
-    )
+    tolerated_share: float  # with more of the rows on a shortlist, a finer method is faster
 
-    def score(self, queries: Array, out: Array) -> None: ...
-    def limit(self, queries: Array, radius: Array) -> Array: ...
+    def scores(self, queries: Array, n_places: int) -> Array:
+        """A new array (n_places, queries) that starts with the scores of all the rows."""
+
+    def limit(self, queries: Array, radius: Array) -> Array:
+        """For each query, a score that no row within its radius reaches."""
 
 
 class Shortlist:
@@ -51,43 +50,66 @@ class Shortlist:
 
     def nearest(self, queries: Array, k: int) -> tuple[Array, Array] | None:
         """None if the bound rules out too few rows to be of use."""
-        xp = self.xp
-        n_queries = len(queries)
-        scores = self._grouped_scores(queries, k)  # (queries, members of a group, groups)
-        n_groups = scores.shape[2]
-        lowest = scores.min(axis=1)
+        scores = self._grouped_scores(queries, k)  # (members of a group, groups, queries)
+        _, n_groups, n_queries = scores.shape
+        lowest = scores.min(axis=0)
+        scores = scores.T  # so that scores[query, group] is a group's members
 
-        _, group = smallest_in_table(lowest.copy(), k + SPARE)
-        query, group = xp.arange(n_queries).repeat(k + SPARE), group.ravel()
-        row = scores[query, :, group].argmin(axis=1) * n_groups + group
-        distance = pair_distances(self.points, queries, row, query, self.p)
-        radius = xp.sort(distance.reshape(n_queries, -1), axis=1)[:, k - 1] * MARGIN
+        # Step 1. The k lowest scores are inside the k groups with the lowest minima.
+        every_query = self.xp.arange(n_queries)[:, None]
+        groups = places_of_smallest(lowest.T, k)
+        member, group = best_members(scores[every_query, groups], groups, k)
+        finalists = Finalists(self.points, queries, member * n_groups + group, self.p)
+        scores[every_query, group, member] = self.xp.inf  # struck out: measured already
 
-        limit = self.bound.limit(queries, radius).astype(scores.dtype)[:, None]
-        query, group = _true_cells(lowest < limit)
-        pair, member = _true_cells(scores[query, :, group] < limit.take(query, axis=0))
-        if self._is_too_long(len(pair), n_queries, k):
+        # Step 2.
+        limit = self.bound.limit(queries, finalists.radius)
+        group, query = true_cells(lowest < limit)
+        pair, member = true_cells(scores[query, group] < limit.take(query)[:, None])
+        if is_too_long(len(pair), n_queries, k, len(self.points), self.bound):
             return None
-        query, row = query.take(pair), member * n_groups + group.take(pair)
-        distance = pair_distances(self.points, queries, row, query, self.p)
-        return smallest_in_list(distance, row, query, n_queries, k)
-
-    def _is_too_long(self, n_pairs: int, n_queries: int, k: int) -> bool:
-        n_rows = len(self.points)
-        usual = 8 * k + self.bound.tolerated_share * n_rows
-        return n_pairs > n_queries * usual + n_rows / 8  # one odd query is no reason to give up
+        return finalists.against(member * n_groups + group.take(pair), query.take(pair))
 
     def _grouped_scores(self, queries: Array, k: int) -> Array:
         """Row r is member r // n_groups of group r % n_groups. Empty places score infinity."""
         n_rows = len(self.points)
         size = max(1, min(LARGEST_GROUP, math.isqrt(n_rows // k) // 2))
-        scores = self.xp.empty((len(queries), n_rows + -n_rows % size), self.bound.dtype)
-        self.bound.score(queries, out=scores[:, :n_rows])
-        scores[:, n_rows:] = self.xp.inf
-        return scores.reshape(len(queries), size, -1)
+        scores = self.bound.scores(queries, n_places=n_rows + -n_rows % size)
+        scores[n_rows:] = self.xp.inf
+        return scores.reshape(size, -1, len(queries))
 
 
-def _true_cells(mask: Array) -> tuple[Array, Array]:
-    """`mask.nonzero()` for a table. The flat search is many times faster."""
-    place = array_module(mask).flatnonzero(mask)
-    return place // mask.shape[1], place % mask.shape[1]
+def is_too_long(n_pairs: int, n_queries: int, k: int, n_rows: int, bound: Bound) -> bool:
+    per_query = 8 * k + bound.tolerated_share * n_rows
+    return n_pairs > n_queries * per_query + n_rows / 8  # one odd query is no reason to give up
+
+
+def best_members(scores: Array, groups: Array, k: int) -> tuple[Array, Array]:
+    """The member and group of each query's k lowest `scores` (queries, groups, members)."""
+    n_queries, _, size = scores.shape
+    place = places_of_smallest(scores.reshape(n_queries, -1), k)
+    return place % size, array_module(scores).take_along_axis(groups, place // size, axis=1)
+
+
+class Finalists:
+    """The measured rows of step 1, given as row numbers of shape (queries, k)."""
+
+    def __init__(self, points: Array, queries: Array, rows: Array, p: float) -> None:
+        n_queries, self.k = rows.shape
+        self.points, self.queries, self.p = points, queries, p
+        self.row = rows.ravel()
+        self.query = array_module(rows).arange(n_queries).repeat(self.k)
+        self.distance = pair_distances(points, queries, self.row, self.query, p)
+        self.radius = self.distance.reshape(n_queries, -1).max(axis=1) * MARGIN
+
+    def against(self, row: Array, query: Array) -> tuple[Array, Array]:
+        """Measure the challengers of step 2, and return the k nearest of all."""
+        xp = array_module(row)
+        distance = pair_distances(self.points, self.queries, row, query, self.p)
+        return smallest_in_list(
+            xp.concatenate([self.distance, distance]),
+            xp.concatenate([self.row, row]),
+            xp.concatenate([self.query, query]),
+            len(self.queries),
+            self.k,
+        )

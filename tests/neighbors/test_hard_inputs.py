@@ -98,7 +98,7 @@ def test_no_metric_holds_all_distances_at_once(metric, on_cpu):
 
 
 @pytest.mark.parametrize("n_columns", [2, 10])
-def test_thousands_of_copies_cost_no_memory(n_columns):
+def test_thousands_of_copies_cost_no_memory(n_columns, on_cpu):
     X = np.tile(np.eye(2, n_columns), (10_000, 1))
     model = KNeighborsRegressor(3).fit(X, np.arange(len(X)))
     with peak_memory_below(30):

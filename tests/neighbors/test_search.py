@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from scratchml.backend import to_active, to_host
-from scratchml.neighbors import search
+from scratchml.neighbors import index, search, shadows, shortlist
 from scratchml.neighbors.copies import first_copies
 from tests.reference import neighbors as reference
 
@@ -17,7 +17,8 @@ ROUTES = [
     *[(method, p) for method in ("exhaustive", "k-d tree") for p in (2, 1, math.inf, 3)],
     ("grid", 1),
     ("grid", math.inf),
-    ("projected product", 2),
+    ("shadows", 2),
+    ("parts", 2),
     ("float32 product", 2),
     ("float32 product", 1.5),
     ("float32 product", 3),
@@ -26,13 +27,27 @@ ROUTES = [
 
 
 def find(points, queries, k, p=2, method=None):
-    """The search's answer, by `method` if one is named. A shortlist is not allowed to give up."""
+    """The neighbours, by `method` if one is named: scaled down, and not allowed to give up."""
     with pytest.MonkeyPatch.context() as patch:
         if method:
-            patch.setattr(search, "choose_methods", lambda *shape: [method])
-            patch.setattr(search.Shortlist, "_is_too_long", lambda *sizes: False)
-        found = search.Search(to_active(points), p, k).nearest(to_active(queries), k)
+            force(patch, method, len(points))
+        found = index.Index(to_active(points), p, k).nearest(to_active(queries), k)
     return tuple(map(to_host, found))
+
+
+def force(patch, method, n_rows):
+    def choose(self, n_queries, k):
+        is_a_part = method == "parts" and len(self.points) < n_rows
+        return ["exhaustive" if is_a_part else method]
+
+    patch.setattr(search.Search, "choose_methods", choose)
+    patch.setattr(index, "first_copies", lambda points, k: None)
+    patch.setattr(search, "PART_SIZE", n_rows // 2 + 1)
+    for module in (shortlist, shadows):
+        patch.setattr(module, "is_too_long", lambda *sizes: False)
+    small = {"N_AXES": 2, "GROUP_SIZE": n_rows // 4 + 1, "MOST_VISITS": 1, "LEAST_SHARE": -1}
+    for name, value in small.items():
+        patch.setattr(shadows, name, value)
 
 
 def all_distances(points, queries, p):
@@ -100,7 +115,7 @@ def test_the_earlier_row_wins_every_tie(method, p, k):
 
 @given(
     route=st.sampled_from(ROUTES),
-    n_rows=st.integers(100, 700),
+    n_rows=st.integers(200, 700),
     n_columns=st.integers(3, 40),
     k=st.integers(1, 40),
     seed=st.integers(0, 99),
@@ -148,21 +163,54 @@ def test_extreme_powers(p, n_columns):
 )
 def test_a_finer_method_takes_over_only_when_it_must(gap, p, needed):
     cloud = np.random.default_rng(2).normal(size=(1540, 8)) + gap * np.resize([-1, 1], (1540, 1))
-    finder = search.Search(to_active(cloud[40:]), p, 2)
+    finder = search.Search(to_active(cloud[40:]), p)
     _, row = finder.nearest(to_active(cloud[:40]), 2)
     assert list(finder.built) == needed
     assert_array_equal(to_host(row), all_distances(cloud[40:], cloud[:40], p).argsort()[:, :2])
 
 
-@pytest.mark.parametrize(("rank", "is_projected"), [(8, True), (90, False)])
-def test_rows_are_projected_only_if_few_axes_hold_their_spread(rank, is_projected):
+@pytest.mark.parametrize(("noise", "helps"), [(0.01, True), (1, False)])
+def test_shadows_serve_wide_rows_only_if_few_axes_hold_their_spread(noise, helps):
     rng = np.random.default_rng(3)
-    axes = np.linalg.qr(rng.normal(size=(90, rank)))[0]
-    cloud = rng.normal(size=(620, rank)) @ axes.T + rng.normal(0, 0.05, (620, 90))
-    with np.errstate(all="ignore"):
-        bound = search.METHODS["projected product"](to_active(cloud[20:]), 2).bound
-    assert (bound.axes is not None) == is_projected
-    assert_exact(cloud[20:], cloud[:20], 5, method="projected product")
+    axes = np.linalg.qr(rng.normal(size=(256, 3)))[0]
+    cloud = rng.normal(size=(8111, 3)) @ axes.T + rng.normal(0, noise, (8111, 256)) + 1e6
+    points, queries = cloud[10:], cloud[:10]
+    finder = search.Search(to_active(points), 2)
+    _, row = finder.nearest(to_active(queries), 5)
+    assert (finder.built["shadows"].nearest(to_active(queries), 5) is not None) == helps
+    for query, found in zip(queries, to_host(row)):
+        assert_array_equal(found, np.linalg.norm(points - query, axis=1).argsort()[:5])
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "scales", "method"),
+    [
+        (20_000, [1e3, 1e3] + [1] * 8, "k-d tree"),
+        (20_000, [1] * 10, "float32 product"),
+        (70_000, [1] * 7, "parts"),
+    ],
+)
+def test_long_tables(n_rows, scales, method):
+    cloud = np.random.default_rng(6).normal(0, scales, (n_rows + 3, len(scales)))
+    assert search.Search(to_active(cloud[3:]), 2).choose_methods(3, 5)[0] == method
+    assert_exact(cloud[3:], cloud[:3], 5)
+
+
+@pytest.mark.parametrize("p", [2, 1, math.inf])
+@pytest.mark.parametrize("unit", [1, 2.0**1018, 2.0**-1000])
+def test_a_mesh_that_shares_its_searches_gets_the_same_rows(p, unit):
+    points = np.random.default_rng(7).integers(-6, 7, (50, 2)) * unit
+    mesh = (np.indices((65, 65)).reshape(2, -1).T / 4 - 8) * unit  # full of ties
+    assert index.is_crowd(search.Search(to_active(points), p), mesh, 3)
+    expected = np.argsort(all_distances(points / unit, mesh / unit, p), axis=1, kind="stable")
+    assert_array_equal(find(points, mesh, 3, p)[1], expected[:, :3])
+
+
+@pytest.mark.parametrize("kind", HARD)
+@pytest.mark.parametrize("n_columns", [1, 2])
+def test_a_crowd_of_queries_is_exact_on(kind, n_columns):
+    cloud = HARD[kind](np.random.default_rng(8).normal(size=(420, n_columns)))
+    assert_exact(cloud[::21], np.tile(cloud, (3, 1)), 2)
 
 
 def test_tree_with_queries_that_reach_every_leaf(on_cpu):
@@ -173,11 +221,17 @@ def test_tree_with_queries_that_reach_every_leaf(on_cpu):
 
 
 def test_only_the_first_k_copies_of_a_row_are_kept():
-    points = np.array([[1, 2], [3, 4], [1, 2], [1, 2], [3, 4], [1, 2], [5, 6], [3, 4]])
-    assert to_host(first_copies(to_active(points), 2)).tolist() == [0, 1, 2, 4, 6]
-    assert first_copies(to_active(points), 4) is None
+    points = np.tile([[1, 2], [3, 4], [1, 2]], (100, 1))
+    assert to_host(first_copies(to_active(points), 3)).tolist() == [0, 1, 2, 3, 4, 7]
+    assert first_copies(to_active(points), 200) is None
+
+
+def test_dropping_copies_changes_no_answer():
+    cloud = np.random.default_rng(9).integers(0, 3, (1030, 3))
+    expected = np.argsort(all_distances(cloud[30:], cloud[:30] / 2, 2), axis=1, kind="stable")
+    assert_array_equal(find(cloud[30:], cloud[:30] / 2, 7)[1], expected[:, :7])
 
 
 def test_rows_that_only_share_a_fingerprint_are_all_kept():
-    points = np.column_stack([np.full(50, 1e30), np.arange(50)])
+    points = np.column_stack([np.full(500, 1e30), np.arange(500)])
     assert first_copies(to_active(points), 2) is None
