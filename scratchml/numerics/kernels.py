@@ -20,7 +20,9 @@ import numpy as np
 from scratchml.backend import Array, array_module
 from scratchml.numerics.blocks import MIB, row_blocks
 
+FEW_FEATURES = 32  # up to here, `exp` costs more than the product
 FAR = 1e4  # beyond this |h|, rounding in the product costs an rbf value its twelfth digit
+FLOOR = -600.0  # e⁻⁶⁰⁰ is as good as 0, and `exp` is ten times slower where it underflows
 
 
 class Kernel(NamedTuple):
@@ -42,15 +44,17 @@ class Points(NamedTuple):
     kernel: Kernel
     origin: Array  # (d,)
     lifted: Array  # (rows, d + 2), holding [u, 1, h]
-    exact: Array | None  # the rows as given, kept if the product alone cannot be trusted
+    reach: float  # for rbf, the largest |h| among the rows given to `prepare`
+    exact: Array | None  # the rows as given, kept if the reach is FAR
 
-    def take(self, rows: Array) -> "Points":
+    def take(self, rows: np.ndarray | slice) -> "Points":
         exact = None if self.exact is None else self.exact[rows]
-        return Points(self.kernel, self.origin, self.lifted[rows], exact)
+        return Points(self.kernel, self.origin, self.lifted[rows], self.reach, exact)
 
     def alike(self, X: Array) -> "Points":
         """Other rows, made ready to be compared with these."""
-        return Points(self.kernel, self.origin, _lift(X, self.kernel, self.origin), X)
+        exact = None if self.exact is None else X
+        return self._replace(lifted=_lift(X, self.kernel, self.origin), exact=exact)
 
 
 def prepare(X: Array, kernel: Kernel) -> Points:
@@ -58,8 +62,8 @@ def prepare(X: Array, kernel: Kernel) -> Points:
     xp = array_module(X)
     origin = typical_row(X) if kernel.name in ("rbf", "linear") else xp.zeros(X.shape[1])
     lifted = _lift(X, kernel, origin)
-    far = kernel.name == "rbf" and not lifted[:, -1].min() > -FAR
-    return Points(kernel, origin, lifted, X if far else None)
+    reach = -float(lifted[:, -1].min()) if kernel.name == "rbf" else 0.0
+    return Points(kernel, origin, lifted, reach, None if reach < FAR else X)
 
 
 def typical_row(X: Array) -> Array:
@@ -68,33 +72,50 @@ def typical_row(X: Array) -> Array:
     return sample[len(sample) // 2]
 
 
-def kernel_matrix(a: Points, b: Points) -> Array:
+def kernel_matrix(a: Points, b: Points, out: Array | None = None) -> Array:
     """k(x, z) for each x in `a` and z in `b`. It copies `a`, so let that be the smaller one."""
     xp = array_module(a.lifted)
-    swapped = a.lifted.copy()  # [u, h, 1]
-    swapped[:, -2], swapped[:, -1] = a.lifted[:, -1], 1.0
-    values = swapped @ b.lifted.T  # (rows of a, rows of b)
+    # In column order BLAS keeps a small, thin product on one core, in whose cache `exp` finds it.
+    swapped = a.lifted.copy(order="F" if a.lifted.shape[1] <= FEW_FEATURES else "C")
+    swapped[:, -2], swapped[:, -1] = a.lifted[:, -1], 1.0  # [u, h, 1]
+    values = xp.matmul(swapped, b.lifted.T, out=out)  # (rows of a, rows of b)
     match a.kernel.name:
         case "rbf":
             if b.exact is not None:
                 _redo_close_pairs(values, a, b)
-            return xp.exp(values, out=values)
+            if -4 * b.reach < FLOOR:  # the exponent for two rows on opposite sides of the origin
+                values.clip(FLOOR, 0.0, out=values)
+            xp.exp(values, out=values)
         case "poly":
-            return _power(values, a.kernel.degree)
+            _raise_to(values, a.kernel.degree)
         case "sigmoid":
-            return xp.tanh(values, out=values)
+            xp.tanh(values, out=values)
     return values
 
 
-def kernel_blocks(n_rows: int, b: Points) -> list[slice]:
-    """Blocks of rows to compare with `b` at once.
+def kernel_blocks(n_rows: int, others: Points) -> list[slice]:
+    """Blocks of rows to compare with all the `others` at once.
 
-    With few features the time goes to `exp`, which wants a block that stays in the CPU's cache.
-    With many it goes to the product, which wants a tall block, so that `b` is read less often.
+    With few features the time goes to `exp`, which wants a block that stays in one core's cache.
+    With many it goes to the product, which wants a tall block, to read the others less often.
     """
-    n_points, width = b.lifted.shape
-    budget = min(max(width, 16) * MIB // 32, 32 * MIB)
-    return row_blocks(n_rows, 8 * (n_points + width), array_module(b.lifted), budget)
+    n_others, width = others.lifted.shape
+    if width <= FEW_FEATURES:
+        budget = min(MIB // 2, 7 * MIB // width)
+    else:
+        budget = min(width * MIB // 32, 30 * MIB)
+    return row_blocks(n_rows, 8 * (n_others + width), array_module(others.lifted), budget)
+
+
+def finite(values: Array) -> Array:
+    """Kernel values, or sums of them, after a check that nothing has overflowed."""
+    flat = values.ravel()
+    if not math.isfinite(flat.dot(flat)):
+        raise ValueError(
+            "The kernel overflows on this data: its values are too large to compute with. "
+            "Scale the features with StandardScaler, or lower gamma or degree."
+        )
+    return values
 
 
 def _lift(X: Array, kernel: Kernel, origin: Array) -> Array:
@@ -117,18 +138,21 @@ def _redo_close_pairs(exponents: Array, a: Points, b: Points) -> None:
     """Recompute −γ‖x − z‖² from differences, unless `exp` of it is sure to be negligible."""
     assert a.exact is not None and b.exact is not None
     xp = array_module(exponents)
-    doubt = -1e-10 * a.lifted[:, -1:]  # generous: a z that is close to x has about x's own h
-    i, j = xp.nonzero(~(exponents + doubt < -50))  # written so that NaN counts as close
+    h = a.lifted[:, -1:]  # a z that is close to x has about the same h, so x's own tells all
+    doubt = xp.where(h < -FAR, -1e-10 * h, -math.inf)  # far more than the rounding can be
+    i, j = xp.nonzero(~(exponents + doubt < -50))  # negated, so that an overflow's NaN counts
     for pairs in row_blocks(len(i), 8 * a.exact.shape[1], xp, MIB):
         gaps = a.exact.take(i[pairs], axis=0) - b.exact.take(j[pairs], axis=0)
         exponents[i[pairs], j[pairs]] = -a.kernel.gamma * xp.einsum("ij,ij->i", gaps, gaps)
 
 
-def _power(values: Array, degree: int) -> Array:
-    """values ** degree by repeated squaring, many times faster than the general `power`."""
-    if degree <= 1:
-        return values**degree
-    result = _power(values * values, degree // 2) if degree > 3 else values * values
-    if degree % 2:
-        result *= values
-    return result
+def _raise_to(values: Array, degree: int) -> None:
+    """values **= degree, by repeated squaring: many times faster than the general `power`."""
+    if degree == 0:
+        values[...] = 1.0
+        return
+    base = values.copy()
+    for bit in f"{degree:b}"[1:]:
+        values *= values
+        if bit == "1":
+            values *= base

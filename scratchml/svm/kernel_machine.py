@@ -9,7 +9,8 @@ where w = Σᵢ βᵢ zᵢ, and costs O(m·d).
 
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
@@ -19,9 +20,18 @@ from scratchml.backend import Array, array_module, move, to_host
 from scratchml.base import BaseEstimator, check_is_fitted
 from scratchml.exceptions import ConvergenceWarning
 from scratchml.numerics.blocks import MIB, row_blocks
-from scratchml.numerics.kernels import Kernel, Points, kernel_blocks, kernel_matrix, prepare
-from scratchml.svm.working_set import Solution
-from scratchml.validation import check_random_state
+from scratchml.numerics.kernels import (
+    FEW_FEATURES,
+    Kernel,
+    Points,
+    finite,
+    kernel_blocks,
+    kernel_matrix,
+    prepare,
+)
+from scratchml.progress import progress_bar
+from scratchml.svm.smo import Settings, Solution
+from scratchml.validation import as_sample_weight, check_random_state
 from scratchml.validation import parameters as rules
 
 
@@ -38,13 +48,17 @@ class KernelMachine(BaseEstimator):
         "verbose": rules.VERBOSE,
         "max_iter": rules.whole(-1),
     }
+    C: float
     kernel: str
     degree: int
     gamma: str | float
     coef0: float
     tol: float
+    cache_size: float
+    verbose: int
     max_iter: int
-    n_support_: np.ndarray
+    dual_coef_: np.ndarray
+    intercept_: np.ndarray
 
     def _combine(self, dual_coef: Array, values: Array) -> Array:
         """Σᵢ βᵢ·values[i] for each machine: (support vectors, columns) → (machines, columns)."""
@@ -67,37 +81,38 @@ class KernelMachine(BaseEstimator):
             gamma = 1 / X.shape[1] if self.gamma == "auto" else float(self.gamma)
         return Kernel(self.kernel, gamma, int(self.degree), float(self.coef0))
 
-    def _store(
-        self,
-        X: Array,
-        kernel: Kernel,
-        origin: Array,
-        support: np.ndarray,
-        dual_coef: np.ndarray,
-        intercept: np.ndarray,
-    ) -> None:
+    def _costs(self, weights: np.ndarray, sample_weight: Any) -> np.ndarray:
+        """Each row's own C."""
+        if sample_weight is not None:
+            weights = weights * to_host(as_sample_weight(sample_weight, len(weights)))
+        return np.where(weights > 0, self.C * weights, 0.0)  # C may be ∞
+
+    @contextmanager
+    def _solving(self) -> Iterator[Settings]:
+        limit = self.max_iter if self.max_iter >= 0 else 2**31 - 1
+        with progress_bar(None, f"{type(self).__name__} pair updates", self.verbose) as bar:
+            yield Settings(self.tol, limit, self.cache_size * MIB, bar.update)
+
+    def _keep_support(self, X: Array, support: np.ndarray, points: Points) -> None:
         self.support_ = support.astype(np.int32)
         self.support_vectors_ = to_host(X[move(support, array_module(X))])
-        self.dual_coef_ = dual_coef
-        self.intercept_ = intercept
         self.shape_fit_ = X.shape
-        self._kernel = kernel
-        self._gamma = kernel.gamma
-        self._coef = None
+        self._kernel = points.kernel
+        self._gamma = points.kernel.gamma
         self._prepared: dict[ModuleType, Points] = {}
-        if kernel.name == "linear":
+        self._coef = None
+        if self.kernel == "linear":
             # The solver saw x − origin. As Σβ = 0 that leaves w as it is, and changes only b.
-            origin = to_host(origin)
-            self._coef = self._combine(dual_coef, self.support_vectors_ - origin)
-            self.intercept_ = intercept - self._coef @ origin
+            origin = to_host(points.origin)
+            self._coef = self._combine(self.dual_coef_, self.support_vectors_ - origin)
+            self.intercept_ = self.intercept_ - self._coef @ origin
 
-    def _report(self, solutions: list[Solution]) -> None:
-        """Set `fit_status_`, and warn if a solver stopped short."""
-        unfinished = [solution.updates for solution in solutions if not solution.converged]
-        self.fit_status_ = int(bool(unfinished))
-        if not unfinished:
+    def _check_convergence(self, solution: Solution) -> None:
+        unfinished = solution.gap >= self.tol
+        self.fit_status_ = int(unfinished.any())
+        if not self.fit_status_:
             return
-        if self.max_iter in unfinished:
+        if np.any(unfinished & (solution.updates == self.max_iter)):
             reason = f"in max_iter={self.max_iter} pair updates. Raise max_iter"
         else:
             reason = f"because rounding errors are larger than tol={self.tol}. Raise tol, lower C"
@@ -120,16 +135,14 @@ class KernelMachine(BaseEstimator):
         """f(x) a block at a time. `finish` turns (machines, rows) into an answer for each row."""
         xp = array_module(X)
         intercept = move(self.intercept_, xp)[:, None]
-        dual_coef = move(self.dual_coef_ if self._coef is None else self._coef, xp)
+        weights = move(self.dual_coef_ if self._coef is None else self._coef, xp)
+        row_bytes = 8 * (4 * len(intercept) + X.shape[1])
+        budget = 2 * MIB if X.shape[1] <= FEW_FEATURES else 16 * MIB  # see `kernel_blocks`
         answers = []
-        for rows in row_blocks(
-            len(X), 8 * (len(intercept) + X.shape[1]), xp, 16 * MIB if X.shape[1] > 64 else MIB
-        ):
-            if self._coef is not None:
-                sums = dual_coef @ X[rows].T
-            else:
-                sums = self._kernel_sums(X[rows], dual_coef)
-            answers.append(finish(sums + intercept))
+        for rows in row_blocks(len(X), row_bytes, xp, budget):
+            block = X[rows]
+            sums = self._kernel_sums(block, weights) if self._coef is None else weights @ block.T
+            answers.append(finish(finite(sums) + intercept))
         return xp.concatenate(answers)
 
     def _kernel_sums(self, X: Array, dual_coef: Array) -> Array:

@@ -1,16 +1,35 @@
-"""Many classes from a machine that knows two: train one for each pair of classes, and vote.
+"""Many classes from a machine that knows two: train one for each pair of classes.
 
-The k·(k − 1)/2 pairs are in the order (0, 1), (0, 2), ..., (k − 2, k − 1), and a positive score
-is a vote for the first of the two. A row of class c takes part in k − 1 of them, so all the
-coefficients fit in one table of shape (k − 1, rows): line o holds a row's coefficient against the
-o-th of the other classes. A support vector's kernel values are then computed once for all pairs.
+The k·(k − 1)/2 pairs are in the order (0, 1), (0, 2), ..., (k − 2, k − 1), with y = +1 for the
+first class of the two. A row takes part in k − 1 of them, so all the coefficients fit in one table
+of shape (k − 1, rows), whose line o holds each row's β against the o-th of the other classes.
+
+Pairs of large classes are solved one by one (working_set.py), and pairs of small classes in
+batches (smo_lockstep.py). Prediction is in voting.py.
 """
 
 import functools
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from scratchml.backend import Array, array_module
+from scratchml.numerics.kernels import Points
+from scratchml.svm.smo import Dual, Settings, Solution
+from scratchml.svm.smo_lockstep import solve_together
+from scratchml.svm.working_set import solve_dual
+
+SMALL_CLASS = 300  # rows
+SHARED_ROWS = 2000  # the most that a batch may have in all: their kernel matrix takes 32 MB
+
+
+class Solved(NamedTuple):
+    """One pair or a batch of them, with the row and the label behind each coefficient."""
+
+    pairs: Any
+    rows: np.ndarray
+    y: np.ndarray
+    solution: Solution
 
 
 @functools.lru_cache(maxsize=8)
@@ -20,40 +39,69 @@ def class_pairs(n_classes: int) -> tuple[np.ndarray, np.ndarray]:
     return first, second
 
 
-def pair_sums(dual_coef: Array, counts: np.ndarray, values: Array) -> Array:
-    """Σᵢ βᵢ·values[i] for each pair. The support vectors are sorted by class, `counts` of each."""
-    xp = array_module(values)
-    n_classes = len(counts)
-    sums = xp.empty((n_classes, n_classes - 1, values.shape[1]))  # (class, opponent, columns)
-    start = 0
-    for c, stop in enumerate(counts.cumsum().tolist()):
-        sums[c] = dual_coef[:, start:stop] @ values[start:stop]
-        start = stop
+def fit_pairs(
+    points: Points, codes: np.ndarray, n_classes: int, costs: np.ndarray, settings: Settings
+) -> Solution:
+    """Train every pair's machine. The solution's `beta` is the (k − 1, rows) table."""
+    # A pair's rows are listed last to first. SMO then breaks ties as scikit-learn does, and on an
+    # easy problem takes the same steps and prints the same digits.
+    members = [(codes == code).nonzero()[0][::-1] for code in range(n_classes)]
+    solve = _in_batches if max(map(len, members)) <= SMALL_CLASS else _one_by_one
+
     first, second = class_pairs(n_classes)
-    return sums[first, second - 1] + sums[second, first]  # (pairs, columns)
+    table = np.zeros((n_classes - 1, len(codes) + 1))  # the spare column catches the padding
+    intercept, gap, updates = np.zeros((3, len(first)))
+    for pairs, rows, y, solution in solve(points, members, costs, settings):
+        opponents = np.where(y > 0, second[pairs, None] - 1, first[pairs, None])
+        table[opponents, rows], intercept[pairs], gap[pairs], updates[pairs] = solution
+    if not np.isfinite(intercept).all():  # a class of zero weight loses everywhere: b = ±∞
+        intercept = np.nan_to_num(intercept, posinf=1, neginf=-1)
+    return Solution(table[:, :-1], intercept, gap, updates)
 
 
-def class_totals(for_first: Array, for_second: Array, n_classes: int) -> Array:
-    """Add up what each pair gives to its two classes: (pairs, rows) twice → (classes, rows)."""
-    xp = array_module(for_first)
-    totals = xp.zeros((n_classes, for_first.shape[1]))
-    start = 0
-    for c in range(n_classes - 1):
-        pairs = slice(start, start + n_classes - 1 - c)  # c against each later class
-        totals[c] += for_first[pairs].sum(axis=0)
-        totals[c + 1 :] += for_second[pairs]
-        start = pairs.stop
-    return totals
+def _one_by_one(
+    points: Points, members: list[np.ndarray], costs: np.ndarray, settings: Settings
+) -> Iterator[Solved]:
+    for pair, (first, second) in enumerate(zip(*class_pairs(len(members)))):
+        rows = np.concatenate([members[second], members[first]])
+        y = np.repeat([-1.0, 1.0], [len(members[second]), len(members[first])])
+        dual = Dual.at_zero(y, y * costs[rows])
+        yield Solved(pair, rows, y, solve_dual(points.take(rows), dual, settings))
 
 
-def votes(scores: Array, n_classes: int) -> Array:
-    """How many of its pairs each class wins."""
-    wins = scores > 0
-    return class_totals(wins, ~wins, n_classes)
+def _in_batches(
+    points: Points, members: list[np.ndarray], costs: np.ndarray, settings: Settings
+) -> Iterator[Solved]:
+    """Classes are padded to one size with row −1, whose cost of 0 keeps its β at 0."""
+    size = max(map(len, members))
+    padded = np.full((len(members), size), -1)
+    for code, rows in enumerate(members):
+        padded[code, : len(rows)] = rows
+    costs = np.append(costs, 0.0)
+
+    first, second = class_pairs(len(members))
+    for pairs, classes in _batches(len(members), SHARED_ROWS // size):
+        sides = np.array([second[pairs], first[pairs]]).T  # (pairs, 2)
+        rows = padded[sides].reshape(len(pairs), 2 * size)
+        y = np.ones(rows.shape)
+        y[:, :size] = -1.0
+        shared, dual = points.take(padded[classes].ravel()), Dual.at_zero(y, y * costs[rows])
+        solution = solve_together(shared, classes.searchsorted(sides), dual, settings)
+        yield Solved(pairs, rows, y, solution)
 
 
-def votes_with_confidence(scores: Array, n_classes: int) -> Array:
-    """The votes, plus each class's total score squeezed into (−⅓, ⅓): it can only break ties."""
-    confidence = class_totals(scores, -scores, n_classes)
-    wins = scores >= 0
-    return class_totals(wins, ~wins, n_classes) + confidence / (3 * (abs(confidence) + 1))
+def _batches(n_classes: int, most_classes: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Deal the pairs into batches that each involve few classes. Yields (pairs, classes).
+
+    The classes are cut into groups, and every two groups make a batch. The pairs within a group
+    go to its batch with a neighbouring group.
+    """
+    first, second = class_pairs(n_classes)
+    if n_classes <= most_classes:
+        yield np.arange(len(first)), np.arange(n_classes)
+        return
+    group = np.arange(n_classes) // (most_classes // 2)
+    left = np.minimum(group[first], group[-1] - 1)
+    right = np.maximum(group[second], left + 1)
+    for a, b in zip(*class_pairs(group[-1] + 1)):
+        yield np.flatnonzero((left == a) & (right == b)), np.flatnonzero(np.isin(group, (a, b)))

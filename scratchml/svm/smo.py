@@ -19,26 +19,35 @@ end. The version in plain loops is tests/reference/kernel_svm.py.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
+NEARLY = 1 - 1e-13  # a step that misses a bound only by rounding has reached it
+
 
 class Dual(NamedTuple):
-    """A dual problem on its way to being solved. Solvers edit `beta` and `residual` in place."""
+    """A dual problem, or a stack of them, one per line. Solvers edit `beta` and `residual`."""
 
     beta: np.ndarray
     residual: np.ndarray
     low: np.ndarray
     high: np.ndarray
 
-    def take(self, chosen: np.ndarray) -> "Dual":
-        """The smaller problem in which only the chosen coefficients may move."""
-        return Dual(*(values[chosen] for values in self))
+    @classmethod
+    def at_zero(cls, target: np.ndarray, limits: np.ndarray) -> "Dual":
+        """The starting point, for coefficients that lie between 0 and their signed `limits`."""
+        low, high = np.minimum(limits, 0.0), np.maximum(limits, 0.0)
+        return cls(np.zeros(target.shape), target.copy(), low, high)
+
+    def take(self, chosen: Any) -> "Dual":
+        """A copy of the chosen coefficients (or lines), as a problem of its own."""
+        return Dual(self.beta[chosen], self.residual[chosen], self.low[chosen], self.high[chosen])
 
     def free(self) -> np.ndarray:
-        """The positions of the coefficients that are at neither bound."""
-        return ((self.low < self.beta) & (self.beta < self.high)).nonzero()[0]
+        """Which coefficients are at neither bound."""
+        return (self.low < self.beta) & (self.beta < self.high)
 
     def candidates(self) -> tuple[np.ndarray, np.ndarray]:
         """The residuals twice: with −∞ where β cannot rise, and with +∞ where it cannot fall."""
@@ -46,18 +55,51 @@ class Dual(NamedTuple):
         falling = np.where(self.beta > self.low, self.residual, math.inf)
         return rising, falling
 
+    def gap(self) -> np.ndarray:
+        """The largest rᵢ − rⱼ among the pairs that can move: how far β is from optimal."""
+        rising, falling = self.candidates()
+        return rising.max(axis=-1) - falling.min(axis=-1)
 
-def feature_distances(K: np.ndarray) -> np.ndarray:
+    def intercept(self) -> np.ndarray:
+        """At the optimum every free coefficient has r = b. With none, b has a range to lie in."""
+        free = self.free()
+        mean = np.where(free, self.residual, 0.0).sum(axis=-1) / free.sum(axis=-1)
+        rising, falling = self.candidates()
+        middle = (rising.max(axis=-1) + falling.min(axis=-1)) / 2
+        return np.where(free.any(axis=-1), mean, middle)
+
+
+class Settings(NamedTuple):
+    tol: float  # a gap below this counts as optimal
+    limit: int  # on the pair updates for one problem
+    cache_bytes: float  # for rows of K
+    report: Callable[[int], object]  # is told how many updates were just made
+
+
+class Solution(NamedTuple):
+    """The outcome of one problem, or arrays of them for a stack."""
+
+    beta: np.ndarray
+    intercept: Any
+    gap: Any
+    updates: Any
+
+
+def feature_distances(K: np.ndarray, K_ii: np.ndarray, K_jj: np.ndarray) -> np.ndarray:
     """D, kept above 0: between copies of one row the step is then huge, and a bound stops it."""
-    halves = K.diagonal() / 2
-    squares = halves - K
-    squares += halves[:, None]
-    squares *= 2
-    return np.sqrt(np.maximum(squares, 1e-12, out=squares), out=squares)
+    squares = K * -2.0
+    squares += K_ii
+    squares += K_jj
+    return np.sqrt(squares.clip(1e-12, math.inf, out=squares), out=squares)
 
 
-def update_pairs(K: np.ndarray, D: np.ndarray, dual: Dual, tol: float, limit: int) -> int:
-    """Update pairs until none has rᵢ − rⱼ ≥ tol, or `limit` times. Returns how many it took."""
+def update_pairs(
+    K: np.ndarray, D: np.ndarray, dual: Dual, tol: float, limit: int, stretch: float = 1.0
+) -> int:
+    """Update pairs until none has rᵢ − rⱼ ≥ tol, or `limit` times. Returns how many it took.
+
+    Each step is `stretch` times the best one. Any factor between 0 and 2 still goes downhill.
+    """
     rising, falling = dual.candidates()
     beta, low, high = dual.beta.tolist(), dual.low.tolist(), dual.high.tolist()  # quicker to index
     updates = 0
@@ -70,7 +112,7 @@ def update_pairs(K: np.ndarray, D: np.ndarray, dual: Dual, tol: float, limit: in
             break
 
         room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        step = min(gap / D.item(i, j) ** 2, room_i, room_j)
+        step = min(stretch * gap / D.item(i, j) ** 2, room_i, room_j)
         change = K[i] - K[j]
         change *= step
         rising -= change
@@ -79,9 +121,9 @@ def update_pairs(K: np.ndarray, D: np.ndarray, dual: Dual, tol: float, limit: in
         beta[i] += step
         beta[j] -= step
         falling[i], rising[j] = rising[i], falling[j]  # each may now go back the way it came
-        if step == room_i:
+        if step >= NEARLY * room_i:
             beta[i], rising[i] = high[i], -math.inf
-        if step == room_j:
+        if step >= NEARLY * room_j:
             beta[j], falling[j] = low[j], math.inf
         updates += 1
 

@@ -20,13 +20,13 @@ from scratchml.svm.smo import Dual
 
 def newton_step(K: np.ndarray, dual: Dual) -> None:
     """Lower the objective as far as the free coefficients can, with the others held still."""
-    free = dual.free()
+    free = dual.free().nonzero()[0]
     if len(free) < 3:
         return
     rows = K[free]
     curvature = rows[:, free]
     # Where the valley's floor is level K has no inverse. A trace of curvature gives it one.
-    curvature += 1e-12 * curvature.max() * np.eye(len(free))
+    curvature += 1e-15 * len(free) * curvature.max() * np.eye(len(free))
     try:
         S = np.linalg.inv(np.linalg.cholesky(curvature)).T
     except np.linalg.LinAlgError:  # no bowl but a saddle, which the sigmoid kernel can make

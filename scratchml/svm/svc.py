@@ -10,39 +10,19 @@ problem of smo.py, with target = y, and βᵢ between 0 and yᵢ·C. Rows beyond
 (one_vs_one.py). The loop version is tests/reference/kernel_svm.py.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
 
-from scratchml.backend import Array, array_module, move, returned_like, to_host
+from scratchml.backend import Array, returned_like, to_host
 from scratchml.base import ClassifierMixin, all_or_nothing
-from scratchml.numerics.blocks import MIB
-from scratchml.numerics.kernels import Points, prepare
-from scratchml.progress import progress_bar
+from scratchml.numerics.kernels import prepare
 from scratchml.svm.kernel_machine import KernelMachine, skip_one_draw
-from scratchml.svm.kernel_rows import KernelRows
-from scratchml.svm.one_vs_one import class_pairs, pair_sums, votes, votes_with_confidence
-from scratchml.svm.working_set import Solution, solve_dual
-from scratchml.validation import as_sample_weight, encode_labels, weight_of_classes
+from scratchml.svm.one_vs_one import fit_pairs
+from scratchml.svm.voting import pair_sums, votes, votes_with_confidence
+from scratchml.validation import encode_labels, weight_of_classes
 from scratchml.validation import parameters as rules
-
-
-def fit_pairs(points, codes, costs, n_classes, tol, max_iter, cache_bytes, bar):
-    xp = array_module(points.lifted)
-    members = [((codes == c) & (costs > 0)).nonzero()[0] for c in range(n_classes)]
-    coef = np.zeros((n_classes - 1, len(codes)))
-    solutions = []
-    for first, second in zip(*class_pairs(n_classes)):
-        rows = np.concatenate([members[first], members[second]])[::-1]
-        y = np.where(codes[rows] == first, 1.0, -1.0)
-        limits = y * costs[rows]
-        K = KernelRows(points.take(move(rows, xp)), cache_bytes)
-        solution = solve_dual(K, y, np.minimum(limits, 0), np.maximum(limits, 0), tol, max_iter)
-        coef[np.where(y > 0, second - 1, first), rows] = solution.beta
-        solutions.append(solution)
-        bar.update()
-    return coef, solutions
 
 
 class SVC(ClassifierMixin, KernelMachine):
@@ -105,35 +85,28 @@ class SVC(ClassifierMixin, KernelMachine):
         X = self._fit_features(X)
         self.classes_, codes = encode_labels(y, len(X), min_classes=2)
         self.class_weight_ = weight_of_classes(self.class_weight, self.classes_, codes)
-        weights = self.class_weight_[codes]
-        if sample_weight is not None:
-            weights *= to_host(as_sample_weight(sample_weight, len(X)))
+        costs = self._costs(self.class_weight_[codes], sample_weight)
+        if np.count_nonzero(np.bincount(codes[costs > 0])) < 2:
+            raise ValueError(
+                "At most one class has rows with a weight above zero, and SVC needs at least two. "
+                "Check sample_weight and class_weight."
+            )
         skip_one_draw(self.random_state)
 
         k = len(self.classes_)
         points = prepare(X, self._kernel_for(X))
-        with progress_bar(k * (k - 1) // 2, "SVC", self.verbose) as bar:
-            coef, solutions = fit_pairs(
-                points,
-                codes,
-                self.C * weights,
-                k,
-                self.tol,
-                self.max_iter,
-                self.cache_size * MIB,
-                bar,
-            )
+        with self._solving() as settings:
+            solution = fit_pairs(points, codes, k, costs, settings)
 
-        support = coef.any(axis=0).nonzero()[0]
+        support = np.flatnonzero(solution.beta.any(axis=0))
         support = support[codes[support].argsort(kind="stable")]
-        sign = -1 if k == 2 else 1  # a lone machine's positive side is the second class
-        intercept = np.array([solution.intercept for solution in solutions])
+        sign = -1 if k == 2 else 1  # a lone machine is positive for its second class
         self.n_support_ = np.bincount(codes[support], minlength=k).astype(np.int32)
-        self.n_iter_ = np.array([solution.updates for solution in solutions], dtype=np.int32)
-        self._store(
-            X, points.kernel, points.origin, support, sign * coef[:, support], sign * intercept
-        )
-        self._report(solutions)
+        self.n_iter_ = solution.updates.astype(np.int32)
+        self.dual_coef_ = sign * solution.beta[:, support]
+        self.intercept_ = sign * solution.intercept
+        self._keep_support(X, support, points)
+        self._check_convergence(solution)
         return self
 
     def decision_function(self, X: Any) -> Array:

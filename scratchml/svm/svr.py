@@ -16,24 +16,24 @@ import numpy as np
 
 from scratchml.backend import Array, returned_like, to_host
 from scratchml.base import RegressorMixin, all_or_nothing
-from scratchml.numerics.blocks import MIB
-from scratchml.numerics.kernels import prepare
+from scratchml.numerics.kernels import Points, prepare, typical_row
 from scratchml.svm.kernel_machine import KernelMachine, skip_one_draw
-from scratchml.svm.kernel_rows import KernelRows
-from scratchml.svm.working_set import Solution, solve_dual
-from scratchml.validation import as_sample_weight, as_targets
+from scratchml.svm.smo import Dual, Settings, Solution
+from scratchml.svm.working_set import solve_dual
+from scratchml.validation import as_targets
 from scratchml.validation import parameters as rules
 
 
 def fit_tube(
-    K: KernelRows, y: np.ndarray, costs: np.ndarray, epsilon: float, tol: float, max_iter: int
+    points: Points, y: np.ndarray, costs: np.ndarray, epsilon: float, settings: Settings
 ) -> Solution:
-    """One β for each row, whose errors beyond ε are charged at its entry of `costs`."""
-    zeros = np.zeros(len(y))
-    target = np.concatenate([y - epsilon, y + epsilon])
-    low, high = np.concatenate([zeros, -costs]), np.concatenate([costs, zeros])
-    solution = solve_dual(K, target, low, high, tol, max_iter)
-    return solution._replace(beta=solution.beta.reshape(2, -1).sum(axis=0))
+    """One β for each row, whose error beyond ε is charged at its entry of `costs`."""
+    level = typical_row(y)  # b absorbs it, and the residuals keep their digits
+    target = np.concatenate([y - level - epsilon, y - level + epsilon])
+    beta, intercept, gap, updates = solve_dual(
+        points, Dual.at_zero(target, np.concatenate([costs, -costs])), settings
+    )
+    return Solution(beta.reshape(2, -1).sum(axis=0), intercept + level, gap, updates)
 
 
 class SVR(RegressorMixin, KernelMachine):
@@ -78,23 +78,20 @@ class SVR(RegressorMixin, KernelMachine):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X = self._fit_features(X)
         y = to_host(as_targets(y, len(X)))
-        weights = np.ones(len(X))
-        if sample_weight is not None:
-            weights = to_host(as_sample_weight(sample_weight, len(X)))
+        costs = self._costs(np.ones(len(X)), sample_weight)
         skip_one_draw(None)
 
         points = prepare(X, self._kernel_for(X))
-        K = KernelRows(points, self.cache_size * MIB)
-        solution = fit_tube(K, y, self.C * weights, self.epsilon, self.tol, self.max_iter)
+        with self._solving() as settings:
+            solution = fit_tube(points, y, costs, self.epsilon, settings)
 
         support = solution.beta.nonzero()[0]
         self.n_support_ = np.array([len(support)], dtype=np.int32)
         self.n_iter_ = solution.updates
-        intercept = np.array([solution.intercept])
-        self._store(
-            X, points.kernel, points.origin, support, solution.beta[None, support], intercept
-        )
-        self._report([solution])
+        self.dual_coef_ = solution.beta[None, support]
+        self.intercept_ = np.array([solution.intercept])
+        self._keep_support(X, support, points)
+        self._check_convergence(solution)
         return self
 
     def predict(self, X: Any) -> Array:
