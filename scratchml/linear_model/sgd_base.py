@@ -150,32 +150,38 @@ class SGDModel(LinearModel):
         self, problems: Iterable[tuple[Problem, int]], held_out: np.ndarray, n_epochs: int
     ) -> None:
         """Carry on from the present weights: one problem and its seed for each row of `coef_`."""
-        recipe = self._recipe()
         average = np.column_stack([np.atleast_2d(self.coef_), self.intercept_]).astype(np.float64)
         latest = average.copy() if self._latest is None else self._latest.copy()
         self.n_iter_ = 0
-        bar = progress_bar(None, f"{type(self).__name__} epochs", self.verbose)
-        with bar, np.errstate(over="ignore", invalid="ignore"):
+        with progress_bar(len(average) * n_epochs, type(self).__name__, self.verbose) as bar:
             for k, (problem, seed) in enumerate(problems):
-                start, curve = State(latest[k], average[k]), []
-                orders = row_orders(len(held_out), seed if self.shuffle else None, held_out)
-                run = epochs(
-                    problem, start, self.t_, recipe, orders, self._judge(problem, held_out)
-                )
-                for state, objective in islice(run, n_epochs):
-                    curve.append(objective)
-                    bar.update()
-                    if not (math.isfinite(objective) and np.isfinite(state.latest).all()):
-                        raise self._divergence(problem, start, state, curve)
-                if has_run_away(problem, start, state, recipe):
-                    self._on_runaway(self._divergence(problem, start, state, curve))
-                latest[k], average[k] = state
-                self.n_iter_ = max(self.n_iter_, len(curve))
+                start = State(latest[k], average[k])
+                end, used = self._run(problem, seed, start, held_out, n_epochs, bar)
+                latest[k], average[k] = end
+                self.n_iter_ = max(self.n_iter_, used)
+                bar.update(n_epochs - used)
 
         self.t_ += self.n_iter_ * len(held_out)
         self._latest = latest if self.average else None
         dtype = np.float32 if problem.X.dtype == np.float32 else np.float64
         self.coef_, self.intercept_ = average[:, :-1].astype(dtype), average[:, -1].copy()
+
+    def _run(
+        self, problem: Problem, seed: int, start: State, held_out: np.ndarray, limit: int, bar: Any
+    ) -> tuple[State, int]:
+        """Where up to `limit` epochs on one problem end, and how many it took."""
+        recipe, judge, curve = self._recipe(), self._judge(problem, held_out), []
+        orders = row_orders(len(held_out), seed if self.shuffle else None, held_out)
+        run = epochs(problem, start, self.t_, recipe, orders, judge)
+        with np.errstate(over="ignore", invalid="ignore"):
+            for state, objective in islice(run, limit):
+                curve.append(objective)
+                bar.update()
+                if not (math.isfinite(objective) and np.isfinite(state.latest).all()):
+                    raise self._divergence(problem, start, state, curve)
+            if has_run_away(problem, start, state, recipe):
+                self._on_runaway(self._divergence(problem, start, state, curve))
+        return state, len(curve)
 
     def _judge(self, problem: Problem, held_out: np.ndarray) -> Callable[..., float] | None:
         """A function that scores weights on the held-out rows, if there are any."""
@@ -226,7 +232,7 @@ def has_run_away(problem: Problem, start: State, end: State, recipe: Recipe) -> 
     """Whether a squared loss ended far above both where it began and that of zero weights.
 
     The cap on the slope keeps such a run finite, near a loss of 1e24, so it has to be looked for.
-    A start that is already on its way there is no excuse.
+    A stream of tiny batches gets there in small stages, so a start above 1e14 counts as 1e14.
     """
     if not recipe.loss.startswith("squared"):
         return False

@@ -196,7 +196,7 @@ class SGDClassifier(LinearClassifier, SGDModel):
 
     def _on_runaway(self, error: DivergenceError) -> None:
         """Only the sign of a score counts, so weights that are far too large may still classify."""
-        warnings.warn(str(error), ConvergenceWarning, stacklevel=6)
+        warnings.warn(str(error), ConvergenceWarning, stacklevel=7)
 
 
 def shuffle_seed(random: "np.random.RandomState") -> int:

@@ -66,10 +66,11 @@ def epochs(
         _, slope = loss_named(f"squared_{recipe.loss}", recipe.epsilon)
     model = Model(start.latest[:-1], float(start.latest[-1]), slope, recipe.fit_intercept)
     average, best, stalled = start.average, math.inf, 0
+    row_bytes = 8 * len(average) + 200  # the row itself, and its step's Python floats
 
     for order in orders:
         total = 0.0
-        for part in row_blocks(len(order), 8 * len(average) + 200, np, cpu_bytes=MIB):
+        for part in row_blocks(len(order), row_bytes, np, cpu_bytes=MIB):
             rows = plan_steps(problem, order[part], t, recipe)
             if recipe.average_from:
                 path = np.empty((len(rows.X), len(average)))

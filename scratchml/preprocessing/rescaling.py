@@ -61,7 +61,7 @@ def suits_float32(ruler: Ruler) -> bool:
 
 def parts_of(origin: Any, dtype: type) -> list[np.ndarray]:
     """Values of `dtype` that add up to `origin`, the larger first. Zeros are left out."""
-    nearest = np.asarray(origin, dtype)
+    nearest: np.ndarray = np.asarray(origin, dtype)
     return [part for part in (nearest, np.asarray(origin - nearest, dtype)) if part.any()]
 
 
