@@ -74,7 +74,10 @@ def labels_in(truth: np.ndarray, guess: np.ndarray) -> np.ndarray:
     """Every label that is true or predicted somewhere, sorted."""
     if truth.ndim == 2:
         return np.arange(truth.shape[1])
-    return distinct(np.concatenate([distinct(truth), distinct(guess)]))
+    true_labels = distinct(truth)
+    every_label = distinct(np.concatenate([true_labels, distinct(guess)]))
+    # If a guess of 1.0 adds nothing to a truth of 1, the report should still say 1.
+    return true_labels if len(every_label) == len(true_labels) else every_label
 
 
 def positions(values: np.ndarray, labels: np.ndarray) -> np.ndarray:

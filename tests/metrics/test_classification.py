@@ -23,6 +23,8 @@ PAIRS = {
     "narrow": (TRUTH.astype(np.uint8) * 60, GUESS.astype(np.uint8) * 60),
     "floats": (TRUTH * 1.0, GUESS * 1.0),
     "integers and floats": (TRUTH, GUESS * 1.0),
+    "rounded probabilities": (TRUTH % 2, GUESS % 2 * 1.0),
+    "booleans and integers": (TRUTH > 1, GUESS % 2),
     "booleans": (TRUTH > 1, GUESS > 1),
     "text": (NAMES[TRUTH], NAMES[GUESS]),
     "lists": (NAMES[TRUTH].tolist(), NAMES[GUESS].tolist()),
