@@ -129,7 +129,8 @@ class LogisticRegression(LinearClassifier):
         X, codes, cost = counted_rows(X, to_active(codes), cost, weights)
 
         intercept = self._intercept(len(classes), l2 + l1)
-        design = make_design(X, intercept, float(cost.sum()) / len(X), l2, l1, self.tol)
+        mean_cost = float(cost.sum()) / len(X)
+        design = make_design(X, intercept, mean_cost, l2=l2, l1=l1, allow_float32=self.tol >= 1e-5)
         F = logistic_objective(design, codes, len(classes), cost)
         minimise = minimise_sparse if l1 else minimise_smooth
         with progress_bar(None, "LogisticRegression", self.verbose) as bar:
@@ -168,7 +169,7 @@ class LogisticRegression(LinearClassifier):
             return 1.0, 0.0, 0.0
         if self.penalty == "elasticnet" and self.l1_ratio is None:
             raise InvalidParameterError("penalty='elasticnet' needs an l1_ratio between 0 and 1.")
-        ratio = {"l2": 0.0, "l1": 1.0}.get(self.penalty, float(self.l1_ratio or 0))
+        ratio = {"l2": 0.0, "l1": 1.0}.get(str(self.penalty), float(self.l1_ratio or 0))
         return float(self.C), 1 - ratio, ratio
 
     def _intercept(self, n_classes: int, penalty: float) -> Intercept:

@@ -17,6 +17,7 @@ The loop versions are in tests/reference/linear_svm.py.
 """
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -24,15 +25,15 @@ from scratchml.backend import Array, array_module, to_active, to_host
 from scratchml.base import all_or_nothing
 from scratchml.exceptions import InvalidParameterError
 from scratchml.linear_model.base import LinearClassifier, LinearRegressor
-from scratchml.numerics.losses import squared_hinge
+from scratchml.numerics.losses import squared_epsilon_insensitive, squared_hinge
 from scratchml.numerics.newton.design import Design, Intercept, make_design
 from scratchml.numerics.newton.edges import counted_rows, warn_unconverged
 from scratchml.numerics.newton.hessian import OneScoreHessian
 from scratchml.numerics.newton.objective import Objective, Point, Solution
-from scratchml.numerics.newton.smooth import minimise_smooth
 from scratchml.numerics.newton.sparse import minimise_sparse
 from scratchml.progress import progress_bar
 from scratchml.svm.linear_corners import minimise_cornered
+from scratchml.svm.linear_stages import minimise_in_stages
 from scratchml.validation import as_sample_weight, as_targets, encode_labels, weight_of_classes
 from scratchml.validation import parameters as rules
 
@@ -46,13 +47,6 @@ SHARED_RULES = {
     "random_state": rules.SEED,
     "max_iter": rules.whole(0),
 }
-
-
-def squared_epsilon_insensitive(z: Array, y: Array, epsilon: float) -> tuple[Array, Array]:
-    """max(0, |z − y| − ε)², and its slope."""
-    error = z - y
-    excess = error - error.clip(-epsilon, epsilon)
-    return excess * excess, 2 * excess
 
 
 def _parabola_hessian(F: Objective, point: Point) -> OneScoreHessian:
@@ -116,8 +110,7 @@ class LinearSVC(LinearClassifier):
         X, codes, cost = counted_rows(X, to_active(codes), self.C, weights)
 
         l1 = float(self.penalty == "l1")
-        tol = 0 if self.loss == "hinge" else self.tol
-        design = make_design(X, _intercept(self), float(cost.mean()), 1 - l1, l1, tol)
+        design = _design(self, X, cost, l1, self.loss == "squared_hinge" and self.tol >= 1e-5)
         # A class's weight counts only where it is the one: "the rest" weigh 1, unless they are
         # the other class of two.
         ones, rest = ([1], class_weights[0]) if len(classes) == 2 else (range(len(classes)), 1.0)
@@ -134,14 +127,25 @@ class LinearSVC(LinearClassifier):
         return self
 
     def _separate(self, design: Design, is_one: Array, cost: Array) -> Solution:
-        xp, dtype = array_module(cost), design.table.dtype
+        dtype = design.table.dtype
         y, cost = (2 * is_one[None] - 1).astype(dtype), cost.astype(dtype, copy=False)
+        solution = self._minimise(design, y, cost)
+        # With huge features and separable classes the penalty is lost in the loss's rounding. But
+        # once the margin is hard a larger C changes nothing, so a smaller one gives the same plane.
+        u, total = solution.point.u, float(cost.sum())
+        if self.penalty == "l2" and solution.point.value < 1e-11 * total:
+            penalty = float((design.ridge * u * u).sum()) / 2
+            return self._minimise(design, y, cost * (1e9 * penalty / total))
+        return solution
+
+    def _minimise(self, design: Design, y: Array, cost: Array) -> Solution:
         if self.loss == "hinge":
-            bounds = xp.minimum(y, 0), xp.maximum(y, 0)
-            return minimise_cornered(design, y, cost, bounds, 0, self.tol, self.max_iter, _nothing)
+            bounds = y.clip(None, 0), y.clip(0, None)
+            return minimise_cornered(design, y, cost, bounds, 0, self.tol, self.max_iter)
         F = Objective(design, y, cost, squared_hinge, _parabola_hessian)
-        minimise = minimise_sparse if self.penalty == "l1" else minimise_smooth
-        return minimise(F, F.at_zero(), self.tol / 10, self.max_iter, _nothing)
+        if self.penalty == "l1":
+            return minimise_sparse(F, F.at_zero(), self.tol / 10, self.max_iter)
+        return minimise_in_stages(F, self.tol / 10, self.max_iter)
 
 
 class LinearSVR(LinearRegressor):
@@ -189,7 +193,7 @@ class LinearSVR(LinearRegressor):
         y, weights = as_targets(y, len(X)), as_sample_weight(sample_weight, len(X))
         X, y, cost = counted_rows(X, y, self.C, weights)
 
-        design = make_design(X, _intercept(self), float(cost.mean()), 1, 0, 0)
+        design = _design(self, X, cost, l1=0, allow_float32=False)  # y may need all its digits
         with progress_bar(None, "LinearSVR", self.verbose) as bar:
             solution = self._regress(design, y[None], cost, bar.update)
         _store(self, design, [solution])
@@ -201,20 +205,22 @@ class LinearSVR(LinearRegressor):
     ) -> Solution:
         epsilon, tol = float(self.epsilon), self.tol
         if self.loss == "epsilon_insensitive":
+            # The tolerance is relative to the objective, which an outlier must not inflate.
+            sizes = abs(y[0])
+            tol *= math.sqrt(float(array_module(y).median(sizes)) / (float(sizes.mean()) or 1))
             return minimise_cornered(design, y, cost, (-1, 1), epsilon, tol, self.max_iter, on_step)
         loss = functools.partial(squared_epsilon_insensitive, epsilon=epsilon)
         F = Objective(design, y, cost, loss, _parabola_hessian)
-        return minimise_smooth(F, F.at_zero(), tol / 10, self.max_iter, on_step)
+        return minimise_in_stages(F, tol / 10, self.max_iter, on_step)
 
 
-def _nothing() -> None:
-    pass
-
-
-def _intercept(model: LinearSVC | LinearSVR) -> Intercept:
-    return Intercept(
-        float(model.intercept_scaling * model.fit_intercept), bool(model.fit_intercept)
+def _design(model: Any, X: Array, cost: Array, l1: float, allow_float32: bool) -> Design:
+    intercept = Intercept(
+        float(model.intercept_scaling) if model.fit_intercept else 0.0,
+        penalised=bool(model.fit_intercept),
     )
+    mean_cost = float(cost.sum()) / len(X)
+    return make_design(X, intercept, mean_cost, l2=1 - l1, l1=l1, allow_float32=allow_float32)
 
 
 def _store(model: Any, design: Design, solutions: list[Solution]) -> None:

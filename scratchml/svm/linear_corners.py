@@ -12,8 +12,8 @@ slide there instead, which rounds the corner into a parabola of curvature σ:
 
 Minimise that smooth loss, take the α that comes out as the next guess, and repeat with a larger σ.
 With the right guess the rounded problem has the very same minimum as the true one, so σ need not
-grow for ever. This is the method of multipliers, or augmented Lagrangian. It takes about ten rounds
-of a few Newton steps. The loop version is `dual_coordinate_ascent` in tests/reference/linear_svm.py.
+grow for ever. This is the method of multipliers, or augmented Lagrangian. It takes about ten
+rounds of a few Newton steps. The loop version is `dual_ascent` in tests/reference/linear_svm.py.
 """
 
 from collections.abc import Callable
@@ -24,6 +24,7 @@ from scratchml.numerics.newton.design import Design
 from scratchml.numerics.newton.hessian import OneScoreHessian
 from scratchml.numerics.newton.objective import Objective, Point, Solution
 from scratchml.numerics.newton.smooth import minimise_smooth
+from scratchml.svm.linear_stages import minimise_in_stages
 
 GROWTH = 4.0
 
@@ -68,24 +69,24 @@ def minimise_cornered(
     epsilon: float,
     tol: float,
     max_iter: int,
-    on_step: Callable[[], None],
+    on_step: Callable[[], None] = lambda: None,
 ) -> Solution:
     """Minimise Σ cᵢ·loss(zᵢ) + the design's penalty. `max_iter` counts all the Newton steps."""
     xp = array_module(y)
     sigma = 0.5 / (float(abs(y).max()) or 1)  # at first the parabola spans every residual
     loss = RoundedLoss(*bounds, epsilon, xp.zeros_like(y), sigma)
     F = Objective(design, y, cost, loss, loss.hessian)
-    point, n_iter = F.at_zero(), 0
+    point, n_iter, converged = minimise_in_stages(F, tol, max_iter, on_step)
     rounding = 1e-14 * float(abs(y[0]) @ cost)
-    while n_iter < max_iter:
-        point, n_iter, converged = minimise_smooth(F, point, tol, max_iter, on_step, n_iter)
-
+    while True:
         # The true loss exceeds what α earns by the "duality gap", a bound on what is left to gain.
         alpha, residual = -point.slope, y - point.scores
         gap = float((loss.unrounded(residual) - loss.earned(alpha, residual))[0] @ cost)
-        if converged and gap <= 100 * tol * tol * abs(point.value) + rounding:
-            return Solution(point, n_iter, True)
-        loss = loss._replace(guess=alpha, sigma=loss.sigma * GROWTH)
+        is_done = converged and gap <= min(10 * tol * tol, 1e-3) * abs(point.value) + rounding
+        if is_done or n_iter >= max_iter:
+            return Solution(point, n_iter, is_done)
+
+        loss = loss._replace(guess=alpha, sigma=min(GROWTH * loss.sigma, 1e12 * sigma))
         F = Objective(design, y, cost, loss, loss.hessian)
-        point = F.at(point.u, point.scores)
-    return Solution(point, n_iter, False)
+        start = F.at(point.u, point.scores)
+        point, n_iter, converged = minimise_smooth(F, start, tol, max_iter, on_step, n_iter)

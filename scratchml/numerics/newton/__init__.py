@@ -2,9 +2,10 @@
 
 Read in this order:
 
-    objective.py            the function to minimise, its gradient, and the search along a line
-    hessian.py              its curvature, and two ways to solve for the Newton step
     smooth.py               the method itself
+    objective.py            the function to minimise, its gradient, and the search along a line
+    hessian.py, step.py     its curvature, and two ways to solve for the Newton step
     design.py, axes.py      the change of coordinates that makes it fast and accurate
     sparse.py               the same method with an L1 penalty
+    edges.py                what the estimators do just before and after
 """

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scratchml.backend import Array, array_module
+from scratchml.backend import Array, array_module, to_host
 from scratchml.numerics.moments import column_means
 from scratchml.numerics.newton.axes import is_round, principal_axes, rotate
 
@@ -62,7 +62,7 @@ class Design(NamedTuple):
 
 
 def make_design(
-    X: Array, intercept: Intercept, cost: float, l2: float, l1: float, tol: float
+    X: Array, intercept: Intercept, cost: float, *, l2: float, l1: float, allow_float32: bool
 ) -> Design:
     """Coordinates for  Σ cᵢ·loss(zᵢ) + l2·½‖w‖² + l1·‖w‖₁,  where `cost` is the mean of the cᵢ."""
     xp = array_module(X)
@@ -70,21 +70,21 @@ def make_design(
     centre = column_means(X) if intercept.value and not intercept.penalised else xp.zeros(d)
     n_penalised = d + intercept.penalised
 
-    # A penalty that the data does not dwarf keeps the valley from being very thin anywhere. Then,
-    # unless many digits are wanted, float32 will do, and it halves the time of every product.
-    is_tame = not l1 and tol >= 1e-5 and X.size > SMALL_TABLE
-    if is_tame:
-        A, squares = _centred(X, centre, intercept.value, np.float32)
-        is_tame = cost * float(squares.sum()) < 1e9 * l2
-    if not is_tame:
+    # float32 halves the time of every product, but only tame data can afford it.
+    try_float32 = allow_float32 and l2 > 0 and not l1 and X.size > SMALL_TABLE
+    A, squares = _centred(X, centre, intercept.value, np.float32 if try_float32 else np.float64)
+    is_tame = X.size > SMALL_TABLE and _is_tame(to_host(squares), l2 / cost)
+    if try_float32 and not is_tame:
+        del A
         A, squares = _centred(X, centre, intercept.value, np.float64)
-        _check_range(squares)
+    _check_range(squares)
 
     axes = None  # ‖w‖₁ does change under a rotation, so an L1 penalty rules one out
     if not l1 and min(n, d) <= MOST_AXES and not (is_tame and is_round(A)):
-        stored = np.finfo(np.float32 if X.dtype == np.float32 and not l2 else np.float64).eps / 2
-        noise = (float(stored) + 1e-14) * xp.sqrt(squares)
-        noise[:d] += float(stored) * n**0.5 * abs(centre)
+        # How long each column's rounding error may be: that of storing it, and our own.
+        stored = 2.0**-24 if X.dtype == np.float32 and not l2 else 2.0**-53
+        noise = (stored + 1e-14) * xp.sqrt(squares)
+        noise[:d] += stored * n**0.5 * abs(centre)
         axes = principal_axes(A[:, :n_penalised], l2 / cost, noise[:n_penalised])
         A = rotate(A, axes)
         squares, n_penalised = _column_squares(A), axes.shape[1]
@@ -96,6 +96,13 @@ def make_design(
     ridge = (l2 * penalised * unit * unit + is_empty).astype(A.dtype)
     spread = (squares / n * unit * unit).astype(A.dtype)
     return Design(A, ridge, l1 * penalised * unit, spread, unit, axes, centre, intercept)
+
+
+def _is_tame(squares: np.ndarray, penalty: float) -> bool:
+    """Whether no column dwarfs the others, and the penalty keeps the valley from being thin."""
+    largest_first = np.sort(squares)[::-1]
+    is_even = largest_first[0] <= 1e3 * largest_first[1 + len(squares) // 4]
+    return bool(is_even and squares.sum() < 1e9 * penalty)
 
 
 def _centred(X: Array, centre: Array, last: float, dtype: Any) -> tuple[Array, Array]:

@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 from scratchml.backend import Array, array_module
 from scratchml.numerics.losses import Loss
 from scratchml.numerics.newton.design import Design
-from scratchml.numerics.newton.hessian import Hessian, inner
+from scratchml.numerics.newton.hessian import Hessian
 
 MOST_TRIALS = 100
 LONGEST_STEP = 4.0
@@ -48,9 +48,12 @@ class Objective(NamedTuple):
         """F at u. Pass the `scores` Au if they are known."""
         if scores is None:
             scores = u @ self.design.table.T
-        losses, slope = self.loss(scores, self.y)
-        value = losses.ravel() @ self.cost + 0.5 * inner(u, self.design.ridge * u)
+        slope, value = self.slope_and_value(u, scores)
         return Point(u, scores, slope, float(value))
+
+    def slope_and_value(self, u: Array, scores: Array) -> tuple[Array, Array]:
+        losses, slope = self.loss(scores, self.y)
+        return slope, inner(losses, self.cost) + 0.5 * inner(u, self.design.ridge * u)
 
     def at_zero(self) -> Point:
         xp = array_module(self.y)
@@ -61,14 +64,24 @@ class Objective(NamedTuple):
         return (self.cost * point.slope) @ self.design.table + self.design.ridge * point.u
 
 
+def inner(a: Array, b: Array) -> Array:
+    """Σ a·b, over all entries."""
+    return a.ravel().dot(b.ravel())
+
+
+def to_floats(*numbers: Array) -> list[float]:
+    """Several 0-d arrays, for the price of one wait on a GPU."""
+    return array_module(numbers[0]).concatenate([number[None] for number in numbers]).tolist()
+
+
 class Trial(NamedTuple):
     t: float
     slope: float  # φ′(t)
     point: Point
 
 
-def line_search(F: Objective, start: Point, step: Array, descent: float) -> tuple[Point, float]:
-    """The point near the bottom of φ(t) = F(u + t·step), and its t. `descent` is −φ′(0) > 0.
+def line_search(F: Objective, start: Point, step: Array, descent: float) -> Point:
+    """The point near the bottom of φ(t) = F(u + t·step). `descent` is −φ′(0) > 0.
 
     F is convex, so φ′ rises with t, and the bottom lies between the last trial that sloped down
     and the last that sloped up. Newton's own t = 1 goes first, and near the minimum it is right.
@@ -77,11 +90,14 @@ def line_search(F: Objective, start: Point, step: Array, descent: float) -> tupl
     costed_step, ridged_step = F.cost * score_step, F.design.ridge * step
     down, up, t = Trial(0.0, -descent, start), None, 1.0
     for trial in range(MOST_TRIALS):
-        point = F.at(start.u + t * step, start.scores + t * score_step)
-        slope = float(inner(point.slope, costed_step) + inner(point.u, ridged_step))
+        u, scores = start.u + t * step, start.scores + t * score_step
+        slopes, value = F.slope_and_value(u, scores)
+        slope = inner(slopes, costed_step) + inner(u, ridged_step)
+        value, slope = to_floats(value, slope)
+        point = Point(u, scores, slopes, value)
         is_lower = slope <= 0 or point.value <= start.value + 1e-6 * abs(start.value)
         if (abs(slope) <= 0.1 * descent and is_lower) or (slope < 0 and t == LONGEST_STEP):
-            return point, t
+            return point
 
         if slope < 0:
             down = Trial(t, slope, point)
@@ -93,7 +109,7 @@ def line_search(F: Objective, start: Point, step: Array, descent: float) -> tupl
             t = _between(down, up, expect_corner=trial % 2 == 1)
         else:
             break
-    return down.point, down.t
+    return down.point
 
 
 def _between(down: Trial, up: Trial, expect_corner: bool) -> float:

@@ -12,8 +12,10 @@ The loop version is `newton_by_rows` in tests/reference/logistic.py.
 
 from collections.abc import Callable
 
-from scratchml.numerics.newton.hessian import inner, newton_step
-from scratchml.numerics.newton.objective import Objective, Point, Solution, line_search
+from scratchml.numerics.newton.objective import Objective, Point, Solution, inner, line_search
+from scratchml.numerics.newton.step import conjugate_gradients, price_of_solving, solve_exactly
+
+MANY_WEIGHTS = 1000
 
 
 def minimise_smooth(
@@ -21,35 +23,48 @@ def minimise_smooth(
     point: Point,
     tol: float,
     max_iter: int,
-    on_step: Callable[[], None],
+    on_step: Callable[[], None] = lambda: None,
     n_iter: int = 0,
 ) -> Solution:
     """Descend from `point` until little is left to gain. `n_iter` steps were taken before."""
-    first_value, most_products = point.value, 6 + 3 * n_iter
+    first_value = point.value
+    # Far from the minimum a rough step is as good as any, so the effort on each starts small.
+    most_products, insist_on_exact = 4 + 3 * n_iter, False
     while n_iter < max_iter:
         n_iter += 1
-        gradient = F.gradient(point)
-        # Far from the minimum the bowl is a poor likeness, and a rough step is as good as any.
-        step, was_easy = newton_step(F.hessian(F, point), gradient, most_products)
-        most_products += 0 if was_easy else 3
-        descent = -float(inner(gradient, step))
-        if descent <= 1e-24 * abs(point.value):  # nothing but rounding is left
-            return Solution(point, n_iter, True)
-        point, length = line_search(F, point, step, descent)
+        gradient, H = F.gradient(point), F.hessian(F, point)
+        is_exact = insist_on_exact or price_of_solving(H, len(gradient)) <= most_products
+        if is_exact:
+            step = solve_exactly(H, -gradient)
+        else:
+            step, was_enough = conjugate_gradients(H, -gradient, point.value, most_products)
+            most_products += 0 if was_enough else 3
+
+        before, descent = point, -float(inner(gradient, step))
+        if descent > 1e-24 * abs(point.value):  # otherwise nothing but rounding is left
+            point = line_search(F, point, step, descent)
         on_step()
-        # If F went on falling well past the bowl's bottom, then the bowl's word is not taken.
-        if descent <= negligible(point, first_value, tol if length < 1.5 else 0):
-            return Solution(point, n_iter, True)
-        if length == 0:
+
+        if is_settled(before, point, descent, first_value, tol):
+            # On data too wild for float32 a rough step can miss a thin valley altogether.
+            if is_exact or step.itemsize == 4 or step.size > MANY_WEIGHTS:
+                return Solution(point, n_iter, True)
+            insist_on_exact = True
+        elif point is before:
             return Solution(point, n_iter, descent <= 1e-9 * abs(first_value))
     return Solution(point, n_iter, False)
 
 
-def negligible(point: Point, first_value: float, tol: float) -> float:
-    """A descent after which we stop: about what a gradient of `tol` in each weight would offer.
-
-    With no penalty and classes that a plane separates, F falls for ever towards 0. There, and for
-    tol = 0, we stop where rounding takes over.
-    """
-    rounding = 1e-11 if point.u.itemsize == 4 else 1e-15
-    return 10 * point.u.size * tol * tol * abs(point.value) + rounding * abs(first_value)
+def is_settled(before: Point, after: Point, descent: float, first_value: float, tol: float) -> bool:
+    """Whether the step just taken, with this `descent`, may be the last."""
+    # With no penalty and classes that a plane separates, F falls for ever towards 0. There, and
+    # for tol = 0, we stop where rounding takes over.
+    if descent <= (1e-11 if after.u.itemsize == 4 else 1e-15) * abs(first_value):
+        return True
+    # About what a gradient of `tol` in every weight would offer, but never a coarse answer.
+    if descent > min(10 * after.u.size * tol * tol, 1e-3) * abs(after.value):
+        return False
+    # A wild value, such as 999999 for "missing", gives its row a huge curvature that fades as the
+    # row is fitted. Until then the bowl looks narrow and promises little, and that row's score
+    # still moves. Among thousands of weights some score always does, so there we cannot wait.
+    return after.u.size > MANY_WEIGHTS or bool(abs(after.scores - before.scores).max() < 0.5)

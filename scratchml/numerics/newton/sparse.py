@@ -17,11 +17,15 @@ import numpy as np
 from scratchml.backend import array_module, to_host
 from scratchml.numerics.coordinate_descent import minimise_l1_quadratic
 from scratchml.numerics.newton.objective import Objective, Point, Solution
-from scratchml.numerics.newton.smooth import negligible
+from scratchml.numerics.newton.smooth import is_settled
 
 
 def minimise_sparse(
-    F: Objective, point: Point, tol: float, max_iter: int, on_step: Callable[[], None]
+    F: Objective,
+    point: Point,
+    tol: float,
+    max_iter: int,
+    on_step: Callable[[], None] = lambda: None,
 ) -> Solution:
     """Descend from `point` until little is left to gain."""
     xp = array_module(point.u)
@@ -37,11 +41,11 @@ def minimise_sparse(
         now, target = u[chosen], u.copy()
         target[chosen] = minimise_l1_quadratic(H, H @ now - gradient[chosen], lasso[chosen], now).w
         descent = float(gradient @ (u - target) + lasso @ (abs(u) - abs(target)))
-        point, length = _backtrack(F, point, target - u, descent)
+        before, point = point, _backtrack(F, point, target - u, descent)
         on_step()
 
         total = point._replace(value=point.value + float(lasso @ abs(u)))
-        if length == 0 or descent <= negligible(total, first_value, tol):
+        if point is before or is_settled(before, total, descent, first_value, tol):
             return Solution(point, n_iter, True)
     return Solution(point, max_iter, False)
 
@@ -53,7 +57,7 @@ def _working_set(u: np.ndarray, excess: np.ndarray) -> np.ndarray:
     return np.concatenate([used, strongest_first[: max(64, len(used))]])
 
 
-def _backtrack(F: Objective, start: Point, step: np.ndarray, descent: float) -> tuple[Point, float]:
+def _backtrack(F: Objective, start: Point, step: np.ndarray, descent: float) -> Point:
     """Halve the step until the objective falls by a fair share of what was promised."""
     step = array_module(start.u).asarray(step.reshape(start.u.shape))
     score_step = step @ F.design.table.T
@@ -62,6 +66,6 @@ def _backtrack(F: Objective, start: Point, step: np.ndarray, descent: float) -> 
         point = F.at(start.u + length * step, start.scores + length * score_step)
         corners = float((F.design.lasso * (abs(point.u) - abs(start.u))).sum())
         if point.value + corners <= start.value * (1 + 1e-14) - 0.01 * length * descent:
-            return point, length
+            return point
         length /= 2
-    return start, 0.0
+    return start
