@@ -1,0 +1,118 @@
+"""The file: safetensors, with our description of the object in its metadata.
+
+A pickle is a program, and opening one runs it. This file holds only arrays and JSON.
+"""
+
+import json
+import os
+import shutil
+import uuid
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scratchml.autograd.creation import leaf
+from scratchml.serialization.decoding import Decoder
+from scratchml.serialization.encoding import Encoder
+
+FORMAT = 1
+_CORRUPT = "This file is truncated or corrupt ({}). Copy it again, or restore it from a backup."
+
+
+def save(obj: Any, f: Any) -> None:
+    """Write tensors, state dicts, checkpoints or fitted estimators to a path or a binary file.
+
+    >>> import io
+    >>> from scratchml import ones
+    >>> file = io.BytesIO()
+    >>> save({"epoch": 3, "weights": ones(2)}, file)
+    >>> load(io.BytesIO(file.getvalue()))
+    {'epoch': 3, 'weights': tensor([1., 1.])}
+    """
+    import safetensors.numpy
+
+    encoder = Encoder()
+    contents = json.dumps(encoder.encode_all(obj))
+    metadata = {
+        "scratchml.format": str(FORMAT),
+        "scratchml.contents": contents,
+        "scratchml.crc32": _checksum(contents, encoder.arrays),
+    }
+    data = safetensors.numpy.save(encoder.arrays, metadata)
+    if len(data) > 10**8 and int.from_bytes(data[:8], "little") > 10**8:
+        raise ValueError("The lists and text in this object exceed 100 MB. Store them as arrays.")
+    if hasattr(f, "write"):
+        f.write(data)
+    else:
+        _replace(Path(f).expanduser().resolve(), data)
+
+
+def load(f: Any, map_location: Any = None, *, weights_only: bool | None = None) -> Any:
+    """Read what `save` wrote, or the tensors of any safetensors file. No code in it is run.
+
+    Tensors go to the device `map_location`, or else to the active back end.
+    """
+    data = f.read() if hasattr(f, "read") else Path(f).expanduser().read_bytes()
+    arrays, metadata = _open(data)
+    if not any(key.startswith("scratchml.") for key in metadata):
+        return {name: leaf(array, map_location) for name, array in arrays.items()}
+
+    version, contents = metadata.get("scratchml.format", ""), metadata.get("scratchml.contents", "")
+    if version.isdecimal() and int(version) > FORMAT:
+        raise ValueError(
+            f"This file has format version {version}, and this scratchml reads up to {FORMAT}. "
+            "Upgrade scratchml to open it."
+        )
+    if version != str(FORMAT) or metadata.get("scratchml.crc32") != _checksum(contents, arrays):
+        raise ValueError(_CORRUPT.format("its checksum does not match"))
+    try:
+        return Decoder(arrays, map_location).decode(json.loads(contents))
+    except (LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise ValueError(_CORRUPT.format(f"its description is not valid: {error!r}")) from error
+
+
+def _open(data: bytes) -> tuple[dict[str, np.ndarray], dict[str, str]]:
+    import safetensors.numpy
+
+    try:
+        arrays = safetensors.numpy.load(data)  # checks every size against the file's own
+    except safetensors.SafetensorError as error:
+        if data.startswith((b"PK\x03\x04", b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")):
+            raise ValueError(
+                "This file comes from torch.save or pickle, and opening it could run any code. "
+                "With PyTorch, convert it: safetensors.torch.save_file(torch.load(old), new)."
+            ) from None
+        raise ValueError(_CORRUPT.format(error)) from None
+    except (KeyError, TypeError, AttributeError) as error:
+        raise ValueError(
+            f"This file holds a dtype that NumPy lacks ({error}). Save it again as float32."
+        ) from None
+    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+    return dict(sorted(arrays.items())), header.get("__metadata__") or {}
+
+
+def _checksum(contents: str, arrays: dict[str, np.ndarray]) -> str:
+    checksum = zlib.crc32(contents.encode())
+    for name, array in sorted(arrays.items()):
+        checksum = zlib.crc32(json.dumps([name, array.dtype.name, array.shape]).encode(), checksum)
+        checksum = zlib.crc32(array.reshape(-1).data, checksum)
+    return f"{checksum:08x}"
+
+
+def _replace(path: Path, data: bytes) -> None:
+    """Write beside the old file and then swap, so that a failure leaves the old one whole."""
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"Cannot save into {path.parent}: create that folder first.")
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)  # a private file stays private
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)

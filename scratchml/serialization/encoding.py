@@ -1,0 +1,121 @@
+"""An object as JSON, with its arrays set aside by name.
+
+None, booleans, numbers, text and lists are themselves. Everything else is {"type": ..., ...}.
+"""
+
+from collections import OrderedDict
+from typing import Any
+
+import numpy as np
+
+from scratchml.autograd import Size, Tensor
+from scratchml.autograd.devices import device
+from scratchml.autograd.dtypes import dtype
+from scratchml.backend import on_gpu, to_host
+from scratchml.nn import Module, Parameter
+from scratchml.optim import Optimizer
+from scratchml.optim.lr_scheduler import StepLR
+from scratchml.serialization.names import name_of
+
+MAPPINGS = {"dict": dict, "OrderedDict": OrderedDict}
+COLLECTIONS = {"tuple": tuple, "set": set, "Size": Size}
+PYTHON_TYPES = {"bool": bool, "int": int, "float": float}
+
+
+class Encoder:
+    def __init__(self) -> None:
+        self.arrays: dict[str, np.ndarray] = {}
+
+    def encode_all(self, value: Any) -> Any:
+        try:
+            return self.encode(value, "")
+        except RecursionError:
+            raise ValueError(
+                "Cannot save an object that contains itself, or is nested this deeply. Flatten it."
+            ) from None
+
+    def encode(self, value: Any, path: str) -> Any:
+        """`path` names arrays, so that those of a state dict get the names that PyTorch expects."""
+        kind = type(value)
+        if value is None or kind in (bool, int, float, str):
+            return value
+        if kind is list:
+            return self._items(value, path)
+        if kind in COLLECTIONS.values():
+            return {"type": kind.__name__, "items": self._items(value, path)}
+        if kind in MAPPINGS.values():
+            return {"type": kind.__name__, "items": self._pairs(value, path)}
+        if kind in (Tensor, Parameter):
+            name = self._set_aside(value.array, path)
+            return {"type": kind.__name__, "name": name, "requires_grad": value.requires_grad}
+        if isinstance(value, np.ndarray | np.generic) or on_gpu(value):
+            return self._array(value, path)
+        if name_of(kind):
+            state = value._asdict() if hasattr(value, "_asdict") else value.__getstate__()
+            return {"type": "object", "class": name_of(kind), "items": self._pairs(state, path)}
+        return self._option(value, path)
+
+    def _option(self, value: Any, path: str) -> dict[str, Any]:
+        """The odd things that turn up as an estimator's options or in a checkpoint's notes."""
+        if isinstance(value, range):
+            return {"type": "range", "value": [value.start, value.stop, value.step]}
+        if isinstance(value, np.random.RandomState):
+            return {"type": "RandomState", "value": self.encode(value.get_state(), path)}
+        if isinstance(value, dtype):
+            return {"type": "dtype", "value": value.numpy.name}
+        if isinstance(value, device):
+            return {"type": "device", "value": str(value)}
+        if isinstance(value, np.dtype) and not value.fields:
+            return {"type": "numpy dtype", "value": value.str}
+        if isinstance(value, type) and issubclass(value, np.number | np.bool_):
+            return {"type": "numpy type", "value": np.dtype(value).name}
+        if isinstance(value, type) and value in PYTHON_TYPES.values():
+            return {"type": "python type", "value": value.__name__}
+        if name_of(value) and not isinstance(value, type):
+            return {"type": "function", "value": name_of(value)}
+        raise _refusal(value, path)
+
+    def _array(self, value: Any, path: str) -> dict[str, Any]:
+        if np.ma.isMaskedArray(value):
+            parts = [value.data, np.ma.getmaskarray(value)]
+            return {"type": "masked array", "items": self._items(parts, path)}
+        array, kind = to_host(value), "scalar" if isinstance(value, np.generic) else "array"
+        if array.dtype.kind in "biuf" and array.itemsize <= 8:
+            order = "F" if np.isfortran(array) else "C"  # the layout decides a product's last bit
+            return {"type": kind, "name": self._set_aside(array, path), "order": order}
+        if array.dtype.kind not in "OU":
+            raise _refusal(array.dtype, path)
+        items = self._items(array.ravel().tolist(), path)
+        return {"type": kind, "dtype": array.dtype.str, "shape": array.shape, "items": items}
+
+    def _set_aside(self, array: Any, path: str) -> str:
+        name = path.encode(errors="replace").decode() or "value"
+        if name in self.arrays or name == "__metadata__":
+            return self._set_aside(array, f"{name}#{len(self.arrays)}")
+        host = to_host(array)
+        self.arrays[name] = host.astype(host.dtype.newbyteorder("<"), order="C", copy=False)
+        return name
+
+    def _items(self, items: Any, path: str) -> list[Any]:
+        return [self.encode(item, _join(path, i)) for i, item in enumerate(items)]
+
+    def _pairs(self, mapping: dict[Any, Any], path: str) -> list[Any]:
+        return [
+            [self.encode(key, _join(path, "key")), self.encode(value, _join(path, key))]
+            for key, value in mapping.items()
+        ]
+
+
+def _join(path: str, key: Any) -> str:
+    return f"{path}.{key}" if path else str(key)
+
+
+def _refusal(value: Any, path: str) -> TypeError:
+    remedy = (
+        "Save its state_dict() instead, and load that into an object built by your own code."
+        if isinstance(value, Module | Optimizer | StepLR)
+        else "A file holds no code, so it can store only tensors, arrays, numbers, text, lists, "
+        "tuples, sets, dicts and scratchml's own estimators. Convert it to those, or leave it out."
+    )
+    place = f" (at {path!r})" if path else ""
+    return TypeError(f"Cannot save a {type(value).__name__}{place}. {remedy}")
