@@ -71,3 +71,12 @@ def on_cpu():
     """For behaviour that only the CPU has, such as sharing memory with NumPy."""
     with scratchml.use_backend("numpy"):
         yield
+
+
+@pytest.fixture
+def figures():
+    """matplotlib's pyplot, with every figure closed afterwards."""
+    import matplotlib.pyplot as plt
+
+    yield plt
+    plt.close("all")

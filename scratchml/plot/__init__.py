@@ -1,0 +1,17 @@
+"""Pictures of what a model has learnt. Each function takes `ax=` and returns the axes."""
+
+from scratchml.plot.confusion import confusion_matrix
+from scratchml.plot.graph import computation_graph
+from scratchml.plot.images import image_grid
+from scratchml.plot.losses import descent_path, learning_rates, loss_curves
+from scratchml.plot.regions import decision_regions
+
+__all__ = [
+    "computation_graph",
+    "confusion_matrix",
+    "decision_regions",
+    "descent_path",
+    "image_grid",
+    "learning_rates",
+    "loss_curves",
+]

@@ -1,0 +1,8 @@
+"""Tools that show what a model did, and why a run went wrong. No algorithm depends on them."""
+
+from scratchml.teach.diagnosis import Report, diagnose
+from scratchml.teach.explaining import explain
+from scratchml.teach.explanation import Explanation, Term
+from scratchml.teach.findings import Finding
+
+__all__ = ["Explanation", "Finding", "Report", "Term", "diagnose", "explain"]

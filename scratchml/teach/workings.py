@@ -1,0 +1,130 @@
+"""Each family's prediction as a sum. `choice` is the code of the class, or of the target."""
+
+import itertools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from scratchml.autograd.engine import wrap
+from scratchml.neural_network.network import ACTIVATIONS
+from scratchml.numerics.kernels import kernel_matrix, prepare
+from scratchml.teach.explanation import Explanation, Term
+
+
+class Row(NamedTuple):
+    table: Any  # as the model's `predict` takes it
+    x: np.ndarray
+    names: list[str]
+
+
+def neighbours(model: Any, row: Row, choice: int) -> Explanation:
+    (distances,), (rows,) = model.kneighbors(row.table)
+    _, weights = model._weighted_neighbours(row.table)
+    shares = np.full(len(rows), 1 / len(rows)) if weights is None else weights[0] / weights.sum()
+    who = [f"row {i} at distance {distance:.4g}" for i, distance in zip(rows, distances)]
+    if not hasattr(model, "classes_"):
+        targets = model._y[rows].reshape(len(rows), -1)[:, choice]
+        terms = [Term(f"{w}: {s:.3g} × {t:.4g}", s * t) for w, s, t in zip(who, shares, targets)]
+        return Explanation("prediction", terms, in_order=True)
+
+    codes, classes = model._y[rows], model.classes_
+    terms = [Term(f"{w} votes {classes[c]}", s, c == choice) for w, s, c in zip(who, shares, codes)]
+    tally = ", ".join(f"{classes[c]} {shares[codes == c].sum():.3g}" for c in np.unique(codes))
+    return Explanation(f"share of votes for {classes[choice]}", terms, [f"Votes: {tally}."], True)
+
+
+def linear_score(model: Any, row: Row, choice: int) -> Explanation:
+    return _weighted_sum(model, np.atleast_2d(model.coef_), model.intercept_, row, choice)
+
+
+def hidden_units(model: Any, row: Row, choice: int) -> Explanation:
+    """The last layer is a linear model on features that the earlier layers have learnt."""
+    for coef, intercept in zip(model.coefs_[:-1], model.intercepts_):
+        x = ACTIVATIONS[model.activation](wrap(row.x @ coef + intercept)).array
+        row = Row(row.table, x, [f"hidden unit {i}" for i in range(len(x))])
+    return _weighted_sum(model, model.coefs_[-1].T, model.intercepts_[-1], row, choice)
+
+
+def _weighted_sum(model: Any, W: np.ndarray, b: Any, row: Row, choice: int) -> Explanation:
+    b, classes, notes = np.broadcast_to(b, len(W)), getattr(model, "classes_", None), []
+    if classes is None:
+        quantity, w, bias = "prediction", W[choice], b[choice]
+    elif len(classes) == 2:
+        quantity = f"score for {classes[1]} against {classes[0]}"
+        w, bias = (W[0], b[0]) if len(W) == 1 else (W[1] - W[0], b[1] - b[0])
+    else:
+        quantity, w, bias = f"score for {classes[choice]}", W[choice], b[choice]
+        scores = ", ".join(f"{c} {score:.4g}" for c, score in zip(classes, W @ row.x + b))
+        notes.append(f"The highest score wins: {scores}.")
+    terms = [Term(f"{name}: {a:.4g} × {x:.4g}", a * x) for name, a, x in zip(row.names, w, row.x)]
+    return Explanation(quantity, [*terms, Term("intercept", float(bias))], notes)
+
+
+def tree_path(model: Any, row: Row, choice: int) -> Explanation:
+    """Each question moves the answer from that of a node's rows to that of its child's."""
+    tree, is_classifier = model.tree_, hasattr(model, "classes_")
+    answers = tree.value[:, 0, choice] if is_classifier else tree.value[:, choice, 0]
+    node, terms = 0, [Term(f"start with all {tree.n_node_samples[0]} training rows", answers[0])]
+    while tree.children_left[node] >= 0:
+        name, x = row.names[tree.feature[node]], row.x[tree.feature[node]]
+        goes_left = x <= tree.threshold[node]
+        child = (tree.children_left if goes_left else tree.children_right)[node]
+        value, threshold = _told_apart(x, tree.threshold[node])
+        label = f"{name} <= {threshold}? {'yes' if goes_left else 'no'}, it is {value}"
+        terms.append(Term(label, answers[child] - answers[node]))
+        node = child
+    quantity = f"share of {model.classes_[choice]} in the leaf" if is_classifier else "prediction"
+    return Explanation(
+        quantity, terms, [f"Training rows in the leaf: {tree.n_node_samples[node]}."], True
+    )
+
+
+def support_vectors(model: Any, row: Row, choice: int) -> Explanation:
+    """Σ βᵢ·k(xᵢ, x) + b. Of many classes, the winner's closest contest is the one shown."""
+    vectors = model.support_vectors_
+    if model.kernel == "linear" or not len(vectors):
+        likeness = vectors @ row.x
+    else:
+        points = prepare(vectors, model._kernel)
+        likeness = kernel_matrix(points.alike(row.x[None]), points)[0].astype(np.float64)
+    classes = getattr(model, "classes_", None)
+    codes = (
+        np.zeros(len(vectors), int)
+        if classes is None
+        else np.repeat(range(len(classes)), model.n_support_)
+    )
+
+    if classes is None or len(classes) == 2:
+        quantity = (
+            "prediction" if classes is None else f"score for {classes[1]} against {classes[0]}"
+        )
+        beta, intercept = model.dual_coef_[0], model.intercept_[0]
+    else:
+        contests = []
+        for machine, (i, j) in enumerate(itertools.combinations(range(len(classes)), 2)):
+            if choice in (i, j):
+                beta = model.dual_coef_[j - 1] * (codes == i) + model.dual_coef_[i] * (codes == j)
+                lead = (beta @ likeness + model.intercept_[machine]) * (1 if choice == i else -1)
+                contests.append(
+                    (lead, machine, beta, f"score for {classes[i]} against {classes[j]}")
+                )
+        _, machine, beta, quantity = min(contests)
+        intercept = model.intercept_[machine]
+
+    terms = [
+        Term(
+            f"support vector, row {model.support_[i]}"
+            + ("" if classes is None else f" ({classes[codes[i]]})")
+            + f": {beta[i]:.3g} × {likeness[i]:.3g}",
+            beta[i] * likeness[i],
+        )
+        for i in np.flatnonzero(beta)
+    ]
+    notes = ["Each term is a vector's weight × the kernel between it and this row."]
+    return Explanation(quantity, [*terms, Term("intercept", float(intercept))], notes)
+
+
+def _told_apart(a: float, b: float) -> tuple[str, str]:
+    """Two numbers, with enough digits to show that they differ."""
+    digits = next((n for n in range(4, 17) if a == b or f"{a:.{n}g}" != f"{b:.{n}g}"), 17)
+    return f"{a:.{digits}g}", f"{b:.{digits}g}"
