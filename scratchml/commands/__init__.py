@@ -1,0 +1,1 @@
+"""What `python -m scratchml` can do: demo, run and compare."""
