@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from scratchml.backend import Array, returned_like, to_active, to_host
+from scratchml.backend import Array, array_module, returned_like, to_active, to_host
 from scratchml.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from scratchml.numerics.blocks import MIB, row_blocks
 
 
 class LinearModel(BaseEstimator):
@@ -13,9 +14,15 @@ class LinearModel(BaseEstimator):
     intercept_: Any  # a number, or one per row of coef_
 
     def _scores(self, X: Any) -> Array:
-        scores = self._features(X, order="K") @ to_active(self.coef_).T
+        table, coef = self._features(X, "any", order="K"), to_active(self.coef_).T
+        xp, dtype = array_module(table), np.result_type(table.dtype, coef.dtype)
+        if table.dtype == np.float64:
+            scores = table @ coef
+        else:  # in float64 all the same, a block at a time, while it is in the cache
+            blocks = row_blocks(len(table), 8 * table.shape[1], xp, MIB // 2)
+            scores = xp.concatenate([table[rows].astype(np.float64) @ coef for rows in blocks])
         scores += to_active(self.intercept_)
-        return scores
+        return scores.astype(dtype, copy=False) if table.dtype == np.float32 else scores
 
 
 class LinearRegressor(RegressorMixin, LinearModel):

@@ -4,7 +4,6 @@ The checks expect scikit-learn's tag and exception classes and its wording, so `
 ours. Where a check matches a message, it still has to see the right exception.
 """
 
-import importlib
 import warnings
 
 import pytest
@@ -13,34 +12,11 @@ from sklearn.utils import estimator_checks
 from sklearn.utils._testing import raises
 
 from scratchml import exceptions
-
-# Each estimator, with options that keep the checks quick.
-ESTIMATORS = {
-    "neighbors.KNeighborsClassifier": {},
-    "neighbors.KNeighborsRegressor": {},
-    "linear_model.LinearRegression": {},
-    "linear_model.Ridge": {},
-    "linear_model.Lasso": {},
-    "linear_model.ElasticNet": {},
-    "linear_model.LogisticRegression": {},
-    "linear_model.SGDClassifier": {},
-    "linear_model.SGDRegressor": {"eta0": 1e-5},
-    "linear_model.GDRegressor": {"learning_rate": 1e-5, "max_iter": 20},
-    "linear_model.SoftmaxRegression": {"learning_rate": 1e-4, "max_iter": 20},
-    "tree.DecisionTreeClassifier": {},
-    "tree.DecisionTreeRegressor": {},
-    "svm.LinearSVC": {},
-    "svm.LinearSVR": {},
-    "svm.SVC": {},
-    "svm.SVR": {},
-    "neural_network.MLPClassifier": {"hidden_layer_sizes": (20,), "max_iter": 20},
-    "neural_network.MLPRegressor": {"hidden_layer_sizes": (20,), "max_iter": 20},
-    "decomposition.PCA": {},
-    "preprocessing.StandardScaler": {},
-    "preprocessing.MinMaxScaler": {},
-    "preprocessing.PolynomialFeatures": {},
-    "preprocessing.OneHotEncoder": {"handle_unknown": "ignore", "sparse_output": False},
-}
+from scratchml.linear_model import LogisticRegression, Ridge
+from scratchml.model_selection import GridSearchCV, RandomizedSearchCV
+from scratchml.pipeline import make_pipeline
+from scratchml.preprocessing import LabelEncoder, StandardScaler
+from tests.estimators import ESTIMATORS, build
 
 # The checks that ask for a good score get options that can reach one.
 NEED_A_GOOD_FIT = {"check_classifiers_train", "check_regressors_train", "check_classifiers_classes"}
@@ -57,10 +33,14 @@ WEIGHTS = "check_sample_weight_equivalence_on_dense_data"
 # These two look for scikit-learn's own sentence. test_bad_input.py checks the behaviour.
 WORDING = dict.fromkeys(["check_supervised_y_2d", "check_requires_y_none"], "the message's wording")
 EXPECTED_FAILURES = {
+    "Ridge": {"check_non_transformer_estimators_n_iter": EXEMPT},
     "SGDClassifier": {WEIGHTS: EXEMPT},
     "SGDRegressor": {WEIGHTS: EXEMPT},
     "SVC": {WEIGHTS: EXEMPT},
     "SVR": {WEIGHTS: EXEMPT},
+    "Pipeline": dict.fromkeys(
+        ["check_dont_overwrite_parameters", "check_estimators_overwrite_params"], EXEMPT
+    ),
 }
 
 
@@ -110,11 +90,19 @@ def failures_of(estimator):
     return failures
 
 
-@pytest.mark.parametrize("path", ESTIMATORS)
+WRAPPERS = {
+    "Pipeline": make_pipeline(StandardScaler(), LogisticRegression()),
+    "GridSearchCV": GridSearchCV(LogisticRegression(), {"C": [0.1, 1]}, cv=2, error_score="raise"),
+    "RandomizedSearchCV": RandomizedSearchCV(
+        Ridge(), {"alpha": [0.1, 1, 2]}, n_iter=2, cv=2, error_score="raise"
+    ),
+}
+
+
+@pytest.mark.parametrize("path", [*ESTIMATORS, *WRAPPERS, "LabelEncoder"])
 def test_estimator_passes_every_check_but_those_listed(path, adapted):
-    module, name = path.split(".")
-    estimator = getattr(importlib.import_module(f"scratchml.{module}"), name)(**ESTIMATORS[path])
+    estimator = build(path) if path in ESTIMATORS else WRAPPERS.get(path) or LabelEncoder()
     failures = failures_of(adapted(estimator))
-    expected = WORDING | EXPECTED_FAILURES.get(name, {})
+    expected = WORDING | EXPECTED_FAILURES.get(type(estimator).__name__, {})
     unexpected = [f"{check}: {why}" for check, why in failures.items() if check not in expected]
     assert not unexpected, "\n".join(unexpected)
