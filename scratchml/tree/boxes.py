@@ -124,10 +124,10 @@ class Boxes:
             return "[" + self.markup.newline.join(f"[{number}]" for number in numbers) + "]"
         return numbers[0]
 
-    def colors(self) -> list[str]:
-        """A colour per node. Its hue is the class, and it pales as the vote gets closer.
+    def colors(self, palette: np.ndarray) -> list[str]:
+        """A colour per node. It is that of the class in `palette`, and pales as the vote gets closer.
 
-        A regression tree has one hue, which deepens with the mean (with several outputs, as the
+        A regression tree has one colour, which deepens with the mean (with several outputs, as the
         impurity falls).
         """
         tree = self.tree
@@ -137,11 +137,15 @@ class Boxes:
         else:
             amount = tree.value[:, 0, 0] if tree.n_outputs == 1 else -tree.impurity
             depth = (amount - amount.min()) / (np.ptp(amount) or 1)
-        hues = np.arange(25, 385, 360 / self.n_classes).astype(int) / 360
-        palette = np.array([colorsys.hsv_to_rgb(hue, 0.75, 0.9) for hue in hues.tolist()])
-        full = np.floor(255 * palette)[tree.value[:, 0].argmax(axis=1)]  # (nodes, 3)
+        full = palette[tree.value[:, 0].argmax(axis=1)]  # (nodes, 3)
         mixed = np.rint(depth[:, None] * full + (1 - depth[:, None]) * 255).astype(int)
         return [f"#{red:02x}{green:02x}{blue:02x}" for red, green, blue in mixed.tolist()]
+
+
+def color_wheel(count: int, saturation: float) -> np.ndarray:
+    """Evenly spaced hues, from orange on, as rows of red, green and blue from 0 to 255."""
+    hues = np.arange(25, 385, 360 / count).astype(int) / 360
+    return np.floor(255 * np.array([colorsys.hsv_to_rgb(hue, saturation, 0.9) for hue in hues]))
 
 
 def _rounded(number: float, decimals: int) -> float:

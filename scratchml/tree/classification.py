@@ -36,7 +36,7 @@ class ClassCriterion(Criterion):
         a, b = self.coefficients(1.0)
         self.value = shares.T[:, None, :]
         self.impurity = a - b * self.phi(shares).sum(axis=0)
-        self.mixed = self.counts.astype(bool).sum(axis=0) > 1
+        self.mixed = (self.counts > 0).sum(axis=0) > 1
 
     @staticmethod
     def phi(weight: Array) -> Array:
@@ -63,7 +63,7 @@ class ClassCriterion(Criterion):
             a, b = self.coefficients(sides)
             return impurity - a[0] - a[1], b / ONE
 
-        line_of = from_sides(level, line)
+        line_of = from_sides(level, shares, line)
 
         def gains(tags: Array) -> Array:
             sums = steps(tags).cumsum(axis=2)  # (2, features, rows): Φ on the left and the right

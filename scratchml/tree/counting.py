@@ -41,8 +41,8 @@ class CountedCuts:
 
         remaining = self._weighted_impurity(left, n_left) + self._weighted_impurity(right, n_right)
         gains = criterion.impurity[:, None] - remaining / criterion.level.node_weight[:, None]
-        gains += NO_CUT * (xp.minimum(n_left, n_right) < self.limits.min_leaf_rows)
-        return gains.max(axis=-1)
+        allowed = xp.minimum(n_left, n_right) >= self.limits.min_leaf_rows
+        return xp.where(allowed, gains, NO_CUT).max(axis=-1)
 
     def _count(self, ranks: Array) -> Array:
         xp = self.xp

@@ -11,10 +11,10 @@ afresh for each level. It describes the nodes, and gives the gain of every cut a
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from scratchml.backend import Array
+from scratchml.backend import Array, array_module
 from scratchml.tree.level import ONE, Level, fixed_point, left_and_right
 
-NO_CUT = -1e30  # the gain of a cut that may not be made
+NO_CUT = -1.0  # the gain of a cut that may not be made
 TIE = 1e-13  # gains are of order 1, so a difference below this is rounding
 
 Scorer: TypeAlias = Callable[[Array], Array]
@@ -41,14 +41,23 @@ class Criterion:
         raise NotImplementedError
 
 
+def is_cut(gain: Array) -> Array:
+    return gain > NO_CUT / 2
+
+
+def first_best(gains: Array) -> tuple[Array, Array]:
+    """The first feature to tie with the best, and its gain: (features, nodes) → (nodes,)."""
+    feature = (gains >= gains.max(axis=0) - TIE).argmax(axis=0)
+    return feature, gains[feature, array_module(gains).arange(len(feature))]
+
+
 def fixed_shares(level: Level) -> Array:
     """Each row's share of its node in fixed point, where none may round to nothing."""
     return level.xp.maximum(fixed_point(level.shares), 1)
 
 
-def from_sides(level: Level, formula: Callable[[Array], Any]) -> Callable[[Array], Any]:
-    """A function from the sorted tags to `formula((l, r))`, for the shares l and r of each cut."""
-    shares = fixed_shares(level)
+def from_sides(level: Level, shares: Array, formula: Callable[[Array], Any]) -> Callable[..., Any]:
+    """A function from the sorted tags to `formula((l, r))` at each cut, given `fixed_shares`."""
     totals = level.sum(shares)
 
     def evaluate(sorted_shares: Array) -> Any:

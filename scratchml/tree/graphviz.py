@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from scratchml.tree.boxes import Boxes, Markup, check_options
+from scratchml.tree.boxes import Boxes, Markup, check_options, color_wheel
 from scratchml.tree.structure import LEAF
 
 
@@ -57,13 +57,16 @@ def export_graphviz(
         *(_ranks(boxes, max_depth) if leaves_parallel else []),
     ]
     dot = "digraph Tree {\n" + "".join(f"{statement} ;\n" for statement in statements) + "}"
-    return dot if out_file is None else _write(dot, out_file)
+    if out_file is None:
+        return dot
+    _write(dot, out_file)
+    return None
 
 
 def _nodes_and_edges(
     boxes: Boxes, max_depth: int | None, filled: bool, rotate: bool
 ) -> Iterator[str]:
-    colors = boxes.colors() if filled else None
+    colors = boxes.colors(color_wheel(boxes.n_classes, saturation=0.75)) if filled else None
     quotes = "<{}>" if boxes.markup is HTML else '"{}"'
     for node, parent, _, hidden in boxes.visit(max_depth):
         text = '"(...)"' if hidden else quotes.format(boxes.text(node))

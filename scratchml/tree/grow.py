@@ -11,19 +11,21 @@ node at a time, is in tests/reference/tree.py.
 """
 
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from scratchml.backend import Array, array_module, to_host
 from scratchml.progress import progress_bar
-from scratchml.tree.criterion import Measure
+from scratchml.tree.criterion import Measure, is_cut
 from scratchml.tree.level import Level
 from scratchml.tree.limits import Limits
 from scratchml.tree.prune import LeafBudget
 from scratchml.tree.ranks import rank_columns
-from scratchml.tree.splits import Splitter, is_cut
+from scratchml.tree.splits import Splitter
 from scratchml.tree.structure import LEAF, UNDEFINED, Tree
+
+Record: TypeAlias = tuple[Array, ...]  # some arrays about the nodes of one level
 
 
 def grow_tree(X: Array, weights: Array | None, measure: Measure, limits: Limits, rng: Any) -> Tree:
@@ -34,7 +36,8 @@ def grow_tree(X: Array, weights: Array | None, measure: Measure, limits: Limits,
     level = Level(rows, xp.full(1, len(rows)), weights)
     total_weight = level.node_weight
     budget = LeafBudget(limits.max_leaves, xp) if limits.max_leaves else None
-    nodes, splits = [], []  # one record per level
+    nodes: list[Record] = []
+    splits: list[Record] = []
 
     with progress_bar(total=limits.max_depth, label="Tree levels") as bar:
         while True:
@@ -53,16 +56,17 @@ def grow_tree(X: Array, weights: Array | None, measure: Measure, limits: Limits,
             if budget:
                 wanted = budget.admit(wanted, strength)
 
-            cut = cut[wanted]
-            if len(cut) == 0:
+            (made,) = wanted.nonzero()
+            if len(made) == 0:
                 break
-            splits.append((wanted, feature[wanted], strength[wanted], rows[cut], rows[cut + 1]))
-            level = level.children(wanted, rows, n_left=cut + 1 - level.starts[wanted])
+            cuts = cut[made]
+            splits.append((wanted, feature[made], strength[made], rows[cuts], rows[cuts + 1]))
+            level = level.children(wanted, rows, cuts)
             bar.update()
     return _assemble(X, nodes, splits)
 
 
-def _assemble(X: Array, nodes: list[Any], splits: list[Any]) -> Tree:
+def _assemble(X: Array, nodes: list[Record], splits: list[Record]) -> Tree:
     """Join the records of the levels. Counting from 0, split j made nodes 2j + 1 and 2j + 2."""
     xp = array_module(X)
     impurity, sizes, weight, value = (to_host(xp.concatenate(part)) for part in zip(*nodes))

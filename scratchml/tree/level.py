@@ -37,25 +37,27 @@ class Level:
         """The level that holds just the nodes marked in `chosen`."""
         return Level(self.rows[chosen[self.node]], self.sizes[chosen], self.row_weights)
 
-    def children(self, chosen: Array, rows: Array, n_left: Array) -> "Level":
-        """The next level. Each chosen node sends the first `n_left` of its sorted `rows` left."""
-        sizes = self.xp.empty(2 * len(n_left), dtype=np.intp)
-        sizes[0::2], sizes[1::2] = n_left, self.sizes[chosen] - n_left
+    def children(self, chosen: Array, rows: Array, cuts: Array) -> "Level":
+        """The next level, made by cutting each chosen node's sorted `rows` after its cut."""
+        sizes = self.xp.empty(2 * len(cuts), dtype=np.intp)
+        parents = self.node[cuts]
+        sizes[0::2] = cuts + 1 - self.starts[parents]
+        sizes[1::2] = self.sizes[parents] - sizes[0::2]
         return Level(rows[chosen[self.node]], sizes, self.row_weights)
 
     def sum(self, values: Array) -> Array:
         """(..., rows) → (..., nodes)"""
-        return self._reduce(self.xp.add, values, 0)
+        return self._reduce(self.xp.add, values)
 
     def max(self, values: Array) -> Array:
-        """(..., rows) → (..., nodes)"""
-        return self._reduce(self.xp.maximum, values, -np.inf)
+        """(..., rows) → (..., nodes), for values ≥ 0."""
+        return self._reduce(self.xp.maximum, values)
 
-    def _reduce(self, operation: np.ufunc, values: Array, initial: float) -> Array:
+    def _reduce(self, operation: np.ufunc, values: Array) -> Array:
         if self.xp is np:
             return operation.reduceat(values, self.starts, axis=-1)
         # CuPy has no maximum.reduceat, and its add.reduceat leaks rounding from node to node.
-        result = self.xp.full((*values.shape[:-1], len(self.sizes)), initial, dtype=values.dtype)
+        result = self.xp.zeros((*values.shape[:-1], len(self.sizes)), dtype=values.dtype)
         everything = (slice(None),) * (values.ndim - 1)
         operation.at(result, (*everything, self.node), values)
         return result

@@ -1,8 +1,8 @@
 """A fitted tree, drawn with matplotlib.
 
 Each depth is a row of boxes. Working up from the leaves, two subtrees are pushed together until
-their outlines are one column apart, and their parent is centred above them (the layout of Reingold
-and Tilford). The font is then sized so that the largest box fits one column and one row.
+their outlines touch, and their parent is centred above them (the layout of Reingold and Tilford).
+The font shrinks until the whole fits the axes, so that no two boxes overlap.
 """
 
 import warnings
@@ -11,10 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from scratchml.tree.boxes import Boxes, Markup, check_options
+from scratchml.tree.boxes import Boxes, Markup, check_options, color_wheel
 from scratchml.tree.structure import LEAF
 
 SMALLEST_FONT, LARGEST_FONT = 1.0, 20.0  # in points; matplotlib draws nothing smaller
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+PALETTE = np.array([(230, 159, 0), (86, 180, 233), (0, 158, 115), (204, 121, 167), (240, 228, 66),
+                    (0, 114, 178), (213, 94, 0)])  # fmt: skip
 
 
 def plot_tree(
@@ -48,86 +52,94 @@ def plot_tree(
         **shown,
     )
     visits = list(boxes.visit(max_depth))
-    parents = {node: parent for node, parent, _, _ in visits}
-    places, cell = _layout(parents, [depth for _, _, depth, _ in visits])
     texts = {node: "(...)" if hidden else boxes.text(node) for node, _, _, hidden in visits}
-    colors = boxes.colors() if filled else None
+    colors = boxes.colors(_light_palette(boxes.n_classes)) if filled else None
 
     ax = ax or plt.gca()
     ax.clear()
     ax.set(xlim=(0, 1), ylim=(0, 1))
     ax.set_axis_off()
-    font = {"size": fontsize, "family": _fonts_for("".join(texts.values())), "parse_math": False}
+    style = {"ha": "center", "va": "center", "parse_math": False}
+    family = _fonts_for("".join(texts.values()))
     drawn = {}
     for node, _, _, hidden in visits:
         color = "lightgrey" if hidden else colors[node] if colors else ax.get_facecolor()
         frame = {"boxstyle": "round" if rounded else "square", "facecolor": color}
-        drawn[node] = ax.annotate(
-            texts[node], places[node], ha="center", va="center", bbox=frame, **font
-        )
-    if fontsize is None:
-        _fit_font(ax, list(drawn.values()), cell)
+        drawn[node] = ax.annotate(texts[node], (0, 0), bbox=frame, family=family, **style)
+
+    parents = {node: parent for node, parent, _, _ in visits}
+    _arrange(ax, drawn, parents, fontsize)
     answers = _draw_edges(ax, drawn, parents)
     return [text for node in drawn for text in [drawn[node], *answers.get(node, [])]]
 
 
-def _layout(parents: dict[int, int], depths: list[int]) -> tuple[dict[int, Any], np.ndarray]:
-    """The centre of each box and the room that it has, as shares of the axes.
+def _light_palette(count: int) -> np.ndarray:
+    """Colours that are pale enough for black text."""
+    return 0.65 * PALETTE + 0.35 * 255 if count <= len(PALETTE) else color_wheel(count, 0.4)
 
-    `parents` lists the nodes depth first. An outline is a subtree's least and greatest column at
-    each depth, counted from its root: (depths, 2).
+
+def _arrange(ax: Any, drawn: dict[int, Any], parents: dict[int, int], fontsize: Any) -> None:
+    """Spread the boxes over the axes, in the largest font that fits unless one is given."""
+    size = fontsize or LARGEST_FONT
+    while True:  # letters snap to whole pixels, so the text must be measured at each size
+        for text in drawn.values():
+            text.set_fontsize(size)
+        widths, heights = _box_sizes(ax, drawn).T
+        places, width, n_rows = _layout(parents, dict(zip(drawn, 1.06 * widths)))
+        excess = max(width, 1.25 * heights.max() * n_rows)  # both factors leave gaps
+        if fontsize or excess <= 1 or size == SMALLEST_FONT:
+            break
+        size = max(SMALLEST_FONT, 0.99 * size / excess)
+    if excess > 1 and not fontsize:
+        warnings.warn(
+            f"These {len(drawn)} boxes do not fit the figure even in the smallest font. Pass "
+            "max_depth=3 to draw the top of the tree, or make the figure larger.",
+            stacklevel=3,
+        )
+    for node, (x, depth) in places.items():
+        drawn[node].xy = drawn[node].xyann = x / width, 1 - (depth + 0.5) / n_rows
+
+
+def _layout(parents: dict[int, int], widths: dict[int, float]) -> tuple[dict[int, Any], float, int]:
+    """The (x, depth) of each box, the whole width, and the number of rows.
+
+    `parents` lists the nodes depth first. An outline is a subtree's left and right edge at each
+    depth, measured from the middle of its root: (depths, 2).
     """
     outlines: dict[int, list[np.ndarray]] = {}  # those of a node's children: right, then left
     half_gap = {}
     for node in reversed(parents):
-        outline = np.zeros((1, 2))
+        outline = np.array([[-0.5, 0.5]]) * widths[node]
         if node in outlines:
             right, left = outlines.pop(node)
             shared = min(len(left), len(right))
-            half_gap[node] = (1 + (left[:shared, 1] - right[:shared, 0]).max()) / 2
+            half_gap[node] = (left[:shared, 1] - right[:shared, 0]).max() / 2
             left, right = left - half_gap[node], right + half_gap[node]
             both = np.column_stack([left[:shared, 0], right[:shared, 1]])
             outline = np.concatenate([outline, both, left[shared:], right[shared:]])
         outlines.setdefault(parents[node], []).append(outline)
 
-    column = {0: 0.5 - outline.min()}  # the last outline is the root's
+    places = {0: (-outline.min(), 0)}  # the last outline is the root's
     for previous, node in pairwise(parents):
-        parent = parents[node]  # a left child comes straight after its parent
-        column[node] = column[parent] + half_gap[parent] * (-1 if previous == parent else 1)
-    cell = 1 / np.array([np.ptp(outline) + 1, len(outline)])
-    places = {n: (column[n] * cell[0], 1 - (d + 0.5) * cell[1]) for n, d in zip(parents, depths)}
-    return places, cell
+        parent = parents[node]
+        side = -1 if previous == parent else 1  # a left child comes straight after its parent
+        x, depth = places[parent]
+        places[node] = x + side * half_gap[parent], depth + 1
+    return places, np.ptp(outline), len(outline)
 
 
-def _box_sizes(ax: Any, texts: list[Any]) -> np.ndarray:
+def _box_sizes(ax: Any, drawn: dict[int, Any]) -> np.ndarray:
     """The width and height of each box, as shares of the axes: (boxes, 2)."""
-    padding = 2 * 0.3 * texts[0].get_fontsize() * ax.figure.dpi / 72
-    return (np.array([text.get_window_extent().size for text in texts]) + padding) / ax.bbox.size
-
-
-def _fit_font(ax: Any, texts: list[Any], cell: np.ndarray) -> None:
-    sizes, room = _box_sizes(ax, texts), cell * (0.95, 0.75)  # the rest is for gaps and edges
-    size = min(LARGEST_FONT, texts[0].get_fontsize() * (room / sizes).min())
-    while True:  # small letters snap to whole pixels, so the first guess may be too large
-        for text in texts:
-            text.set_fontsize(max(size, SMALLEST_FONT))
-        if (_box_sizes(ax, texts) <= room).all():
-            return
-        if size <= SMALLEST_FONT:
-            break
-        size *= 0.9
-    warnings.warn(
-        f"These {len(texts)} boxes do not fit the figure even in the smallest font. Pass "
-        "max_depth=3 to draw the top of the tree, or make the figure larger.",
-        stacklevel=3,
-    )
+    padding = 2 * 0.3 * drawn[0].get_fontsize() * ax.figure.dpi / 72
+    pixels = np.array([text.get_window_extent().size for text in drawn.values()])
+    return (pixels + padding) / ax.bbox.size
 
 
 def _draw_edges(ax: Any, drawn: dict[int, Any], parents: dict[int, int]) -> dict[int, list[Any]]:
     """Join the boxes, and write on the root's two edges which answer goes which way."""
     from matplotlib.collections import LineCollection
 
-    half_height = dict(zip(drawn, _box_sizes(ax, list(drawn.values()))[:, 1] / 2))
+    half_height = dict(zip(drawn, _box_sizes(ax, drawn)[:, 1] / 2))
     size, edges, answers = drawn[0].get_fontsize(), [], {}
     for node, parent in parents.items():
         if parent == LEAF:

@@ -38,14 +38,30 @@ def rank_columns(X: Array) -> Ranks:
 def _ranks_within_rows(values: Array) -> Array:
     xp = array_module(values)
     values = values.astype(np.float64, copy=False)  # thresholds are float64, and see no more
-    order = flat_index(values.argsort(axis=1))
+    order = _rough_order(values)
     ordered = values.take(order)
+    if (ordered[:, 1:] < ordered[:, :-1]).any():  # a stable sort is quick on nearly sorted data
+        order = order.take(flat_index(xp.argsort(ordered, axis=1, kind="stable")))
+        ordered = values.take(order)
     rises = xp.zeros(values.shape, dtype=bool)
     rises[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
     ordered_ranks = rises.cumsum(axis=1)
     ranks = xp.empty(values.size, dtype=np.min_scalar_type(int(ordered_ranks[:, -1].max())))
     ranks[order.ravel()] = ordered_ranks.astype(ranks.dtype).ravel()
     return ranks.reshape(values.shape)
+
+
+def _rough_order(values: Array) -> Array:
+    """A flat index that sorts each row, except perhaps where values differ only in their last bits.
+
+    Those bits are overwritten with the value's position, and read back after a plain sort. That is
+    twice as fast as `argsort`, and more where values repeat.
+    """
+    last_bits = (1 << values.shape[1].bit_length()) - 1
+    keys = values.view(np.int64) & ~last_bits
+    keys |= array_module(values).arange(values.shape[1])
+    keys.view(np.float64).sort(axis=1)
+    return flat_index(keys & last_bits)
 
 
 def flat_index(index: Array) -> Array:

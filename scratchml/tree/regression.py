@@ -13,7 +13,7 @@ step of 1 in targets near 10¹⁰ is found as surely as any other.
 import numpy as np
 
 from scratchml.backend import Array
-from scratchml.tree.criterion import Criterion, Scorer, from_sides
+from scratchml.tree.criterion import Criterion, Scorer, fixed_shares, from_sides
 from scratchml.tree.level import ONE, TINY, Level, fixed_point
 
 
@@ -25,7 +25,9 @@ class SquaredError(Criterion):
     def __init__(self, targets: Array, level: Level) -> None:
         super().__init__(level)
         y = targets.take(level.rows, axis=1)  # (outputs, rows)
-        self.mixed = (level.max(y) > -level.max(-y)).any(axis=0)
+
+        changes = (y != y.take(level.starts[level.node], axis=1)).sum(axis=0)
+        self.mixed = level.sum(changes) > 0
 
         mean = level.sum(level.shares * y)
         errors = y - mean.take(level.node, axis=1)
@@ -42,7 +44,8 @@ class SquaredError(Criterion):
         level = self.level
         pulls = fixed_point(self.pulls / self.scale[level.node])
         pulls[:, level.starts] -= level.sum(pulls)  # so S is exactly 0 again when a node ends
-        factor = from_sides(level, lambda sides: 1 / (len(pulls) * ONE**2) / (sides[0] * sides[1]))
+        unit = len(pulls) * ONE**2
+        divisor = from_sides(level, fixed_shares(level), lambda sides: unit * sides[0] * sides[1])
 
         def squared_sums(output: int, tags: Array) -> Array:
             sums = pulls[output].take(tags).cumsum(axis=1).astype(float)
@@ -53,7 +56,7 @@ class SquaredError(Criterion):
             squares = squared_sums(0, tags)
             for output in range(1, len(pulls)):
                 squares += squared_sums(output, tags)
-            squares *= factor(tags)
+            squares /= divisor(tags)
             return squares
 
         return gains

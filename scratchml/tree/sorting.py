@@ -10,52 +10,74 @@ tells the criterion what it must know about the row, rides along in the low bits
 criterion then scores all the cuts, and those between two equal values are struck out.
 """
 
+from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from scratchml.backend import Array
-from scratchml.tree.criterion import NO_CUT, TIE, Criterion, from_sides
+from scratchml.tree.criterion import NO_CUT, TIE, Criterion, first_best, fixed_shares, from_sides
 from scratchml.tree.level import Level
 from scratchml.tree.limits import Limits
 
 KEY_BITS = 63
 
 
+class Splits(NamedTuple):
+    feature: Array  # (nodes,)
+    rows: Array  # the level's rows, each node's sorted by its feature
+    gain: Array  # (nodes,)
+    cut: Array  # (nodes,): the position in `rows` of the last row that goes left
+
+
 class SortedCuts:
     def __init__(self, criterion: Criterion, n_ranks: int, limits: Limits) -> None:
         level, xp = criterion.level, criterion.level.xp
-        self.level, self.tags, self.score = level, criterion.tags, criterion.scorer()
-        self.tag_sorter = Sorter(level, n_ranks, criterion.tags, criterion.n_tags)
-        self.n_ranks = n_ranks
+        self.level, self.criterion, self.n_ranks = level, criterion, n_ranks
+        self.score = criterion.scorer()
 
         n_left = level.positions - (level.starts - 1)[level.node]
-        self.too_few = xp.minimum(n_left, level.sizes[level.node] - n_left) < limits.min_leaf_rows
-        self.too_light = None
+        n_right = level.sizes[level.node] - n_left
+        self.enough_rows = xp.minimum(n_left, n_right) >= limits.min_leaf_rows
+        self.enough_weight = None
         if limits.min_leaf_weight > 0:
             least = (limits.min_leaf_weight / level.node_weight - TIE)[level.node]
-            self.too_light = from_sides(level, lambda sides: sides.min(axis=0) < least)
+            shares = fixed_shares(level)
+            self.enough_weight = from_sides(level, shares, lambda sides: sides.min(axis=0) >= least)
+
+    @cached_property
+    def _tag_sorter(self) -> "Sorter":
+        return Sorter(self.level, self.n_ranks, self.criterion.tags, self.criterion.n_tags)
 
     def best_gains(self, ranks: Array) -> Array:
-        """(features, rows) → (features, nodes)"""
-        return self.level.max(self._gains(*self.tag_sorter.line_up(ranks)))
+        """Only the best gain of each feature in each node: (features, rows) → (features, nodes)."""
+        return self._best(self._margins(*self._tag_sorter.line_up(ranks)))
 
-    def best_cuts(self, ranks: Array) -> tuple[Array, Array, Array]:
-        """For one rank per row: the sorted rows, each node's best gain, and its first such cut."""
+    def best_splits(self, ranks: Array) -> Splits:
+        """Each node's first best cut, among the features whose `ranks` are given."""
         level = self.level
-        order, tied = Sorter(level, self.n_ranks, level.positions, len(level.rows)).line_up(ranks)
-        (gains,) = self._gains(self.tags.take(order), tied)
-        best = level.max(gains)
-        (cuts,) = (gains >= (best - TIE)[level.node]).nonzero()
-        return level.rows.take(order[0]), best, cuts[cuts.searchsorted(level.starts)]
+        order, rises = Sorter(level, self.n_ranks, level.positions, len(level.rows)).line_up(ranks)
+        margins = self._margins(self.criterion.tags.take(order), rises)  # (features, rows)
+        feature, gain = first_best(self._best(margins))
+        winning = (feature * len(level.rows))[level.node] + level.positions  # a flat index
+        (cuts,) = (margins.take(winning) >= (gain - (NO_CUT + TIE))[level.node]).nonzero()
+        first_cut = cuts[cuts.searchsorted(level.starts)]
+        return Splits(feature, level.rows.take(order.take(winning)), gain, first_cut)
 
-    def _gains(self, tags: Array, tied: Array) -> Array:
-        forbidden = tied | self.too_few
-        if self.too_light:
-            forbidden |= self.too_light(tags)
-        gains = self.score(tags)
-        gains += NO_CUT * forbidden  # several times as fast as `where` when ties are scattered
-        return gains
+    def _margins(self, tags: Array, rises: Array) -> Array:
+        """By how much each cut beats NO_CUT: positive if it is allowed, and otherwise 0."""
+        allowed = rises & self.enough_rows
+        if self.enough_weight:
+            allowed &= self.enough_weight(tags)
+        margins = self.score(tags)
+        margins -= NO_CUT
+        margins *= allowed  # several times as fast as `where` when ties are scattered
+        return margins
+
+    def _best(self, margins: Array) -> Array:
+        # Floats ≥ 0 are in the same order as their bits, whose maximum takes half the time.
+        return self.level.max(margins.view(np.int64)).view(np.float64) + NO_CUT
 
 
 class Sorter:
@@ -69,7 +91,7 @@ class Sorter:
         self.frame = frame.astype(np.uint32 if self.bits <= 32 else np.int64, copy=False)
 
     def line_up(self, ranks: Array) -> tuple[Array, Array]:
-        """The sorted tags, and where a row has the same value as the next: (features, rows)."""
+        """The sorted tags, and where a row has a lower value than the next: (features, rows)."""
         xp = self.level.xp
         if self.bits <= KEY_BITS:
             keys = ranks.astype(self.frame.dtype)
@@ -83,9 +105,9 @@ class Sorter:
             keys = self.level.node << self.rank_bits | ranks
             tags = self.tags.take(keys.argsort(axis=1))
             keys.sort(axis=1)
-        tied = xp.zeros(keys.shape, dtype=bool)
-        xp.equal(keys[:, :-1], keys[:, 1:], out=tied[:, :-1])
-        return tags, tied
+        rises = xp.zeros(keys.shape, dtype=bool)
+        xp.not_equal(keys[:, :-1], keys[:, 1:], out=rises[:, :-1])
+        return tags, rises
 
 
 def _stretches(level: Level) -> list[slice]:

@@ -1,34 +1,27 @@
 """The best split of every node on a level.
 
-Every cut between two different values of every feature is scored, so splits are exact. The search
-has two passes. The first goes through the features in blocks and keeps only each one's best gain
-(by sorting.py, or by counting.py in nodes where that is cheaper). The second sorts each node by its
-winning feature to find the cut, and that order is also the layout of the next level.
+Every cut between two different values of every feature is scored, so splits are exact. On a large
+level the search has two passes. The first goes through the features in blocks and keeps only each
+one's best gain (by sorting.py, or by counting.py in nodes where that is cheaper). The second sorts
+each node by its winning feature to find the cut, and that order is the layout of the next level.
 
 Ties follow a fixed rule: among gains equal to within rounding, the feature with the lowest index
 wins, and then the lowest threshold. Under `max_features`, the feature drawn first wins.
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from scratchml.backend import Array, move
 from scratchml.numerics.blocks import row_blocks
 from scratchml.tree.counting import CountedCuts, rows_worth_counting
-from scratchml.tree.criterion import NO_CUT, TIE, Criterion, Measure
+from scratchml.tree.criterion import Criterion, Measure, first_best, is_cut
 from scratchml.tree.level import Level
 from scratchml.tree.limits import Limits
 from scratchml.tree.ranks import Ranks
-from scratchml.tree.sorting import SortedCuts
+from scratchml.tree.sorting import SortedCuts, Splits
 
-FEW_VALUES = 50_000  # on a level this small, a second method costs more calls than it saves
-
-
-class Splits(NamedTuple):
-    feature: Array  # (nodes,)
-    rows: Array  # the level's rows, each node's sorted by its feature
-    gain: Array  # (nodes,)
-    cut: Array  # (nodes,): the position in `rows` of the last row that goes left
+FEW_VALUES = 20_000  # up to here the number of array calls is the cost, and one pass makes fewer
 
 
 @dataclass
@@ -40,32 +33,35 @@ class Splitter:
 
     def best_splits(self, criterion: Criterion, wanted: Array) -> Splits:
         """The best split of each node that is `wanted`. What the others get means nothing."""
+        level, table = criterion.level, self.ranks.table
         cuts = SortedCuts(criterion, self.ranks.limit, self.limits)
-        if self.rng is None:
-            feature = _first_best(self._gains(criterion, cuts, wanted, None))
+        if self.rng is not None:
+            feature = self._best_of_drawn(cuts, wanted)
+        elif len(table) * len(level.rows) > FEW_VALUES:
+            feature, _ = first_best(self._gains(cuts, wanted, None))
         else:
-            feature = self._best_of_drawn(criterion, cuts, wanted)
-        return Splits(feature, *cuts.best_cuts(self._ranks_of(criterion.level, feature[None])))
+            return cuts.best_splits(table.take(level.rows, axis=1))
+        return cuts.best_splits(self._ranks_of(level, feature[None]))._replace(feature=feature)
 
-    def _best_of_drawn(self, criterion: Criterion, cuts: SortedCuts, wanted: Array) -> Array:
+    def _best_of_drawn(self, cuts: SortedCuts, wanted: Array) -> Array:
         """Each node draws some features. If none of them has a cut, it goes on drawing."""
-        xp = criterion.level.xp
+        xp = cuts.level.xp
         lots = move(self.rng.random_sample((len(wanted), len(self.ranks.table))), xp)
         drawn = lots.argsort(axis=1)[:, : self.limits.max_features].T  # (max_features, nodes)
-        gains = self._gains(criterion, cuts, wanted, drawn)
-        feature = drawn[_first_best(gains), xp.arange(len(wanted))]
+        choice, gain = first_best(self._gains(cuts, wanted, drawn))
+        feature = drawn[choice, xp.arange(len(wanted))]
 
-        stuck = wanted & ~is_cut(gains.max(axis=0))
+        stuck = wanted & ~is_cut(gain)
         if stuck.any():
-            useless = ~is_cut(self._gains_of_some(SortedCuts, criterion.level, stuck, None))
+            useless = ~is_cut(self._gains_of_some(SortedCuts, cuts.level, stuck, None))
             feature[stuck] = (lots[stuck] + useless.T).argmin(axis=1)
         return feature
 
-    def _gains(self, criterion: Criterion, cuts: SortedCuts, wanted: Array, drawn: Array) -> Array:
+    def _gains(self, cuts: SortedCuts, wanted: Array, drawn: Array | None) -> Array:
         """The best gain of each feature, or of each node's `drawn` ones: (features, nodes)."""
-        level = criterion.level
-        large = wanted & (level.sizes >= rows_worth_counting(criterion, self.ranks.limit))
-        if len(level.rows) * self._n_tried(drawn) < FEW_VALUES or not large.any():
+        level = cuts.level
+        large = wanted & (level.sizes >= rows_worth_counting(cuts.criterion, self.ranks.limit))
+        if not large.any():
             return self._in_blocks(cuts, level, drawn)
         gains = level.xp.zeros((self._n_tried(drawn), len(wanted)))
         for method, chosen in (CountedCuts, large), (SortedCuts, wanted & ~large):
@@ -94,12 +90,3 @@ class Splitter:
 
     def _n_tried(self, drawn: Array) -> int:
         return len(self.ranks.table if drawn is None else drawn)
-
-
-def is_cut(gain: Array) -> Array:
-    return gain > NO_CUT / 2
-
-
-def _first_best(gains: Array) -> Array:
-    """For each node, the first feature whose gain ties with the best."""
-    return (gains >= gains.max(axis=0) - TIE).argmax(axis=0)

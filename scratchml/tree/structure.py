@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scratchml.backend import Array, array_module, move
-from scratchml.numerics.blocks import MIB, row_blocks
+from scratchml.backend import Array, array_module, move, to_host
+from scratchml.numerics.blocks import row_blocks
 
 LEAF = -1  # a leaf's children
 UNDEFINED = -2  # a leaf's feature and threshold
@@ -83,10 +83,10 @@ class Tree:
     def apply(self, X: Array) -> Array:
         """The leaf that each row ends in."""
         xp = array_module(X)
-        if xp is np and len(X) < 10:  # too few to pay for the array calls
-            return np.array([self._leaf_of(row) for row in X])
+        if len(X) < 10:  # too few to pay for the array calls, so walk them on the host
+            return move(np.array([self._leaf_of(row) for row in to_host(X)]), xp)
         arrays = [move(array, xp) for array in (self.children, self.feature, self.threshold)]
-        blocks = row_blocks(len(X), 64 + min(X[0].nbytes, 256), xp, 2 * MIB)
+        blocks = row_blocks(len(X), 64 + min(X[0].nbytes, 256), xp)
         return xp.concatenate([_descend(X[rows], self.max_depth, *arrays) for rows in blocks])
 
     def _leaf_of(self, row: np.ndarray) -> int:
@@ -98,14 +98,17 @@ class Tree:
 
 
 def _descend(X: Array, depth: int, children: Array, feature: Array, threshold: Array) -> Array:
-    """Move all rows down together, one level per step."""
+    """Move all rows down together, one level per step.
+
+    A row in a leaf reads some value that does not matter, and stays put, as both children are −1.
+    """
     xp = array_module(X)
     leaves = xp.zeros(len(X), dtype=np.intp)
     moving, node = xp.arange(len(X)), leaves.copy()
     first_cell = moving * X.shape[1]
     for step in range(1, depth + 1):
-        goes_right = X.take(first_cell + xp.maximum(feature.take(node), 0)) > threshold.take(node)
-        node = xp.maximum(node, children.take(2 * node + goes_right))  # −1 loses: a leaf stays
+        goes_right = X.take(first_cell + feature.take(node)) > threshold.take(node)
+        node = xp.maximum(node, children.take(2 * node + goes_right))
         if step % 6 == 0:  # now and then, set aside the rows that have arrived
             leaves[moving] = node
             (inner,) = (children.take(2 * node) != LEAF).nonzero()
