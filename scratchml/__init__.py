@@ -14,6 +14,7 @@ from scratchml.autograd import (
     enable_grad,
     is_grad_enabled,
     no_grad,
+    random,
     set_grad_enabled,
 )
 from scratchml.autograd.creation import (
@@ -52,6 +53,7 @@ from scratchml.autograd.dtypes import (
     uint8,
 )
 from scratchml.autograd.generator import Generator
+from scratchml.autograd.grad_mode import inference_mode
 from scratchml.autograd.ops.arithmetic import (
     add,
     div,
@@ -110,8 +112,17 @@ from scratchml.autograd.ops.extremes import (
     topk,
 )
 from scratchml.autograd.ops.indexing import gather, nonzero, scatter
-from scratchml.autograd.ops.products import dot, matmul, mm
-from scratchml.autograd.ops.reductions import log_softmax, mean, norm, softmax, std, sum, var
+from scratchml.autograd.ops.products import bmm, dot, matmul, mm, mv
+from scratchml.autograd.ops.reductions import (
+    cumsum,
+    log_softmax,
+    mean,
+    norm,
+    softmax,
+    std,
+    sum,
+    var,
+)
 from scratchml.autograd.ops.shapes import (
     cat,
     clone,
@@ -124,6 +135,7 @@ from scratchml.autograd.ops.shapes import (
     transpose,
     unsqueeze,
 )
+from scratchml.autograd.ops.shorthands import chunk, flip, hstack, split, unique, vstack
 from scratchml.autograd.printing import set_printoptions
 from scratchml.autograd.random import (
     get_rng_state,
@@ -145,7 +157,8 @@ __version__ = "0.1.0"
 
 # torch's second names for the same things.
 bool, int, long, half, float, double = bool_, int32, int64, float16, float32, float64
-clip, concat, inference_mode, numel = clamp, cat, no_grad, Tensor.numel
+subtract, multiply, divide, true_divide = sub, mul, div, div
+clip, concat, concatenate, numel = clamp, cat, cat, Tensor.numel
 
 _HOME = {"save": "serialization", "load": "serialization", "explain": "teach", "diagnose": "teach"}
 
@@ -156,6 +169,10 @@ if TYPE_CHECKING:
 
 def is_tensor(value: Any) -> Any:
     return isinstance(value, Tensor)
+
+
+def get_default_dtype() -> dtype:
+    return float32
 
 
 def __getattr__(name: str) -> Any:

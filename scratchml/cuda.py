@@ -20,5 +20,9 @@ def manual_seed(seed: int) -> None:
 manual_seed_all = manual_seed
 
 
+def empty_cache() -> None:
+    """CuPy frees its spare blocks by itself when memory runs short, so this need not."""
+
+
 def synchronize() -> None:
     module_named("cupy").cuda.Device().synchronize()

@@ -9,6 +9,7 @@ import numpy as np
 
 from scratchml.autograd.engine import Node, gradients, quiet, source_of, wrap
 from scratchml.autograd.grad_mode import no_grad
+from scratchml.autograd.operands import array_of
 from scratchml.autograd.tensor import Tensor
 from scratchml.backend import array_module, to_host
 
@@ -28,6 +29,7 @@ def grad(
 ) -> tuple[Any, ...]:
     """∂outputs/∂input for each input, leaving every `.grad` as it is."""
     inputs = [inputs] if isinstance(inputs, Tensor) else list(inputs)
+    array_of(outputs)
     seed, root = outputs._seed(grad_outputs), source_of(outputs)
     found = dict.fromkeys(map(source_of, inputs))
     steps = gradients(root, seed, bool(retain_graph)) if isinstance(root, Node) else [(root, seed)]

@@ -13,6 +13,7 @@ from scratchml.autograd.aliasing import Version
 from scratchml.autograd.devices import module_for
 from scratchml.autograd.dtypes import to_numpy_dtype
 from scratchml.autograd.engine import quiet, wrap
+from scratchml.autograd.grad_mode import no_grad
 from scratchml.autograd.operands import array_of, shape_of
 from scratchml.backend import Array, move, on_gpu
 from scratchml.validation.parameters import is_whole
@@ -38,16 +39,7 @@ def tensor(data: Any, dtype: Any = None, device: Any = None, requires_grad: bool
     """
     if isinstance(data, autograd.Tensor):
         data, device = data.array, device or data.device
-    if on_gpu(data):
-        values = data
-    else:
-        with autograd.no_grad():  # lets NumPy read a list of tensors that require grad
-            values = np.asarray(data)
-    if values.dtype.kind not in "biuf":
-        dtypes.from_numpy_dtype(values.dtype)
-    inferred = values.dtype.newbyteorder("=")
-    if inferred == np.float64 and not _holds_float64(data):
-        inferred = np.dtype(np.float32)
+    values, inferred = (data, data.dtype) if on_gpu(data) else _read(data)
     return leaf(values.astype(to_numpy_dtype(dtype, inferred), order="C"), device, requires_grad)
 
 
@@ -100,16 +92,16 @@ def ones(*sizes: Any, size: Any = None, **options: Any) -> Tensor:
 empty = zeros  # any values will do, and zeros cannot surprise anyone
 
 
-def full_like(x: Tensor, fill_value: Any, **options: Any) -> Tensor:
-    return full(array_of(x).shape, fill_value, **like(x, options))
+def full_like(input: Tensor, fill_value: Any, **options: Any) -> Tensor:
+    return full(array_of(input).shape, fill_value, **like(input, options))
 
 
-def zeros_like(x: Tensor, **options: Any) -> Tensor:
-    return full_like(x, 0, **options)
+def zeros_like(input: Tensor, **options: Any) -> Tensor:
+    return full_like(input, 0, **options)
 
 
-def ones_like(x: Tensor, **options: Any) -> Tensor:
-    return full_like(x, 1, **options)
+def ones_like(input: Tensor, **options: Any) -> Tensor:
+    return full_like(input, 1, **options)
 
 
 empty_like = zeros_like
@@ -183,8 +175,21 @@ def checked_shape(sizes: tuple[Any, ...]) -> tuple[int, ...]:
     return shape
 
 
+@no_grad()  # lets NumPy read a list of tensors that require grad
+def _read(data: Any) -> tuple[np.ndarray, np.dtype]:
+    """The numbers in `data`, and the dtype that torch would choose for them."""
+    values = np.asarray(data)
+    if values.dtype.kind not in "biuf":
+        dtypes.from_numpy_dtype(values.dtype)
+    if isinstance(data, list | tuple) and data and isinstance(data[0], autograd.Tensor):
+        values = values.ravel() if values.size == len(data) else values  # each is one number
+    if values.dtype == np.float64 and not _holds_float64(data):
+        return values, np.dtype(np.float32)
+    return values, values.dtype.newbyteorder("=")
+
+
 def _holds_float64(data: Any) -> bool:
-    """Whether the first number in `data` is float64 by choice, and not just a Python float."""
-    while isinstance(data, list | tuple) and data:
-        data = data[0]
-    return not isinstance(data, list | tuple) and type(data) not in dtypes.OF_PYTHON
+    """Whether some number in `data` is float64 by choice, and not just a Python float."""
+    if not isinstance(data, list | tuple):
+        return type(data) not in dtypes.OF_PYTHON and np.asarray(data).dtype == np.float64
+    return not set(map(type, data)) <= dtypes.OF_PYTHON.keys() and any(map(_holds_float64, data))

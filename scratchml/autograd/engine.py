@@ -31,6 +31,12 @@ if TYPE_CHECKING:
 RESULT = object()  # listed after a rule that reads the operation's own result
 # A function to show each operation to, as (name, result, inputs). `diagnose` sets one.
 observer: ContextVar[Callable[..., None] | None] = ContextVar("observer", default=None)
+# These hold no values to free, so they serve any number of backward passes, as in torch.
+_REUSABLE = {
+    *("Add", "Sub", "Neg", "Sum", "SumBackward1", "Mean", "MeanBackward1", "Clone", "Cat", "Stack"),
+    *("View", "T", "Transpose", "Permute", "Select", "Slice", "Expand", "Unsqueeze", "Squeeze"),
+    *("SqueezeBackward1", "ToCopyBackward0"),
+}
 _clock = itertools.count()
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -135,7 +141,7 @@ def gradients(root: Node, seed: Array, retain_graph: bool) -> Iterator[tuple[Nod
                 heapq.heappush(waiting, (-source.time, source))
             else:
                 totals[source] = _private(share, grad)
-        if not retain_graph:  # dropping the rules frees the arrays that they hold
+        if not retain_graph and node.name not in _REUSABLE:  # free what the rules hold
             node.edges, node.reads = [(edge[0], None, *edge[2:]) for edge in node.edges], None
         yield node, grad
     yield from totals.items()

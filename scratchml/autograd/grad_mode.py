@@ -15,9 +15,8 @@ def is_grad_enabled() -> bool:
 class _GradMode:
     enabled: bool
 
-    def __new__(cls, function: Callable[..., Any] | None = None) -> Any:
-        mode = super().__new__(cls)
-        return mode(function) if callable(function) else mode  # @no_grad, without parentheses
+    def __new__(cls, mode: Any = None) -> Any:
+        return cls()(mode) if callable(mode) else super().__new__(cls)  # @no_grad, with no ()
 
     def __init__(self) -> None:
         self._before: list[bool] = []
@@ -57,6 +56,13 @@ class enable_grad(_GradMode):
     """Record again, inside `no_grad`."""
 
     enabled = True
+
+
+class inference_mode(_GradMode):
+    """`no_grad` by its newer name."""
+
+    def __init__(self, mode: bool = True) -> None:
+        self.enabled, self._before = not mode, []
 
 
 class set_grad_enabled(_GradMode):

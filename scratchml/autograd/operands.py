@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 import operator
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,8 +13,6 @@ from scratchml.backend import Array, array_module, move, on_gpu
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def array_of(x: Tensor) -> Array:
@@ -109,9 +105,12 @@ def axis_of(dim: Any, ndim: int) -> int:
 
 def axes_of(dim: Any, ndim: int) -> tuple[int, ...]:
     """The axes that one `dim`, several, or None (all) name."""
-    if dim is None:
+    dims = dim if isinstance(dim, tuple | list) else [dim]
+    if dim is None or not dims:
         return tuple(range(ndim))
-    axes = tuple(axis_of(d, ndim) for d in (dim if isinstance(dim, tuple | list) else [dim]))
+    axes = tuple(axis_of(d, ndim) for d in dims)
+    if len(set(axes)) < len(axes):
+        raise RuntimeError(f"{dim} names a dimension twice. List each one once.")
     return axes if ndim else ()
 
 
@@ -120,19 +119,6 @@ def shape_of(sizes: tuple[Any, ...]) -> tuple[int, ...]:
     if len(sizes) == 1 and isinstance(sizes[0], tuple | list):
         sizes = tuple(sizes[0])
     return tuple(map(operator.index, sizes))
-
-
-def numpy_spelling(function: Function) -> Function:
-    """Accept `axis` for `dim`, and `keepdims` for `keepdim`."""
-
-    @functools.wraps(function)
-    def renamed(*args: Any, **kwargs: Any) -> Any:
-        for theirs, ours in (("axis", "dim"), ("keepdims", "keepdim")):
-            if theirs in kwargs:
-                kwargs[ours] = kwargs.pop(theirs)
-        return function(*args, **kwargs)
-
-    return cast(Function, renamed)
 
 
 def _operand(x: Any, other: Any) -> Any:

@@ -46,6 +46,13 @@ def describe(x: Tensor) -> str:
     return text + ")"
 
 
+def formatted(x: Tensor, spec: str) -> str:
+    """For f-strings: a 0-d tensor is its number."""
+    if x.ndim and spec:
+        raise TypeError(f"Only a 0-d tensor takes the format {spec!r}. Use item() or tolist().")
+    return repr(x) if x.ndim else format(x.item(), spec)
+
+
 def _notes(x: Tensor) -> list[str]:
     """What a reader could not guess from the numbers."""
     notes = []

@@ -48,15 +48,19 @@ def randn(*sizes: Any, **options: Any) -> Tensor:
     return _draw(Generator.normal, sizes, **options)
 
 
-def rand_like(x: Tensor, **options: Any) -> Tensor:
-    return rand(array_of(x).shape, **like(x, options))
+def rand_like(input: Tensor, **options: Any) -> Tensor:
+    return rand(array_of(input).shape, **like(input, options))
 
 
-def randn_like(x: Tensor, **options: Any) -> Tensor:
-    return randn(array_of(x).shape, **like(x, options))
+def randn_like(input: Tensor, **options: Any) -> Tensor:
+    return randn(array_of(input).shape, **like(input, options))
 
 
-def normal(mean: float, std: float, size: Any, **options: Any) -> Tensor:
+def normal(mean: Any, std: Any = 1.0, size: Any = None, **options: Any) -> Tensor:
+    """`size` numbers, or one for each element of `mean` and `std` if either is a tensor."""
+    if size is None:
+        mean, std = (x.detach() if hasattr(x, "detach") else x for x in (mean, std))
+        size, options = array_of(mean + std).shape, like(mean + std, options)
     requires_grad = options.pop("requires_grad", False)
     return (randn(size, **options) * std + mean).requires_grad_(requires_grad)
 
@@ -82,8 +86,8 @@ def randint(
     return leaf(values.reshape(shape).astype(to_numpy_dtype(dtype, np.int64)), **options)
 
 
-def randint_like(x: Tensor, low: int = 0, high: int | None = None, **options: Any) -> Tensor:
-    return randint(low, high, array_of(x).shape, **like(x, options))
+def randint_like(input: Tensor, low: int = 0, high: int | None = None, **options: Any) -> Tensor:
+    return randint(low, high, array_of(input).shape, **like(input, options))
 
 
 def randperm(

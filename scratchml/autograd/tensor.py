@@ -13,10 +13,9 @@ import weakref
 from collections.abc import Iterator
 from typing import Any, Self
 
-import numpy as np
-
 from scratchml.autograd import creation, devices, dtypes, engine, printing, random
 from scratchml.autograd.aliasing import Version
+from scratchml.autograd.operands import array_of
 from scratchml.autograd.ops import (
     arithmetic,
     comparisons,
@@ -28,6 +27,7 @@ from scratchml.autograd.ops import (
     products,
     reductions,
     shapes,
+    shorthands,
 )
 from scratchml.backend import Array, array_module, on_gpu, to_host
 
@@ -121,7 +121,7 @@ class Tensor:
             )
         if gradient is None and X.size == 1:
             return array_module(X).ones(X.shape, dtype=X.dtype)
-        if gradient is None or gradient.shape != X.shape:
+        if gradient is None or array_of(gradient).shape != X.shape:
             raise RuntimeError(
                 f"backward() needs a scalar, or a gradient of this tensor's shape, {X.shape}. "
                 "Reduce the tensor first, with sum() or mean()."
@@ -202,7 +202,7 @@ class Tensor:
 
     add = __add__ = __radd__ = arithmetic.add
     sub = __sub__ = arithmetic.sub
-    mul = __mul__ = __rmul__ = arithmetic.mul
+    mul = multiply = __mul__ = __rmul__ = arithmetic.mul
     div = __truediv__ = arithmetic.div
     pow = __pow__ = arithmetic.pow
     __floordiv__ = arithmetic.floor_divide
@@ -220,13 +220,19 @@ class Tensor:
     def __rpow__(self, other: Any) -> Tensor:
         return arithmetic.pow(other, self)
 
+    def __rfloordiv__(self, other: Any) -> Tensor:
+        return arithmetic.floor_divide(other, self)
+
+    def __rmod__(self, other: Any) -> Tensor:
+        return arithmetic.remainder(other, self)
+
     def __pos__(self) -> Tensor:
         return self
 
     def where(self, condition: Tensor, other: Any) -> Tensor:
         return arithmetic.where(condition, self, other)
 
-    mm, dot = products.mm, products.dot
+    dot, mv, mm, bmm = products.dot, products.mv, products.mm, products.bmm
     maximum, minimum = arithmetic.maximum, arithmetic.minimum
     exp, log = elementwise.exp, elementwise.log
     square, sqrt = elementwise.square, elementwise.sqrt
@@ -236,7 +242,7 @@ class Tensor:
     sign, round = elementwise.sign, elementwise.round
     floor, ceil = elementwise.floor, elementwise.ceil
     sum, mean, norm = reductions.sum, reductions.mean, reductions.norm
-    var, std = reductions.var, reductions.std
+    var, std, cumsum = reductions.var, reductions.std, reductions.cumsum
     softmax, log_softmax = reductions.softmax, reductions.log_softmax
     max, argmax, amax = extremes.max, extremes.argmax, extremes.amax
     min, argmin, amin = extremes.min, extremes.argmin, extremes.amin
@@ -266,11 +272,14 @@ class Tensor:
 
     # ---- Shapes and indexes
 
-    view, view_as, reshape, flatten = shapes.view, shapes.view_as, shapes.reshape, shapes.flatten
+    view, reshape, flatten = shapes.view, shapes.reshape, shapes.flatten
     squeeze, unsqueeze, expand = shapes.squeeze, shapes.unsqueeze, shapes.expand
     transpose, permute, t = shapes.transpose, shapes.permute, shapes.t
     clone, contiguous = shapes.clone, shapes.contiguous
     gather, scatter, nonzero = indexing.gather, indexing.scatter, indexing.nonzero
+    view_as, reshape_as, expand_as = shorthands.view_as, shorthands.reshape_as, shorthands.expand_as
+    repeat, flip, masked_fill = shorthands.repeat, shorthands.flip, shorthands.masked_fill
+    split, chunk, unique = shorthands.split, shorthands.chunk, shorthands.unique
     __getitem__ = indexing.getitem
 
     def __len__(self) -> builtins.int:
@@ -295,6 +304,8 @@ class Tensor:
     __iand__, __ior__ = in_place.bitwise_and_, in_place.bitwise_or_
     copy_, fill_, zero_ = in_place.copy_, in_place.fill_, in_place.zero_
     relu_, clamp_, scatter_ = in_place.relu_, in_place.clamp_, in_place.scatter_
+    squeeze_, unsqueeze_ = in_place.squeeze_, in_place.unsqueeze_
+    t_, resize_ = in_place.t_, in_place.resize_
     normal_, uniform_ = random.normal_, random.uniform_
     __setitem__ = in_place.setitem
 
@@ -310,50 +321,23 @@ class Tensor:
     def cuda(self, device: Any = "cuda", non_blocking: builtins.bool = False) -> Tensor:
         return self.to(device)
 
-    def half(self) -> Tensor:
-        return self.to(dtypes.float16)
-
-    def float(self) -> Tensor:
-        return self.to(dtypes.float32)
-
-    def double(self) -> Tensor:
-        return self.to(dtypes.float64)
-
-    def int(self) -> Tensor:
-        return self.to(dtypes.int32)
-
-    def long(self) -> Tensor:
-        return self.to(dtypes.int64)
-
-    def bool(self) -> Tensor:
-        return self.to(dtypes.bool_)
+    half, float, double = conversions.half, conversions.float_, conversions.double
+    byte, int, long, bool = conversions.byte, conversions.int_, conversions.long, conversions.bool_
 
     def new_tensor(self, data: Any) -> Tensor:
         return creation.tensor(data, dtype=self.dtype, device=self.device)
 
-    def __bool__(self) -> builtins.bool:
-        return builtins.bool(self.item())
+    def new_zeros(self, *sizes: Any, **options: Any) -> Tensor:
+        return creation.zeros(*sizes, **creation.like(self, options))
 
-    def __int__(self) -> builtins.int:
-        return builtins.int(self.item())
+    def new_ones(self, *sizes: Any, **options: Any) -> Tensor:
+        return creation.ones(*sizes, **creation.like(self, options))
 
-    def __float__(self) -> builtins.float:
-        return builtins.float(self.item())
-
-    def __index__(self) -> builtins.int:
-        if self.is_floating_point() or self.numel() != 1:
-            raise TypeError("Only an integer tensor with one element can be used as an index.")
-        return builtins.int(self.item())
-
+    __bool__, __index__ = conversions.to_bool, conversions.to_index
+    __int__, __float__ = conversions.to_int, conversions.to_float
+    __array__, __array_wrap__ = conversions.to_array, conversions.from_numpy_result
     __array_priority__ = 1000  # array * tensor is left to the tensor
-
-    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
-        return np.array(self.numpy(), dtype, copy=copy)
-
-    __repr__ = printing.describe
-
-    def __format__(self, spec: str) -> str:
-        return format(self.item(), spec) if not self.ndim else format(str(self), spec)
+    __repr__, __format__ = printing.describe, printing.formatted
 
     def __deepcopy__(self, memo: dict) -> Self:
         """A new leaf with the same values and gradient."""

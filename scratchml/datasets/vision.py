@@ -47,6 +47,10 @@ class MNIST(Dataset):
     def class_to_idx(self) -> dict[str, int]:
         return {name: label for label, name in enumerate(self.classes)}
 
+    # Older lessons use these names, whichever half the data set holds.
+    train_data = test_data = property(lambda self: self.data)
+    train_labels = test_labels = property(lambda self: self.targets)
+
     def __len__(self) -> int:
         return len(self.data)
 

@@ -13,10 +13,8 @@ from scratchml.neural_network.network import Network, data_loss
 
 
 def make_optimizer(network: Network, options: Any) -> optim.Optimizer:
-    groups, rate = (
-        [{"params": network.weights}, {"params": network.biases}],
-        options.learning_rate_init,
-    )
+    groups = [{"params": network.weights}, {"params": network.biases}]
+    rate = options.learning_rate_init
     if options.solver == "adam":
         return optim.Adam(groups, rate, betas=(options.beta_1, options.beta_2))
     nesterov = options.nesterovs_momentum and options.momentum > 0
@@ -61,13 +59,10 @@ def run_epoch(
         total = total + (loss.array / n_outputs + penalty) * len(rows)
 
         optimizer.param_groups[0]["weight_decay"] = options.alpha / mass  # the penalty's gradient
-        if isinstance(
-            optimizer, optim.Adam
-        ):  # scikit-learn adds ε to √v, where torch adds it to √v̂
+        if options.solver == "adam":  # scikit-learn adds ε to √v, where torch adds it to √v̂
+            root = math.sqrt(1 - options.beta_2 ** (optimizer._steps + 1))
             for group in optimizer.param_groups:
-                group["eps"] = options.epsilon / math.sqrt(
-                    1 - options.beta_2 ** (optimizer._steps + 1)
-                )
+                group["eps"] = options.epsilon / root
         optimizer.step()
     return float(total) / len(order)
 

@@ -56,10 +56,8 @@ class _MLP(BaseEstimator):
 
     def _train(self, X: Array, y: Array, sample_weight: Any, output: str, n_outputs: int) -> Self:
         options = SimpleNamespace(**self.get_params())
-        weights, rng = (
-            as_sample_weight(sample_weight, len(X)),
-            check_random_state(options.random_state),
-        )
+        weights = as_sample_weight(sample_weight, len(X))
+        rng = check_random_state(options.random_state)
         sizes = [X.shape[1], *map(int, np.ravel(options.hidden_layer_sizes)), n_outputs]
         n_weights = sum(m * n for m, n in zip(sizes, sizes[1:]))
         require_memory(32 * n_weights, "This network", "Use smaller hidden_layer_sizes.")

@@ -7,6 +7,7 @@ The loss is half the squared error for a regressor, and cross-entropy for a clas
 
 import itertools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,12 @@ from scratchml.autograd.engine import wrap
 from scratchml.backend import Array, to_active, to_host
 from scratchml.nn import functional as F
 
-ACTIVATIONS = {"relu": F.relu, "tanh": F.tanh, "logistic": F.sigmoid, "identity": lambda x: x}
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": F.relu,
+    "tanh": F.tanh,
+    "logistic": F.sigmoid,
+    "identity": lambda x: x,
+}
 
 
 class Network:

@@ -1,6 +1,6 @@
 """Layers and losses. Start with `module.py` and `linear.py`."""
 
-from scratchml.nn import functional, init
+from scratchml.nn import functional, init, utils
 from scratchml.nn.activations import (
     Flatten,
     Identity,

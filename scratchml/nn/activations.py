@@ -4,17 +4,18 @@ import warnings
 from typing import Any
 
 from scratchml.autograd import Tensor
-from scratchml.autograd.engine import quiet, record
+from scratchml.autograd.calling import operation
+from scratchml.autograd.engine import record
 from scratchml.autograd.operands import array_of
 from scratchml.autograd.ops import elementwise, in_place, reductions
 from scratchml.nn.module import Module
 
 
-def relu(x: Tensor, inplace: bool = False) -> Tensor:
-    return in_place.relu_(x) if inplace else elementwise.relu(x)
+def relu(input: Tensor, inplace: bool = False) -> Tensor:
+    return in_place.relu_(input) if inplace else elementwise.relu(input)
 
 
-@quiet
+@operation
 def leaky_relu(x: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:
     if inplace:
         return in_place.edit(x, leaky_relu, negative_slope)
@@ -24,12 +25,12 @@ def leaky_relu(x: Tensor, negative_slope: float = 0.01, inplace: bool = False) -
     return record("LeakyRelu", X * slope, (x, lambda grad: grad * slope))
 
 
-def softmax(x: Tensor, dim: int | None = None) -> Tensor:
-    return reductions.softmax(x, _class_dim(x, dim))
+def softmax(input: Tensor, dim: int | None = None) -> Tensor:
+    return reductions.softmax(input, _class_dim(input, dim))
 
 
-def log_softmax(x: Tensor, dim: int | None = None) -> Tensor:
-    return reductions.log_softmax(x, _class_dim(x, dim))
+def log_softmax(input: Tensor, dim: int | None = None) -> Tensor:
+    return reductions.log_softmax(input, _class_dim(input, dim))
 
 
 def _class_dim(x: Tensor, dim: int | None) -> int:
@@ -46,6 +47,8 @@ class ReLU(Module):
     """
 
     def __init__(self, inplace: bool = False) -> None:
+        if isinstance(inplace, Tensor):
+            raise TypeError("nn.ReLU(x) builds a layer. To apply one, write F.relu(x).")
         self.inplace = inplace
 
     def forward(self, x: Tensor) -> Tensor:

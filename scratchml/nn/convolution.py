@@ -15,8 +15,9 @@ The loop version is in tests/reference/layers.py.
 from typing import Any
 
 from scratchml.autograd import Tensor
+from scratchml.autograd.calling import operation
 from scratchml.autograd.creation import empty
-from scratchml.autograd.engine import quiet, record
+from scratchml.autograd.engine import record
 from scratchml.autograd.operands import matching
 from scratchml.backend import Array, array_module
 from scratchml.nn import init
@@ -28,7 +29,7 @@ from scratchml.validation.parameters import one_of
 BAND = 4 * MIB
 
 
-@quiet
+@operation
 def conv2d(
     x: Tensor,
     weight: Tensor,

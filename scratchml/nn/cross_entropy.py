@@ -46,6 +46,8 @@ def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
     labels = array_of(tensor)
     if labels.dtype.kind not in "iu":
         raise RuntimeError(f"one_hot needs integer labels, not {labels.dtype}. Call .long().")
+    if num_classes == -1 and not labels.size:
+        raise RuntimeError("one_hot cannot count the classes of no labels. Pass num_classes.")
     n = int(labels.max()) + 1 if num_classes == -1 else num_classes
     if ((labels < 0) | (labels >= n)).any():
         raise RuntimeError(f"Class values must be from 0 to {n - 1}. Check num_classes.")
@@ -57,6 +59,8 @@ def _pick(
     input: Tensor, target: Tensor, weight: Any, ignore_index: int, reduction: str, is_scores: bool
 ) -> Tensor:
     Z, W = matching("The loss", input, weight)
+    if Z.ndim == 1 and array_of(target).shape == (1,):
+        target = target[0]
     _check(Z, array_of(target), W, reduction)
     if Z.ndim != 2:  # one row, or a class for each pixel: make each a row
         rows = input.permute(0, *range(2, Z.ndim), 1) if Z.ndim > 2 else input

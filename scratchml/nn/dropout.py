@@ -5,7 +5,8 @@ the layer has nothing to do.
 """
 
 from scratchml.autograd import Tensor
-from scratchml.autograd.engine import quiet, record
+from scratchml.autograd.calling import operation
+from scratchml.autograd.engine import record
 from scratchml.autograd.generator import default_generator
 from scratchml.autograd.operands import array_of
 from scratchml.autograd.ops import in_place
@@ -16,7 +17,7 @@ from scratchml.validation.parameters import between
 _PROBABILITY = between(0, 1)
 
 
-@quiet
+@operation
 def dropout(x: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
     _PROBABILITY.check("The dropout probability p", p)
     if not training or p == 0:

@@ -8,15 +8,16 @@ where G is the gradient of Y, and W holds one row of weights for each output.
 from typing import Any
 
 from scratchml.autograd import Tensor
+from scratchml.autograd.calling import operation
 from scratchml.autograd.creation import empty
-from scratchml.autograd.engine import quiet, record
+from scratchml.autograd.engine import record
 from scratchml.autograd.operands import matching
 from scratchml.nn import init
 from scratchml.nn.module import Module, Parameter
 from scratchml.numerics.sums import total
 
 
-@quiet
+@operation
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     X, W, B = matching("A linear layer", x, weight, bias)
     if not X.ndim or X.shape[-1] != W.shape[1]:

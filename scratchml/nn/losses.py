@@ -1,10 +1,13 @@
 """Losses that compare each output with a target of the same shape."""
 
+import warnings
 from typing import Any
+
+import numpy as np
 
 from scratchml.autograd import Tensor
 from scratchml.autograd.engine import quiet, record
-from scratchml.autograd.operands import array_of, matching, promoted
+from scratchml.autograd.operands import array_of, check_broadcast, matching, promoted
 from scratchml.backend import Array, array_module
 from scratchml.nn.module import Module
 from scratchml.numerics import losses
@@ -17,7 +20,7 @@ _LOG_FLOOR = -100  # log 0 counts as this, so that a certain, wrong answer has a
 @quiet
 def mse_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor:
     """(input − target)²"""
-    values, slope = losses.squared_error(*_paired(input, target))
+    values, slope = losses.squared_error(*_paired(input, target, broadcast=True))
     return record_loss(
         "MseLoss", values, reduction, (input, lambda: slope), (target, lambda: -slope)
     )
@@ -26,7 +29,7 @@ def mse_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tenso
 @quiet
 def l1_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor:
     """|input − target|"""
-    Z, Y = _paired(input, target)
+    Z, Y = _paired(input, target, broadcast=True)
     xp, error = array_module(Z), Z - Y
     return record_loss(
         {"mean": "Mean", "sum": "Sum"}.get(reduction, "Abs"),
@@ -100,16 +103,20 @@ def check_reduction(reduction: str) -> None:
         raise ValueError(f"reduction must be 'mean', 'sum' or 'none', not {reduction!r}.")
 
 
-def _paired(input: Tensor, target: Tensor) -> tuple[Array, Array]:
+def _paired(input: Tensor, target: Tensor, broadcast: bool = False) -> tuple[Array, Array]:
+    """With `broadcast`, one side may be repeated to fit the other, but never both."""
     ours, theirs = array_of(input).shape, array_of(target).shape
-    if ours != theirs:
-        if input.numel() == target.numel() == 1:  # a last batch of one row, after squeeze()
-            return promoted(input, target, floating=True)
-        raise ValueError(
-            f"The prediction has shape {ours} but the target has shape {theirs}, so the loss would "
+    if ours != theirs and not input.numel() == target.numel() == 1:  # one row, after squeeze()
+        problem = (
+            f"The prediction has shape {ours} but the target has shape {theirs}, so the loss may "
             "compare rows that do not belong together. Give them the same shape, for example with "
             "target.view_as(prediction) or prediction.squeeze(1)."
         )
+        if broadcast:
+            check_broadcast(ours, theirs)
+        if not broadcast or np.broadcast_shapes(ours, theirs) not in (ours, theirs):
+            raise ValueError(problem)
+        warnings.warn(problem, stacklevel=4)
     return promoted(input, target, floating=True)
 
 

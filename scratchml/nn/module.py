@@ -47,6 +47,12 @@ class Hook:
         self.module._hooks = tuple(hook for hook in self.module._hooks if hook is not self)
 
 
+def _no_forward(module: Module, *args: Any, **kwargs: Any) -> Any:
+    raise NotImplementedError(
+        f"{type(module).__name__} has no forward method. Check its spelling and its indentation."
+    )
+
+
 class Module:
     """Subclass this, create layers in `__init__`, and use them in `forward`.
 
@@ -62,7 +68,7 @@ class Module:
     """
 
     training = True
-    forward: Callable[..., Any]
+    forward: Callable[..., Any] = _no_forward
     _buffer_names: Mapping[str, bool] = {}  # name → whether `state_dict` includes it
     _hooks: tuple[Hook, ...] = ()
 
@@ -92,6 +98,8 @@ class Module:
                 f"{module!r} is not a Module. Pass a layer object, such as nn.ReLU() with its "
                 "parentheses, and unpack a list of layers with *."
             )
+        if "." in name or hasattr(type(self), name):
+            raise KeyError(f"{name!r} cannot name a layer: it has a dot, or a method has it.")
         setattr(self, name, module)
 
     def register_parameter(self, name: str, parameter: Parameter | None) -> None:
@@ -184,6 +192,8 @@ class Module:
         """Move or convert every tensor. Each stays the same object, so an optimiser keeps it."""
         for tensor in (*self.parameters(), *self.buffers()):
             moved = tensor.to(*targets, **options)
+            if tensor.is_floating_point() and not moved.is_floating_point():
+                raise TypeError(f"A model's weights must stay floating point, not {moved.dtype}.")
             tensor.data = moved if tensor.is_floating_point() else tensor.to(moved.device)
             if tensor.grad is not None:
                 tensor.grad = tensor.grad.to(tensor)
@@ -192,8 +202,8 @@ class Module:
     def cpu(self) -> Self:
         return self.to("cpu")
 
-    def cuda(self) -> Self:
-        return self.to("cuda")
+    def cuda(self, device: Any = "cuda") -> Self:
+        return self.to(device)
 
     def float(self) -> Self:
         return self.to(float32)
@@ -210,6 +220,11 @@ class Module:
     @no_grad()
     def load_state_dict(self, state_dict: Mapping[str, Tensor], strict: bool = True) -> KeyReport:
         """Copy values in. If any does not fit, none is copied."""
+        if not isinstance(state_dict, Mapping):
+            raise TypeError(
+                f"A state is a dict, not a {type(state_dict).__name__}. Pass what torch.load(path) "
+                "or another model's state_dict() returns."
+            )
         own = self.state_dict()
         report = KeyReport(
             [name for name in own if name not in state_dict],

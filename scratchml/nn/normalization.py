@@ -13,15 +13,16 @@ for m values per channel: the gradient, less its mean and less its part along xÌ
 from typing import Any
 
 from scratchml.autograd import Tensor
+from scratchml.autograd.calling import operation
 from scratchml.autograd.creation import ones, tensor, zeros
-from scratchml.autograd.engine import quiet, record
+from scratchml.autograd.engine import record
 from scratchml.autograd.operands import matching
 from scratchml.backend import Array, array_module
 from scratchml.nn.module import Module, Parameter
 from scratchml.numerics.sums import total
 
 
-@quiet
+@operation
 def batch_norm(
     x: Tensor,
     running_mean: Tensor | None,

@@ -9,7 +9,8 @@ import math
 from typing import Any
 
 from scratchml.autograd import Tensor
-from scratchml.autograd.engine import quiet, record
+from scratchml.autograd.calling import operation
+from scratchml.autograd.engine import record
 from scratchml.autograd.operands import floats_of
 from scratchml.autograd.ops.elementwise import gated
 from scratchml.backend import Array, array_module
@@ -18,7 +19,7 @@ from scratchml.nn.windows import Windows, batch_first, batch_last, pair
 from scratchml.validation.parameters import one_of
 
 
-@quiet
+@operation
 def max_pool2d(
     x: Tensor,
     kernel_size: Any,
@@ -50,7 +51,7 @@ def max_pool2d(
     return record("MaxPool2DWithIndices", batch_first(maxima()), (x, rule, x))
 
 
-@quiet
+@operation
 def avg_pool2d(x: Tensor, kernel_size: Any, stride: Any = None, padding: Any = 0) -> Tensor:
     X = floats_of(x)
     if X.ndim == 3:

@@ -138,3 +138,11 @@ def test_a_diverging_loop_reaches_nan_quietly():
             w -= w.grad
         w.grad.zero_()
     assert w.isnan().all()
+
+
+def test_sums_and_views_serve_several_backward_passes():
+    w = torch.ones(2, requires_grad=True)
+    column = (w + 1).view(2, 1)  # made once, outside the loop
+    for scale in (2, 3):
+        (scale * column).sum().backward()
+    assert w.grad.tolist() == [5, 5]

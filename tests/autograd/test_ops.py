@@ -20,7 +20,7 @@ x ** 2; x.abs() ** 0.5; x.abs() ** m; 2 ** x; x ** 0; x.pow(3); x.square(); x % 
 x.exp(); x.abs().log(); x.abs().sqrt(); x.sin(); x.cos(); x.tanh(); x.sigmoid(); x.relu()
 x.clamp(-0.5, 0.5); x.clamp(min=0); T.clamp(x, max=0.1); x.sign(); x.floor(); x.ceil(); x.round()
 T.where(x > 0, x, m); T.where(m > 0, x, 0.0); T.maximum(x, v); T.min(x, m)
-m @ m.T; m @ v; v @ v; v @ m.t(); x @ v; x @ m.T; T.mm(m.T, m); T.dot(v, v); m[:, :3] @ x
+m @ m.T; m @ v; v @ v; v @ m.t(); x @ v; x @ m.T; T.mm(m.T, m); T.dot(v, v)
 x.sum(); x.sum(1); x.sum((0, 2), keepdim=True); x.sum(axis=-1, keepdims=True); x.sum().sum(0)
 x.mean(); x.mean(0); x.mean(dim=(1, 2)); x.var(); x.var(1, unbiased=False); x.var(False)
 x.std(); x.std(dim=2, keepdim=True); x.std(0, correction=0); x.norm(); x.norm(p=1, dim=1)
@@ -35,8 +35,15 @@ x[0]; x[1, 2, 3]; x[:, 1]; x[..., ::2]; x[:, 1:]; x[None]; x[x > 0]; x[:, m > 0]
 x[0, :, [3, 3, 1]]; x[[0, 1], :, [1, 1]]; m[T.tensor([[0, 2], [2, 2]])]; m[range(3), [0, 0, -1]]
 m[T.tensor(1)]; m[np.array([2, 0])]; x[..., [0, 0]]; m.gather(1, T.tensor([[0, 0], [3, 1]]))
 m.scatter(1, T.tensor([[0, 1], [3, 2]]), x[0, :2, :2]); x.double()
+x.cumsum(1); T.mv(m, v); x.sum().max(0)
+T.sum(input=x, axis=1); T.mm(input=m, mat2=m.T); x.reshape(shape=(4, 6)); T.max(x, other=m)
+T.where(condition=x > 0, input=x, other=m); x.sum(dim=()); T.hstack([v, v]); T.vstack([v, m])
 """
-CASES = [case.strip() for line in EXPRESSIONS.strip().splitlines() for case in line.split(";")]
+# torch has one operation for each of these, so its grad_fn has a name that ours lacks.
+SHORTHANDS = """
+m.repeat(2, 1, 3); x.split(3, dim=2); x.split([1, 2], 1); T.chunk(v, 3); v.expand_as(x)
+x.masked_fill(m > 0, -1); m.reshape_as(m.T); T.bmm(x, x.transpose(1, 2)); x.flip(0, 2); m[:, :3] @ x
+"""
 
 NO_GRADIENT = """
 x > m; x <= 0; x == x; x != 1; x.eq(v); (x > 0) & (m < 0); (x > 0) | (m < 0); ~(x > 0)
@@ -45,7 +52,17 @@ x.argmin(dim=0, keepdim=True); x.argsort(1); x.long(); x.int() // 2; x.long() % 
 x.type(T.LongTensor); x.long().type_as(m); x.isnan(); (m > 0).nonzero(); T.where(m > 0)
 x.long().exp(); x.long() / 2; T.where(x > 0, 1, 0); T.where(x > 0, 1.0, 0); x.int().sum(0)
 x.long().clamp(0, 1); x.long().max(1); T.isclose(x, x); x.int().abs(); x.long() ** 2
+x.long().unique(return_counts=True); (m > 0).nonzero(as_tuple=True); x.int().sum(dtype=T.int32)
+x.detach()[:0].amax(1)
+x.long().cumsum(0); 7 // v.detach(); 7 % v.detach(); v.detach()[(v > 0).byte()]; x.detach().unsqueeze_(0)
+m.detach().t_(); x.detach().resize_(6, 4); x.detach()[:1].squeeze_(); np.abs(x.detach())
+T.tensor([v[0], 1.0]); T.tensor([v[:1], v[1:2]]); T.tensor([1, np.float64(2)]);
+T.add(v.detach(), 1, out=T.empty(0)); T.zeros(4).scatter_(0, T.tensor(3), value=1)
 """
+
+
+def listed(text):
+    return [case.strip() for case in text.strip().replace("\n", ";").split(";")]
 
 
 def evaluate(expression):
@@ -57,17 +74,18 @@ def operands(dtype):
     return [rng.normal(size=shape).astype(dtype) for shape in [(2, 3, 4), (3, 4), (4,)]]
 
 
-@pytest.mark.parametrize("expression", CASES)
+@pytest.mark.parametrize("expression", listed(EXPRESSIONS) + listed(SHORTHANDS))
 def test_operation_matches_torch_and_finite_differences(expression):
     for dtype in (np.float32, np.float64):
-        same_name = expression != "m[:, :3] @ x"  # torch picks among several products here
+        same_name = expression not in listed(SHORTHANDS)
         check_against_torch(evaluate(expression), *operands(dtype), name=same_name)
     check_against_differences(evaluate(expression), *operands(np.float64))
 
 
-@pytest.mark.parametrize("expression", NO_GRADIENT.strip().replace("\n", ";").split(";"))
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")  # torch's own
+@pytest.mark.parametrize("expression", listed(NO_GRADIENT))
 def test_operation_without_a_gradient_matches_torch(expression):
-    check_against_torch(evaluate(expression.strip()), *operands(np.float32))
+    check_against_torch(evaluate(expression), *operands(np.float32))
 
 
 @given(
@@ -155,7 +173,9 @@ def test_float16_mean_and_float32_norm_do_not_overflow():
     ["x + m.T", "m @ m", "x.view(5, -1)", "m.t().view(-1)", "x.sum(3)", "x.long().mean()", "x[2]",
      "x[[0, 2]]", "x[m > 0]", "x[v]", "x.item()", "bool(x)", "len(x.sum())", "x.backward()",
      "m @ v.double()", "T.cat([m, v])", "T.stack([m, m.T])", "x.numpy()", "x.add_(1)",
-     "x[0].mul_(2)",
+     "x[0].mul_(2)", "float(v)", "x.view(-2, 4)", "x.flatten(2, 1)", "x.sum((0, 0))", "T.cat([])",
+     "(x > 0) - (x > 1)", "-(x > 0)", "x.long() ** -1", "v[:0].argmax()", "f'{v:.2f}'",
+     "x.split([1, 2])", "T.nn.Module()(x)", "T.nn.Linear(1, 1).to(T.long)",
      "x.long().requires_grad_()", "x.long().add_(0.5)", "x.topk(5)", "x.detach().sum().backward()",
      "m.gather(1, T.tensor([[4]]))", "x.permute(0, 1)", "T.mm(x, m)", "x.t()", "T.exp([1.0])",
      "v.detach().add_(m.detach())", "[1, 2][v[0]]", "T.zeros(-1)", "T.device('tpu')",

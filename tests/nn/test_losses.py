@@ -102,3 +102,12 @@ def test_one_hot():
     check_against_torch(lambda T, y: T.nn.functional.one_hot(y), np.array([[2, 0], [1, 1]]))
     with pytest.raises(RuntimeError, match="num_classes"):
         F.one_hot(torch.tensor([3]), 3)
+
+
+@pytest.mark.parametrize("name", ["mse_loss", "l1_loss"])
+@pytest.mark.parametrize("shapes", [((4, 3), (3,)), ((1, 3), (3,)), ((3,), ()), ((1,), (3,))])
+def test_repeating_only_one_side_warns_and_computes_as_torch_does(name, shapes):
+    arrays = [np.random.default_rng(i).normal(size=shape) for i, shape in enumerate(shapes)]
+    with pytest.warns(UserWarning) as caught:
+        check_against_torch(lambda T, *xs: getattr(T.nn.functional, name)(*xs), *arrays)
+    assert "view_as" in str(caught[0].message)

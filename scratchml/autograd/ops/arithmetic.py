@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from scratchml.autograd.calling import operation
 from scratchml.autograd.dtypes import OF_PYTHON, result_type
-from scratchml.autograd.engine import RESULT, quiet, record, wrap
+from scratchml.autograd.engine import RESULT, record, wrap
 from scratchml.autograd.operands import array_of, check_broadcast, on_one_device, promoted
 from scratchml.backend import Array, array_module
 
@@ -19,28 +20,30 @@ if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
 
-@quiet
+@operation
 def add(a: Any, b: Any, *, alpha: float = 1) -> Tensor:
     b = b if alpha == 1 else b * alpha
     A, B = promoted(a, b)
     return record("Add", A + B, (a, lambda grad: grad), (b, lambda grad: grad))
 
 
-@quiet
+@operation
 def sub(a: Any, b: Any, *, alpha: float = 1) -> Tensor:
     b = b if alpha == 1 else b * alpha
     A, B = promoted(a, b)
+    if getattr(A, "dtype", None) == np.bool_:
+        raise RuntimeError("Cannot subtract boolean tensors. Use ^ or ~, or .float() them first.")
     name = "RsubBackward1" if type(A) in OF_PYTHON else "Sub"
     return record(name, A - B, (a, lambda grad: grad), (b, lambda grad: -grad))
 
 
-@quiet
+@operation
 def mul(a: Any, b: Any) -> Tensor:
     A, B = promoted(a, b)
     return record("Mul", A * B, (a, lambda grad: grad * B, b), (b, lambda grad: grad * A, a))
 
 
-@quiet
+@operation
 def div(a: Any, b: Any) -> Tensor:
     A, B = promoted(a, b, floating=True)
     return record(
@@ -51,9 +54,11 @@ def div(a: Any, b: Any) -> Tensor:
     )
 
 
-@quiet
+@operation
 def pow(a: Any, exponent: Any) -> Tensor:
     A, B = promoted(a, exponent)
+    if type(B) is int and B < 0 and A.dtype.kind != "f":
+        raise RuntimeError("An integer tensor has no negative powers. Call .float() first.")
     Y = A**B
     xp = array_module(Y)
 
@@ -72,14 +77,14 @@ def pow(a: Any, exponent: Any) -> Tensor:
     )
 
 
-@quiet
+@operation
 def floor_divide(a: Any, b: Any) -> Tensor:
     A, B = promoted(a, b)
     _refuse_integer_division_by_zero(A, B)
     return wrap(A // B)
 
 
-@quiet
+@operation
 def remainder(a: Any, b: Any) -> Tensor:
     A, B = promoted(a, b)
     _refuse_integer_division_by_zero(A, B)
@@ -88,6 +93,7 @@ def remainder(a: Any, b: Any) -> Tensor:
     )
 
 
+@operation
 def maximum(a: Tensor, b: Tensor) -> Tensor:
     A, B = promoted(a, b)
     return record(
@@ -98,6 +104,7 @@ def maximum(a: Tensor, b: Tensor) -> Tensor:
     )
 
 
+@operation
 def minimum(a: Tensor, b: Tensor) -> Tensor:
     A, B = promoted(a, b)
     return record(
@@ -108,6 +115,7 @@ def minimum(a: Tensor, b: Tensor) -> Tensor:
     )
 
 
+@operation
 def where(condition: Tensor, a: Any = None, b: Any = None) -> Any:
     """`a` where the condition holds and `b` elsewhere. Alone, the indexes where it holds."""
     C = array_of(condition)

@@ -52,6 +52,34 @@ def type_(x: Tensor, dtype: Any = None) -> Any:
     return to(x, dtype=by_name.get(dtype) or getattr(dtype, "dtype", dtype))
 
 
+def half(x: Tensor) -> Tensor:
+    return to(x, dtypes.float16)
+
+
+def float_(x: Tensor) -> Tensor:
+    return to(x, dtypes.float32)
+
+
+def double(x: Tensor) -> Tensor:
+    return to(x, dtypes.float64)
+
+
+def byte(x: Tensor) -> Tensor:
+    return to(x, dtypes.uint8)
+
+
+def int_(x: Tensor) -> Tensor:
+    return to(x, dtypes.int32)
+
+
+def long(x: Tensor) -> Tensor:
+    return to(x, dtypes.int64)
+
+
+def bool_(x: Tensor) -> Tensor:
+    return to(x, dtypes.bool_)
+
+
 def detach(x: Tensor) -> Tensor:
     """The same memory, with no history."""
     result = wrap(x.array)
@@ -70,13 +98,47 @@ def numpy(x: Tensor, *, force: bool = False) -> np.ndarray:
 
 
 def item(x: Tensor) -> Any:
-    if x.array.size != 1:
-        raise RuntimeError(
-            f"A tensor with {x.array.size} elements cannot be converted to one number. "
-            "Use tolist(), or reduce it first with sum(), mean(), any() or all()."
-        )
-    return x.array.item()
+    return _only_element(x, RuntimeError)
 
 
 def tolist(x: Tensor) -> Any:
     return x.array.tolist()
+
+
+# ---- What Python and NumPy call
+
+
+def to_bool(x: Tensor) -> bool:
+    return bool(item(x))
+
+
+def to_int(x: Tensor) -> int:
+    return int(_only_element(x, ValueError))
+
+
+def to_float(x: Tensor) -> float:
+    return float(_only_element(x, ValueError))
+
+
+def to_index(x: Tensor) -> int:
+    if x.is_floating_point() or x.numel() != 1:
+        raise TypeError("Only an integer tensor with one element can be used as an index.")
+    return int(item(x))
+
+
+def to_array(x: Tensor, dtype: Any = None, copy: Any = None) -> np.ndarray:
+    return np.array(numpy(x), dtype, copy=copy)
+
+
+def from_numpy_result(x: Tensor, result: np.ndarray, *context: Any) -> Tensor:
+    """What np.sin(x) returns: a tensor again, as in torch."""
+    return wrap(move(result, array_module(x.array)))
+
+
+def _only_element(x: Tensor, error: type[Exception]) -> Any:
+    if x.array.size != 1:
+        raise error(
+            f"A tensor with {x.array.size} elements cannot be converted to one number. "
+            "Use tolist(), or reduce it first with sum(), mean(), any() or all()."
+        )
+    return x.array.item()

@@ -5,14 +5,17 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scratchml import autograd
+from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import RESULT, record, wrap
-from scratchml.autograd.operands import array_of, axes_of, axis_of, numpy_spelling
+from scratchml.autograd.operands import array_of, axes_of, axis_of
 from scratchml.autograd.ops.arithmetic import maximum, minimum
 from scratchml.backend import Array, array_module
 from scratchml.numerics.sums import spread
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
+
+_EMPTY = "An empty tensor has no largest or smallest element."
 
 
 class _Pair(NamedTuple):
@@ -29,17 +32,17 @@ class Chosen(_Pair):
         return f"torch.return_types.{self.name}(\nvalues={self[0]!r},\nindices={self[1]!r})"
 
 
-@numpy_spelling
+@operation
 def argmax(x: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
     return wrap(array_of(x).argmax(axis=_axis(x, dim), keepdims=keepdim))
 
 
-@numpy_spelling
+@operation
 def argmin(x: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
     return wrap(array_of(x).argmin(axis=_axis(x, dim), keepdims=keepdim))
 
 
-@numpy_spelling
+@operation
 def max(x: Tensor, dim: Any = None, keepdim: bool = False) -> Any:
     """The largest element; along `dim`, values and indices; with a tensor, the larger of each."""
     if dim is None:
@@ -49,7 +52,7 @@ def max(x: Tensor, dim: Any = None, keepdim: bool = False) -> Any:
     return _chosen("Max", x, argmax(x, dim, True).array, dim, keepdim)
 
 
-@numpy_spelling
+@operation
 def min(x: Tensor, dim: Any = None, keepdim: bool = False) -> Any:
     if dim is None:
         return amin(x)
@@ -58,17 +61,17 @@ def min(x: Tensor, dim: Any = None, keepdim: bool = False) -> Any:
     return _chosen("Min", x, argmin(x, dim, True).array, dim, keepdim)
 
 
-@numpy_spelling
+@operation
 def amax(x: Tensor, dim: Any = None, keepdim: bool = False) -> Tensor:
     return _shared_among_ties("MaxBackward1", array_of(x).max, x, dim, keepdim)
 
 
-@numpy_spelling
+@operation
 def amin(x: Tensor, dim: Any = None, keepdim: bool = False) -> Tensor:
     return _shared_among_ties("MinBackward1", array_of(x).min, x, dim, keepdim)
 
 
-@numpy_spelling
+@operation
 def argsort(x: Tensor, dim: int = -1, descending: bool = False, stable: bool = True) -> Tensor:
     """Equal values keep their order, and NaN counts as the largest."""
     X = array_of(x)
@@ -79,12 +82,12 @@ def argsort(x: Tensor, dim: int = -1, descending: bool = False, stable: bool = T
     return wrap(X.shape[axis] - 1 - xp.flip(backwards, axis=axis))
 
 
-@numpy_spelling
+@operation
 def sort(x: Tensor, dim: int = -1, descending: bool = False, stable: bool = True) -> Chosen:
     return _chosen("Sort", x, argsort(x, dim, descending).array, dim, keepdim=True)
 
 
-@numpy_spelling
+@operation
 def topk(x: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True) -> Chosen:
     axis = axis_of(dim, array_of(x).ndim)
     if not 0 <= k <= x.shape[axis]:
@@ -98,6 +101,8 @@ def topk(x: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = 
 
 def _chosen(name: str, x: Tensor, index: Array, dim: int, keepdim: bool) -> Chosen:
     X = x.array
+    if not X.ndim:  # the one element is its own maximum
+        return _chosen(name, x[None], index[None], 0, keepdim=False)
     xp, axis, shape = array_module(X), axis_of(dim, X.ndim), X.shape
 
     def rule(grad: Array) -> Array:
@@ -114,9 +119,9 @@ def _chosen(name: str, x: Tensor, index: Array, dim: int, keepdim: bool) -> Chos
 
 def _shared_among_ties(name: str, reduce: Any, x: Tensor, dim: Any, keepdim: bool) -> Tensor:
     X = x.array
-    if not X.size:
-        raise RuntimeError("An empty tensor has no largest or smallest element.")
     axes = axes_of(dim, X.ndim)
+    if not all(X.shape[axis] for axis in axes):
+        raise RuntimeError(_EMPTY)
     Y = reduce(axis=axes, keepdims=keepdim)
 
     def rule(grad: Array) -> Array:
@@ -127,4 +132,7 @@ def _shared_among_ties(name: str, reduce: Any, x: Tensor, dim: Any, keepdim: boo
 
 
 def _axis(x: Tensor, dim: int | None) -> int | None:
-    return None if dim is None else axis_of(dim, x.ndim)
+    axis = None if dim is None else axis_of(dim, x.ndim)
+    if not (x.numel() if axis is None or not x.ndim else x.shape[axis]):
+        raise IndexError(_EMPTY)
+    return axis if x.ndim else None

@@ -17,8 +17,7 @@ from scratchml.autograd.dtypes import KIND_RANK
 from scratchml.autograd.engine import quiet, record, source_of
 from scratchml.autograd.grad_mode import recording
 from scratchml.autograd.operands import on_one_device, promoted
-from scratchml.autograd.ops import arithmetic, comparisons, elementwise, indexing
-from scratchml.autograd.ops.shapes import clone
+from scratchml.autograd.ops import arithmetic, comparisons, elementwise, indexing, shapes
 from scratchml.backend import array_module, move
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ def edit(x: Tensor, operation: Callable[..., Tensor], *others: Any) -> Tensor:
             "operation. To update a parameter, do it inside `with torch.no_grad():`."
         )
     # The rules will need the old values, which are about to be overwritten.
-    old = [clone(t) if getattr(t, "_version", None) is x._version else t for t in (x, *others)]
+    old = [t.clone() if getattr(t, "_version", None) is x._version else t for t in (x, *others)]
     new = operation(*old)
     _write(x, new)
     new = new.to(x.dtype)
@@ -98,16 +97,33 @@ def scatter_(x: Tensor, dim: int, index: Tensor, src: Any = None, *, value: Any 
     return edit(x, indexing.scatter, dim, index, value if src is None else src)
 
 
-def copy_(x: Tensor, source: Tensor, non_blocking: bool = False) -> Tensor:
-    return edit(x, _replaced, source)
+def copy_(x: Tensor, src: Any, non_blocking: bool = False) -> Tensor:
+    return edit(x, _replaced, _as_tensor(src, x))
 
 
 def fill_(x: Tensor, value: Any) -> Tensor:
-    return copy_(x, _as_tensor(value, x))
+    return copy_(x, value)
 
 
 def zero_(x: Tensor) -> Tensor:
     return fill_(x, 0)
+
+
+def unsqueeze_(x: Tensor, dim: int) -> Tensor:
+    return _rearrange(x, shapes.unsqueeze, dim)
+
+
+def squeeze_(x: Tensor, dim: Any = None) -> Tensor:
+    return _rearrange(x, shapes.squeeze, dim)
+
+
+def t_(x: Tensor) -> Tensor:
+    return _rearrange(x, shapes.t)
+
+
+def resize_(x: Tensor, *shape: Any) -> Tensor:
+    """Unlike torch's, this cannot add elements or drop them."""
+    return _rearrange(x, shapes.reshape, *shape)
 
 
 @quiet
@@ -140,6 +156,15 @@ def _update(x: Tensor, operation: Callable[..., Tensor], ufunc: str, other: Any)
     _check_writable(x)
     getattr(array_module(X), ufunc)(X, B, out=X)
     x._version.count += 1
+    return x
+
+
+def _rearrange(x: Tensor, operation: Callable[..., Tensor], *arguments: Any) -> Tensor:
+    """Give `x` the shape of `operation(x)`. No value changes."""
+    if source_of(x) is not None:
+        name = operation.__name__
+        raise RuntimeError(f"A tensor that requires grad keeps its shape. Write x = x.{name}(...).")
+    x.array = operation(x, *arguments).array
     return x
 
 

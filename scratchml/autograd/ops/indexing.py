@@ -13,8 +13,9 @@ import numpy as np
 
 from scratchml import autograd
 from scratchml.autograd.aliasing import scatter_add
+from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import record, wrap
-from scratchml.autograd.operands import array_of, axis_of, numpy_spelling, on_one_device
+from scratchml.autograd.operands import array_of, axis_of, on_one_device
 from scratchml.autograd.ops.shapes import record_view
 from scratchml.backend import Array, array_module, move, on_gpu
 
@@ -48,7 +49,7 @@ def sliced(x: Tensor, slices: tuple) -> Tensor:
     return record_view(name, x, x.array[slices], rule)
 
 
-@numpy_spelling
+@operation
 def gather(x: Tensor, dim: int, index: Tensor) -> Tensor:
     """For dim=1: result[i, j] = x[i, index[i, j]]."""
     X = array_of(x)
@@ -58,7 +59,7 @@ def gather(x: Tensor, dim: int, index: Tensor) -> Tensor:
     )
 
 
-@numpy_spelling
+@operation
 def scatter(x: Tensor, dim: int, index: Tensor, src: Any = None, *, value: Any = None) -> Tensor:
     """For dim=1: a copy of x with result[i, index[i, j]] = src[i, j]."""
     positions = _positions_along(array_of(x), dim, index)
@@ -71,9 +72,11 @@ def scatter(x: Tensor, dim: int, index: Tensor, src: Any = None, *, value: Any =
     return overwritten("Scatter", x, positions, src)
 
 
-def nonzero(x: Tensor) -> Tensor:
+@operation
+def nonzero(x: Tensor, *, as_tuple: bool = False) -> Any:
     xp = array_module(array_of(x))
-    return wrap(xp.stack(xp.nonzero(x.array), axis=1))
+    indexes = xp.nonzero(x.array)
+    return tuple(map(wrap, indexes)) if as_tuple else wrap(xp.stack(indexes, axis=1))
 
 
 def overwritten(name: str, x: Tensor, positions: Array, source: Tensor) -> Tensor:
@@ -140,6 +143,8 @@ def _index(part: Any) -> Any:
         raise IndexError(
             f"An index must hold integers or booleans, not {index.dtype}. Use .long()."
         )
+    if index.dtype == np.uint8 and isinstance(part, autograd.Tensor):  # torch's old form of mask
+        index = index != 0
     if index.dtype.kind == "b":
         return index
     return index.astype(np.int64, copy=False) if index.ndim else int(index)
@@ -167,6 +172,8 @@ def _checked_picks(X: Array, picks: list[Any]) -> tuple:
 def _positions_along(X: Array, dim: int, index: Tensor) -> Array:
     """The flat positions in X that `gather` reads and `scatter` writes."""
     _, picks = on_one_device(X, array_of(index))
+    if not picks.ndim and X.ndim == 1:  # one label, on its way to a one-hot vector
+        return _positions_along(X, dim, index[None]).reshape(())
     axis = axis_of(dim, X.ndim)
     fits = all(m <= n for d, (m, n) in enumerate(zip(picks.shape, X.shape)) if d != axis)
     if picks.dtype.kind != "i" or picks.ndim != X.ndim or not fits:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from scratchml.autograd.engine import quiet, record
+from scratchml.autograd.calling import operation
+from scratchml.autograd.engine import record
 from scratchml.autograd.operands import array_of, check_broadcast, matching
 from scratchml.backend import Array
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 _NAMES = {(1, 1): "Dot", (2, 1): "Mv", (1, 2): "SqueezeBackward4", (2, 2): "Mm"}
 
 
-@quiet
+@operation
 def matmul(a: Tensor, b: Tensor) -> Tensor:
     A, B = matching("A matrix product", a, b)
     if not A.ndim or not B.ndim or A.shape[-1] != B.shape[-min(B.ndim, 2)]:
@@ -43,17 +44,28 @@ def matmul(a: Tensor, b: Tensor) -> Tensor:
     )
 
 
-def mm(a: Tensor, b: Tensor) -> Tensor:
-    return _product_of(2, "mm", a, b)
-
-
+@operation
 def dot(a: Tensor, b: Tensor) -> Tensor:
-    return _product_of(1, "dot", a, b)
+    return _product_of((1, 1), "dot", a, b)
 
 
-def _product_of(ndim: int, name: str, a: Tensor, b: Tensor) -> Tensor:
-    if array_of(a).ndim != ndim or array_of(b).ndim != ndim:
-        raise RuntimeError(
-            f"{name} needs two {ndim}-D tensors, not {a.ndim}-D and {b.ndim}-D. Use matmul."
-        )
+@operation
+def mv(a: Tensor, b: Tensor) -> Tensor:
+    return _product_of((2, 1), "mv", a, b)
+
+
+@operation
+def mm(a: Tensor, b: Tensor) -> Tensor:
+    return _product_of((2, 2), "mm", a, b)
+
+
+@operation
+def bmm(a: Tensor, b: Tensor) -> Tensor:
+    return _product_of((3, 3), "bmm", a, b)
+
+
+def _product_of(ndims: tuple[int, int], name: str, a: Tensor, b: Tensor) -> Tensor:
+    given = array_of(a).ndim, array_of(b).ndim
+    if given != ndims:
+        raise RuntimeError(f"{name} needs tensors of {ndims} dimensions, not {given}. Use matmul.")
     return matmul(a, b)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from scratchml.autograd.engine import RESULT, quiet, record
-from scratchml.autograd.operands import array_of, axes_of, axis_of, numpy_spelling
+from scratchml.autograd.calling import operation
+from scratchml.autograd.engine import RESULT, record
+from scratchml.autograd.operands import array_of, axes_of, axis_of
 from scratchml.autograd.ops import extremes
 from scratchml.backend import Array, array_module
 from scratchml.numerics import activations
@@ -18,8 +19,7 @@ if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
 
-@quiet
-@numpy_spelling
+@operation
 def sum(x: Tensor, dim: Any = None, keepdim: bool = False, *, dtype: Any = None) -> Tensor:
     x = x if dtype is None else x.to(dtype)
     X = array_of(x)
@@ -27,13 +27,12 @@ def sum(x: Tensor, dim: Any = None, keepdim: bool = False, *, dtype: Any = None)
     if X.dtype.kind == "f":
         Y = total(X, axes, keepdim)
     else:
-        Y = X.sum(axis=axes, dtype=np.int64, keepdims=keepdim)
+        Y = X.sum(axis=axes, dtype=np.int64 if dtype is None else X.dtype, keepdims=keepdim)
     name = "Sum" if dim is None else "SumBackward1"
     return record(name, Y, (x, lambda grad: spread(grad, axes, shape)))
 
 
-@quiet
-@numpy_spelling
+@operation
 def mean(x: Tensor, dim: Any = None, keepdim: bool = False, *, dtype: Any = None) -> Tensor:
     x = x if dtype is None else x.to(dtype)
     X = _floats(x, "mean")
@@ -44,8 +43,21 @@ def mean(x: Tensor, dim: Any = None, keepdim: bool = False, *, dtype: Any = None
     return record(name, Y, (x, lambda grad: spread(grad * (1 / max(n, 1)), axes, shape)))
 
 
-@quiet
-@numpy_spelling
+@operation
+def cumsum(x: Tensor, dim: int) -> Tensor:
+    """Running totals. An element is in every total from its own onward."""
+    X = array_of(x)
+    xp, axis = array_module(X), axis_of(dim, X.ndim)
+
+    def totals(A: Array) -> Array:
+        if A.dtype.kind != "f":
+            return A.cumsum(axis=axis, dtype=np.int64)
+        return A.cumsum(axis=axis, dtype=np.float64).astype(A.dtype)
+
+    return record("Cumsum", totals(X), (x, lambda grad: xp.flip(totals(xp.flip(grad, axis)), axis)))
+
+
+@operation
 def var(
     x: Tensor,
     dim: Any = None,
@@ -64,8 +76,7 @@ def var(
     )
 
 
-@quiet
-@numpy_spelling
+@operation
 def std(
     x: Tensor,
     dim: Any = None,
@@ -84,8 +95,7 @@ def std(
     return record("Std", Y.astype(x.array.dtype), (x, rule))
 
 
-@quiet
-@numpy_spelling
+@operation
 def norm(x: Tensor, p: float | str = 2, dim: Any = None, keepdim: bool = False) -> Tensor:
     """(Σ |x|ᵖ)^(1/p), summed in float64 so that large float32 values do not overflow."""
     X = _floats(x, "norm")
@@ -103,8 +113,7 @@ def norm(x: Tensor, p: float | str = 2, dim: Any = None, keepdim: bool = False) 
     return record("LinalgVectorNorm", Y.astype(X.dtype), (x, rule, x))
 
 
-@quiet
-@numpy_spelling
+@operation
 def softmax(x: Tensor, dim: int) -> Tensor:
     """∂yᵢ/∂xⱼ = yᵢ·(δᵢⱼ − yⱼ), so ∂x = y·(grad − Σ grad·y)."""
     X = _floats(x, "softmax")
@@ -117,8 +126,7 @@ def softmax(x: Tensor, dim: int) -> Tensor:
     )
 
 
-@quiet
-@numpy_spelling
+@operation
 def log_softmax(x: Tensor, dim: int) -> Tensor:
     """y = x − log Σ eˣ, so ∂x = grad − softmax(x)·Σ grad."""
     X = _floats(x, "log_softmax")

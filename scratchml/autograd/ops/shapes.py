@@ -7,17 +7,11 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from scratchml.autograd.calling import operation
 from scratchml.autograd.dtypes import result_type
 from scratchml.autograd.engine import record
 from scratchml.autograd.grad_mode import recording
-from scratchml.autograd.operands import (
-    array_of,
-    axes_of,
-    axis_of,
-    numpy_spelling,
-    on_one_device,
-    shape_of,
-)
+from scratchml.autograd.operands import array_of, axes_of, axis_of, on_one_device, shape_of
 from scratchml.backend import Array, array_module
 
 if TYPE_CHECKING:
@@ -34,11 +28,16 @@ def record_view(name: str, x: Tensor, Y: Array, rule: Callable[[Array], Array]) 
     return view
 
 
+@operation
 def reshape(x: Tensor, *shape: Any) -> Tensor:
     """The same elements in a new shape: a view if their layout allows it, or else a copy."""
-    return _reshaped("View", x, shape_of(shape))
+    shape = shape_of(shape)
+    if min(shape, default=0) < -1:
+        raise RuntimeError(f"shape {list(shape)} is invalid: the only negative size is -1.")
+    return _reshaped("View", x, shape)
 
 
+@operation
 def view(x: Tensor, *shape: Any) -> Tensor:
     """Like `reshape`, but an edit of the result is sure to reach `x`."""
     result = reshape(x, *shape)
@@ -53,32 +52,32 @@ def view(x: Tensor, *shape: Any) -> Tensor:
     return result
 
 
-def view_as(x: Tensor, other: Tensor) -> Tensor:
-    return view(x, other.shape)
-
-
+@operation
 def flatten(x: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     shape = array_of(x).shape
     start, stop = axis_of(start_dim, len(shape)), axis_of(end_dim, len(shape)) + 1
+    if start >= stop:
+        raise RuntimeError(f"flatten needs start_dim ≤ end_dim, not {start_dim} and {end_dim}.")
     if len(shape) and stop - start == 1:
         return x
     return _reshaped("View", x, (*shape[:start], math.prod(shape[start:stop]), *shape[stop:]))
 
 
-@numpy_spelling
+@operation
 def squeeze(x: Tensor, dim: Any = None) -> Tensor:
     axes = axes_of(dim, array_of(x).ndim)
     shape = tuple(n for axis, n in enumerate(x.array.shape) if n != 1 or axis not in axes)
     return _reshaped("Squeeze" if dim is None else "SqueezeBackward1", x, shape)
 
 
-@numpy_spelling
+@operation
 def unsqueeze(x: Tensor, dim: int) -> Tensor:
     shape = array_of(x).shape
     axis = axis_of(dim, len(shape) + 1)
     return _reshaped("Unsqueeze", x, (*shape[:axis], 1, *shape[axis:]))
 
 
+@operation
 def permute(x: Tensor, *dims: Any) -> Tensor:
     axes = axes_of(shape_of(dims), array_of(x).ndim)
     if sorted(axes) != list(range(x.ndim)):
@@ -87,11 +86,13 @@ def permute(x: Tensor, *dims: Any) -> Tensor:
     return record_view("Permute", x, x.array.transpose(axes), lambda grad: grad.transpose(back))
 
 
+@operation
 def transpose(x: Tensor, dim0: int, dim1: int) -> Tensor:
     i, j = axis_of(dim0, array_of(x).ndim), axis_of(dim1, x.ndim)
     return record_view("Transpose", x, x.array.swapaxes(i, j), lambda grad: grad.swapaxes(i, j))
 
 
+@operation
 def t(x: Tensor) -> Tensor:
     if array_of(x).ndim > 2:
         raise RuntimeError(f"t() needs at most 2 dimensions, not {x.ndim}. Use transpose(i, j).")
@@ -108,6 +109,7 @@ def expand(x: Tensor, *sizes: Any) -> Tensor:
     return record_view("Expand", x, array_module(X).broadcast_to(X, shape), lambda grad: grad)
 
 
+@operation
 def clone(x: Tensor) -> Tensor:
     return record("Clone", array_of(x).copy(order="C"), (x, lambda grad: grad))
 
@@ -116,20 +118,23 @@ def contiguous(x: Tensor) -> Tensor:
     return x if x.array.flags.c_contiguous else clone(x)
 
 
-@numpy_spelling
+@operation
 def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     # An empty tensor([]) is a common starting point for a loop that appends, and joins anything.
     return _joined("Cat", [x for x in tensors if array_of(x).shape != (0,)] or tensors, dim)
 
 
-@numpy_spelling
+@operation
 def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     return _joined("Stack", [unsqueeze(x, dim) for x in tensors], dim)
 
 
 def _joined(name: str, tensors: Sequence[Tensor], dim: int) -> Tensor:
     arrays = on_one_device(*(x.array for x in tensors))
-    axis = axis_of(dim, arrays[0].ndim) if arrays else 0
+    if not arrays:
+        kind = ValueError if name == "Cat" else RuntimeError
+        raise kind(f"{name.lower()} needs at least one tensor, but the list is empty.")
+    axis = axis_of(dim, arrays[0].ndim)
     rest = {(X.ndim, X.shape[:axis], X.shape[axis + 1 :]) for X in arrays}
     if len(rest) != 1 or not arrays[0].ndim:
         raise RuntimeError(

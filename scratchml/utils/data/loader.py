@@ -68,9 +68,8 @@ class DataLoader:
             for start in range(0, len(order), size)
         )
         if self.shuffle and self.generator is not None:
-            self.generator.words(
-                len(self.dataset) - 1
-            )  # torch ends with a shuffle that it discards
+            # torch ends with a shuffle that it discards.
+            self.generator.words(len(self.dataset) - 1)
 
     def _order(self) -> np.ndarray:
         n = len(self.dataset)
