@@ -26,7 +26,7 @@ from scratchml.linear_model.base import LinearClassifier
 from scratchml.numerics import losses
 from scratchml.numerics.activations import log_softmax, softmax
 from scratchml.numerics.newton.design import Design, Intercept, make_design
-from scratchml.numerics.newton.edges import counted_rows, warn_unconverged
+from scratchml.numerics.newton.edges import counted_rows, warn_if_unconverged
 from scratchml.numerics.newton.hessian import OneScoreHessian, SoftmaxHessian
 from scratchml.numerics.newton.objective import Objective, Point
 from scratchml.numerics.newton.smooth import minimise_smooth
@@ -135,8 +135,7 @@ class LogisticRegression(LinearClassifier):
         minimise = minimise_sparse if l1 else minimise_smooth
         with progress_bar(None, "LogisticRegression", self.verbose) as bar:
             solution = minimise(F, self._start(F), self.tol, self.max_iter, bar.update)
-        if not solution.converged:
-            warn_unconverged(self)
+        warn_if_unconverged(self, [solution])
 
         coef, bias = map(to_host, design.to_model(solution.point.u))
         if len(classes) > 2:  # only their differences matter, so make them sum to zero

@@ -27,7 +27,7 @@ from scratchml.exceptions import InvalidParameterError
 from scratchml.linear_model.base import LinearClassifier, LinearRegressor
 from scratchml.numerics.losses import squared_epsilon_insensitive, squared_hinge
 from scratchml.numerics.newton.design import Design, Intercept, make_design
-from scratchml.numerics.newton.edges import counted_rows, warn_unconverged
+from scratchml.numerics.newton.edges import counted_rows, warn_if_unconverged
 from scratchml.numerics.newton.hessian import OneScoreHessian
 from scratchml.numerics.newton.objective import Objective, Point, Solution
 from scratchml.numerics.newton.sparse import minimise_sparse
@@ -36,6 +36,8 @@ from scratchml.svm.linear_corners import minimise_cornered
 from scratchml.svm.linear_stages import minimise_in_stages
 from scratchml.validation import as_sample_weight, as_targets, encode_labels, weight_of_classes
 from scratchml.validation import parameters as rules
+
+STRICTER = 0.1  # scikit-learn ends closer to the minimum for an SVM's `tol` than for others'
 
 SHARED_RULES = {
     "tol": rules.POSITIVE,
@@ -122,6 +124,7 @@ class LinearSVC(LinearClassifier):
                 solutions.append(self._separate(design, is_one, own_cost))
                 bar.update()
 
+        warn_if_unconverged(self, solutions)
         self.classes_ = classes
         _store(self, design, solutions)
         return self
@@ -144,8 +147,8 @@ class LinearSVC(LinearClassifier):
             return minimise_cornered(design, y, cost, bounds, 0, self.tol, self.max_iter)
         F = Objective(design, y, cost, squared_hinge, _parabola_hessian)
         if self.penalty == "l1":
-            return minimise_sparse(F, F.at_zero(), self.tol / 10, self.max_iter)
-        return minimise_in_stages(F, self.tol / 10, self.max_iter)
+            return minimise_sparse(F, F.at_zero(), STRICTER * self.tol, self.max_iter)
+        return minimise_in_stages(F, STRICTER * self.tol, self.max_iter)
 
 
 class LinearSVR(LinearRegressor):
@@ -196,6 +199,7 @@ class LinearSVR(LinearRegressor):
         design = _design(self, X, cost, l1=0, allow_float32=False)  # y may need all its digits
         with progress_bar(None, "LinearSVR", self.verbose) as bar:
             solution = self._regress(design, y[None], cost, bar.update)
+        warn_if_unconverged(self, [solution])
         _store(self, design, [solution])
         self.coef_ = self.coef_[0]
         return self
@@ -211,7 +215,7 @@ class LinearSVR(LinearRegressor):
             return minimise_cornered(design, y, cost, (-1, 1), epsilon, tol, self.max_iter, on_step)
         loss = functools.partial(squared_epsilon_insensitive, epsilon=epsilon)
         F = Objective(design, y, cost, loss, _parabola_hessian)
-        return minimise_in_stages(F, tol / 10, self.max_iter, on_step)
+        return minimise_in_stages(F, STRICTER * tol, self.max_iter, on_step)
 
 
 def _design(model: Any, X: Array, cost: Array, l1: float, allow_float32: bool) -> Design:
@@ -224,8 +228,6 @@ def _design(model: Any, X: Array, cost: Array, l1: float, allow_float32: bool) -
 
 
 def _store(model: Any, design: Design, solutions: list[Solution]) -> None:
-    if not all(solution.converged for solution in solutions):
-        warn_unconverged(model)
     u = array_module(design.table).concatenate([solution.point.u for solution in solutions])
     model.coef_, intercept = (to_host(part).copy() for part in design.to_model(u))
     model.intercept_ = intercept if model.fit_intercept else 0.0

@@ -36,7 +36,8 @@ class RoundedLoss(NamedTuple):
     guess: Array  # α₀
     sigma: float
 
-    def __call__(self, z: Array, y: Array) -> tuple[Array, Array]:
+    def at(self, z: Array, y: Array) -> tuple[Array, Array]:
+        """The rounded loss, and its slope −α."""
         xp = array_module(z)
         residual = y - z
         alpha = self.guess + self.sigma * residual
@@ -49,6 +50,7 @@ class RoundedLoss(NamedTuple):
         return alpha * residual - self.epsilon * abs(alpha) if self.epsilon else alpha * residual
 
     def unrounded(self, residual: Array) -> Array:
+        """The true loss. Left free, α goes to one end of its range, or to 0."""
         xp = array_module(residual)
         ends = xp.maximum(self.earned(self.low, residual), self.earned(self.high, residual))
         return xp.maximum(ends, 0)
@@ -75,7 +77,7 @@ def minimise_cornered(
     xp = array_module(y)
     sigma = 0.5 / (float(abs(y).max()) or 1)  # at first the parabola spans every residual
     loss = RoundedLoss(*bounds, epsilon, xp.zeros_like(y), sigma)
-    F = Objective(design, y, cost, loss, loss.hessian)
+    F = Objective(design, y, cost, loss.at, loss.hessian)
     point, n_iter, converged = minimise_in_stages(F, tol, max_iter, on_step)
     rounding = 1e-14 * float(abs(y[0]) @ cost)
     while True:
@@ -87,6 +89,6 @@ def minimise_cornered(
             return Solution(point, n_iter, is_done)
 
         loss = loss._replace(guess=alpha, sigma=min(GROWTH * loss.sigma, 1e12 * sigma))
-        F = Objective(design, y, cost, loss, loss.hessian)
+        F = Objective(design, y, cost, loss.at, loss.hessian)
         start = F.at(point.u, point.scores)
         point, n_iter, converged = minimise_smooth(F, start, tol, max_iter, on_step, n_iter)

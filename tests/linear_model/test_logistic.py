@@ -143,6 +143,17 @@ def test_large_and_wide_tables_reach_the_optimum(n_classes, n, d, correlated):
     assert objective(default, X, y) <= objective(oracle.LogisticRegression().fit(X, y), X, y)
 
 
+def test_confident_rows_can_leave_the_products_without_moving_the_optimum():
+    X, y = load_digits(return_X_y=True)
+    default, tight = (LogisticRegression(tol=tol).fit(X / 4, y) for tol in (1e-4, 1e-9))
+    assert objective(default, X / 4, y) == pytest.approx(objective(tight, X / 4, y), rel=1e-5)
+
+
+def test_verbose_draws_a_progress_bar(capsys):
+    LogisticRegression(verbose=1).fit(*problem(2))
+    assert "LogisticRegression" in capsys.readouterr().err
+
+
 def test_a_strong_l1_penalty_leaves_only_the_class_rates():
     X, y = problem(3)
     model = LogisticRegression(l1_ratio=1, C=1e-4).fit(X, y)

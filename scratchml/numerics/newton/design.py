@@ -41,6 +41,7 @@ class Design(NamedTuple):
     axes: Array | None  # V, for the leading columns
     centre: Array  # (d,): μ
     intercept: Intercept
+    is_tame: bool  # see `_is_tame`
 
     def to_model(self, u: Array) -> tuple[Array, Array]:
         """The weights (k, d) and intercepts (k,) that the rows of u stand for, in float64."""
@@ -73,18 +74,16 @@ def make_design(
     # float32 halves the time of every product, but only tame data can afford it.
     try_float32 = allow_float32 and l2 > 0 and not l1 and X.size > SMALL_TABLE
     A, squares = _centred(X, centre, intercept.value, np.float32 if try_float32 else np.float64)
-    is_tame = X.size > SMALL_TABLE and _is_tame(to_host(squares), l2 / cost)
+    is_tame = _is_tame(to_host(squares[:n_penalised]), l2 / cost)
     if try_float32 and not is_tame:
         del A
         A, squares = _centred(X, centre, intercept.value, np.float64)
     _check_range(squares)
 
     axes = None  # ‖w‖₁ does change under a rotation, so an L1 penalty rules one out
-    if not l1 and min(n, d) <= MOST_AXES and not (is_tame and is_round(A)):
-        # How long each column's rounding error may be: that of storing it, and our own.
-        stored = 2.0**-24 if X.dtype == np.float32 and not l2 else 2.0**-53
-        noise = (stored + 1e-14) * xp.sqrt(squares)
-        noise[:d] += stored * n**0.5 * abs(centre)
+    if not l1 and min(n, d) <= MOST_AXES and not (is_tame and X.size > SMALL_TABLE and is_round(A)):
+        # With no penalty nothing else would stop the fit from chasing float32's rounding.
+        noise = _rounding(squares, centre * n**0.5, np.float64 if l2 else X.dtype)
         axes = principal_axes(A[:, :n_penalised], l2 / cost, noise[:n_penalised])
         A = rotate(A, axes)
         squares, n_penalised = _column_squares(A), axes.shape[1]
@@ -95,14 +94,25 @@ def make_design(
     A *= unit.astype(A.dtype)
     ridge = (l2 * penalised * unit * unit + is_empty).astype(A.dtype)
     spread = (squares / n * unit * unit).astype(A.dtype)
-    return Design(A, ridge, l1 * penalised * unit, spread, unit, axes, centre, intercept)
+    return Design(A, ridge, l1 * penalised * unit, spread, unit, axes, centre, intercept, is_tame)
 
 
 def _is_tame(squares: np.ndarray, penalty: float) -> bool:
     """Whether no column dwarfs the others, and the penalty keeps the valley from being thin."""
     largest_first = np.sort(squares)[::-1]
-    is_even = largest_first[0] <= 1e3 * largest_first[1 + len(squares) // 4]
-    return bool(is_even and squares.sum() < 1e9 * penalty)
+    typical = largest_first[(len(squares) + 2) // 4]  # pixels at the border are often blank
+    return bool(largest_first[0] / 1e3 <= typical and squares.sum() < 1e9 * penalty)
+
+
+def _rounding(squares: Array, offsets: Array, dtype: Any) -> Array:
+    """How long each column's rounding error may be: that of storing it in `dtype`, and our own.
+
+    Centring does not shrink the first kind, so the length of what was taken away counts too.
+    """
+    stored = 2.0**-24 if dtype == np.float32 else 2.0**-53
+    noise = (stored + 1e-14) * squares**0.5
+    noise[:-1] += stored * abs(offsets)
+    return noise
 
 
 def _centred(X: Array, centre: Array, last: float, dtype: Any) -> tuple[Array, Array]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from scratchml.backend import Array, array_module
 from scratchml.exceptions import ConvergenceWarning
+from scratchml.numerics.newton.objective import Solution
 
 
 def counted_rows(
@@ -21,10 +22,11 @@ def counted_rows(
     return (X, y, cost) if len(counted) == len(X) else (X[counted], y[counted], cost[counted])
 
 
-def warn_unconverged(model: Any) -> None:
-    warnings.warn(
-        f"{type(model).__name__} did not converge in max_iter={model.max_iter} Newton steps. "
-        "Raise max_iter, or make the problem easier: lower C, or scale the features.",
-        ConvergenceWarning,
-        stacklevel=4,
-    )
+def warn_if_unconverged(model: Any, solutions: list[Solution]) -> None:
+    if not all(solution.converged for solution in solutions):
+        warnings.warn(
+            f"{type(model).__name__} did not converge in max_iter={model.max_iter} Newton steps. "
+            "Raise max_iter, or make the problem easier: lower C, or scale the features.",
+            ConvergenceWarning,
+            stacklevel=4,
+        )

@@ -14,7 +14,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 
 from scratchml.backend import Array, array_module
-from scratchml.numerics.blocks import row_blocks
+from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.numerics.newton.design import Design
 
 DAMPING = 1e-14  # added to the diagonal, in proportion, so that a flat direction is still solvable
@@ -26,8 +26,11 @@ Operator: TypeAlias = Callable[[Array], Array]
 class Hessian(Protocol):
     rows: Array  # the rows of A that have any curvature
 
-    def operators(self) -> tuple[Operator, Operator]:
-        """v ↦ H·v, and a cheap function that is close to v ↦ H⁻¹·v. v has shape (k, p)."""
+    def product(self) -> Operator:
+        """The function v ↦ H·v, for v of shape (k, p)."""
+
+    def rough_inverse(self) -> Operator:
+        """A cheap function that is close to v ↦ H⁻¹·v."""
 
     def matrix(self, weights: Array | None = None) -> Array:
         """H itself, damped. `weights` picks some rows and columns, as indexes into u.ravel()."""
@@ -43,10 +46,12 @@ class OneScoreHessian:
         if len(curved) < 0.7 * len(h):
             self.rows, self.h = self.rows.take(curved, axis=0), h[curved]
 
-    def operators(self) -> tuple[Operator, Operator]:
-        rows, h, ridge = self.rows, self.h, self.design.ridge
-        diagonal = h.sum() * self.design.spread + ridge + DAMPING
-        return lambda v: (v @ rows.T * h) @ rows + ridge * v, lambda v: v / diagonal
+    def product(self) -> Operator:
+        return lambda v: (v @ self.rows.T * self.h) @ self.rows + self.design.ridge * v
+
+    def rough_inverse(self) -> Operator:
+        diagonal = self.h.sum() * self.design.spread + self.design.ridge + DAMPING
+        return lambda v: v / diagonal
 
     def matrix(self, weights: Array | None = None) -> Array:
         xp = array_module(self.h)
@@ -71,43 +76,50 @@ class SoftmaxHessian:
     def __init__(self, design: Design, cost: Array, p: Array) -> None:
         self.design, self.rows, self.cost, self.p = design, design.table, cost, p
 
-    def operators(self) -> tuple[Operator, Operator]:
+    def product(self) -> Operator:
         xp = array_module(self.p)
-        rows, p, cp = self._doubtful_rows()
-        spread, ridge = self.design.spread, self.design.ridge
+        kept = self._doubtful_rows()
+        rows = self.rows if len(kept) == len(self.rows) else self.rows.take(kept, axis=0)
+        # A product reads the table twice. Taken in small blocks, the second reading is from cache.
+        row_bytes, blocks = rows[0].nbytes, []
+        for block in row_blocks(len(rows), row_bytes, xp, max(MIB // 4, 64 * row_bytes)):
+            p = self.p.take(kept[block], axis=1)
+            blocks.append((rows[block], p, self.cost[kept[block]] * p))
 
         def times(v: Array) -> Array:
-            change = v @ rows.T
-            change -= (p * change).sum(axis=0)
-            change *= cp
-            return change @ rows + ridge * v
+            result, columns = self.design.ridge * v, v.T.copy()
+            for rows, p, cp in blocks:
+                change = (rows @ columns).T.copy()  # (k, rows): how the scores move along v
+                change -= (p * change).sum(axis=0)
+                result += (cp * change) @ rows
+            return result
 
-        # If all rows shared one h, H would be diagonal on its eigenvectors. The flat one, which
-        # raises every score alike, is lifted to the top of the spectrum and left out.
-        between = (cp @ p.T) * (1 - xp.eye(len(p), dtype=p.dtype))
+        return times
+
+    def rough_inverse(self) -> Operator:
+        """If all rows shared one h, H would be diagonal once the classes are mixed by its axes."""
+        xp, k = array_module(self.p), len(self.p)
+        between = (self.cost * self.p) @ self.p.T * (1 - xp.eye(k, dtype=self.p.dtype))
         total = xp.diag(between.sum(axis=1)) - between  # Σ hᵢ, each of whose rows adds up to zero
-        values, mixes = xp.linalg.eigh(total + 2 * total.trace() / len(p) + DAMPING)
+        # Raising every score alike changes nothing. Lift that axis to the top, and leave it out.
+        values, mixes = xp.linalg.eigh(total + 2 * total.trace() / k + DAMPING)
         values, mixes = abs(values[:-1, None]), mixes[:, :-1]
-        diagonal = values * spread + ridge + DAMPING
-        return times, lambda v: mixes @ (mixes.T @ v / diagonal)
+        diagonal = values * self.design.spread + self.design.ridge + DAMPING
+        return lambda v: mixes @ (mixes.T @ v / diagonal)
 
-    def _doubtful_rows(self) -> tuple[Array, Array, Array]:
-        """Rows of A, p and c·p. A row that is classified with confidence has almost no curvature.
+    def _doubtful_rows(self) -> Array:
+        """A row that is classified with confidence has almost no curvature.
 
         Leaving those out saves a third of the time on images. It blurs only the step, not the
-        gradient, so we allow it where float32 has shown that the last digits are not wanted.
+        gradient, so we allow it where float32 shows that the last digits are not wanted.
         """
-        cp = self.cost * self.p
+        xp = array_module(self.p)
         if self.rows.dtype == np.float32:
-            doubt = (cp * (1 - self.p)).sum(axis=0)
-            kept = array_module(cp).flatnonzero(doubt >= 0.1 * doubt.mean())
-            if len(kept) < 0.8 * len(doubt):
-                return (
-                    self.rows.take(kept, axis=0),
-                    self.p.take(kept, axis=1),
-                    cp.take(kept, axis=1),
-                )
-        return self.rows, self.p, cp
+            doubt = self.cost * (self.p * (1 - self.p)).sum(axis=0)
+            doubtful = xp.flatnonzero(doubt >= 0.1 * doubt.mean())
+            if len(doubtful) < 0.8 * len(doubt):  # otherwise not worth a copy
+                return doubtful
+        return xp.arange(len(self.rows))
 
     def matrix(self, weights: Array | None = None) -> Array:
         xp = array_module(self.p)
@@ -130,7 +142,7 @@ class SoftmaxHessian:
 def _blocks(rows: Array, width: int) -> list[slice]:
     """Each block ends in width × width work, which only a block taller than that repays."""
     row_bytes = 8 * max(width, rows.shape[1])
-    return row_blocks(len(rows), row_bytes, array_module(rows), max(1 << 20, 16 * width * width))
+    return row_blocks(len(rows), row_bytes, array_module(rows), max(MIB, 16 * width * width))
 
 
 def _add_to_diagonal(H: Array, amounts: Array) -> None:

@@ -15,8 +15,6 @@ from collections.abc import Callable
 from scratchml.numerics.newton.objective import Objective, Point, Solution, inner, line_search
 from scratchml.numerics.newton.step import conjugate_gradients, price_of_solving, solve_exactly
 
-MANY_WEIGHTS = 1000
-
 
 def minimise_smooth(
     F: Objective,
@@ -45,17 +43,18 @@ def minimise_smooth(
             point = line_search(F, point, step, descent)
         on_step()
 
-        if is_settled(before, point, descent, first_value, tol):
-            # On data too wild for float32 a rough step can miss a thin valley altogether.
-            if is_exact or step.itemsize == 4 or step.size > MANY_WEIGHTS:
+        if is_settled(F, before, point, descent, first_value, tol):
+            if is_exact or not _needs_care(F):
                 return Solution(point, n_iter, True)
-            insist_on_exact = True
+            insist_on_exact = True  # a rough step can miss a thin valley altogether
         elif point is before:
             return Solution(point, n_iter, descent <= 1e-9 * abs(first_value))
     return Solution(point, n_iter, False)
 
 
-def is_settled(before: Point, after: Point, descent: float, first_value: float, tol: float) -> bool:
+def is_settled(
+    F: Objective, before: Point, after: Point, descent: float, first_value: float, tol: float
+) -> bool:
     """Whether the step just taken, with this `descent`, may be the last."""
     # With no penalty and classes that a plane separates, F falls for ever towards 0. There, and
     # for tol = 0, we stop where rounding takes over.
@@ -65,6 +64,10 @@ def is_settled(before: Point, after: Point, descent: float, first_value: float, 
     if descent > min(10 * after.u.size * tol * tol, 1e-3) * abs(after.value):
         return False
     # A wild value, such as 999999 for "missing", gives its row a huge curvature that fades as the
-    # row is fitted. Until then the bowl looks narrow and promises little, and that row's score
-    # still moves. Among thousands of weights some score always does, so there we cannot wait.
-    return after.u.size > MANY_WEIGHTS or bool(abs(after.scores - before.scores).max() < 0.5)
+    # row is fitted. Until then the bowl looks narrow and promises little, but that score moves.
+    return not _needs_care(F) or bool(abs(after.scores - before.scores).max() < 0.5)
+
+
+def _needs_care(F: Objective) -> bool:
+    """Whether the data may be wild, and the model is small enough to afford a few more steps."""
+    return not F.design.is_tame and len(F.y) * len(F.design.ridge) <= 1000

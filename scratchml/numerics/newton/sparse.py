@@ -45,7 +45,7 @@ def minimise_sparse(
         on_step()
 
         total = point._replace(value=point.value + float(lasso @ abs(u)))
-        if point is before or is_settled(before, total, descent, first_value, tol):
+        if point is before or is_settled(F, before, total, descent, first_value, tol):
             return Solution(point, n_iter, True)
     return Solution(point, max_iter, False)
 

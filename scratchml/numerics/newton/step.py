@@ -38,7 +38,7 @@ def conjugate_gradients(
     """
     xp = array_module(target)
     tiny = float(xp.finfo(target.dtype).tiny)
-    times, rough_inverse = H.operators()
+    times, rough_inverse = H.product(), H.rough_inverse()
     s, residual = xp.zeros_like(target), target
     direction = rough_inverse(residual)
     size = first_size = inner(residual, direction)  # squared
