@@ -51,6 +51,7 @@ def is_within(gaps: Array, radius: Array, p: float) -> Array:
 
 
 def _norm(gaps: Array, p: float) -> Array:
+    """The formula as it stands, with the result in C order."""
     total = array_module(gaps).ascontiguousarray(_sum_of_powers(gaps, p))
     if p not in (1, math.inf):
         total **= 1 / p
@@ -60,14 +61,16 @@ def _norm(gaps: Array, p: float) -> Array:
 def _sum_of_powers(gaps: Array, p: float) -> Array:
     """Σⱼ |gapⱼ|ᵖ along the first axis, or the largest gap if p = ∞. It overwrites `gaps`."""
     xp = array_module(gaps)
-    if p == 2 and len(gaps) > NARROW:
+    is_wide = len(gaps) > NARROW  # then `einsum` adds up a row's columns faster than `sum` does
+    if p == 2 and is_wide:
         return xp.einsum("j...,j...->...", gaps, gaps)
     if p == 2:
         return xp.square(gaps, out=gaps).sum(axis=0)
     xp.abs(gaps, out=gaps)
     if p == math.inf:
         return gaps.max(axis=0)
-    return (gaps if p == 1 else xp.power(gaps, p, out=gaps)).sum(axis=0)
+    powers = gaps if p == 1 else xp.power(gaps, p, out=gaps)
+    return xp.einsum("j...->...", powers) if is_wide else powers.sum(axis=0)
 
 
 def pair_distances(points: Array, queries: Array, row: Array, query: Array, p: float) -> Array:
@@ -77,26 +80,4 @@ def pair_distances(points: Array, queries: Array, row: Array, query: Array, p: f
     for pairs in row_blocks(len(row), 8 * points.shape[1], xp, MIB // 4):
         a, b = points.take(row[pairs], axis=0), queries.take(query[pairs], axis=0)
         result[pairs] = distances(a.T, b.T, p)
-    return result
-
-
-def directions(table: Array, zero_axis: int) -> Array:
-    """Rows scaled to length 1, which turns the cosine distance into a Euclidean one:
-
-        1 − cos(a, b) = ‖a/‖a‖ − b/‖b‖‖² / 2
-
-    A row of zeros has no direction, and counts as perpendicular to everything. So there are two
-    more columns, and it points along the one that `zero_axis` (0 or 1) names.
-    """
-    xp = array_module(table)
-    n_rows, n_columns = table.shape
-    result = xp.zeros((n_rows, n_columns + 2))
-    for block in row_blocks(n_rows, 8 * n_columns, xp, MIB // 4):
-        rows = table[block].astype(xp.float64)
-        largest = xp.abs(rows).max(axis=1, keepdims=True)
-        is_zero = largest == 0
-        rows /= largest + is_zero  # so that the squares cannot overflow
-        lengths = xp.sqrt(xp.einsum("ij,ij->i", rows, rows))[:, None]
-        result[block, :n_columns] = rows / (lengths + is_zero)
-        result[block, n_columns + zero_axis] = is_zero[:, 0]
     return result

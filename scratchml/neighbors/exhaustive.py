@@ -5,6 +5,8 @@ for small tables. Only a block of the distances exists at any time. The loop ver
 tests/reference/neighbors.py.
 """
 
+import math
+
 from scratchml.backend import Array, array_module
 from scratchml.neighbors.distances import NARROW, distances
 from scratchml.neighbors.ranking import smallest_in_table
@@ -15,8 +17,9 @@ class Exhaustive:
     def __init__(self, points: Array, p: float) -> None:
         self.xp = array_module(points)
         self.p = p
-        # NumPy's inner loop runs along memory, and should be long: down the rows of a narrow table.
-        self.layout = "C" if points.shape[1] <= NARROW else "F"
+        # NumPy's inner loop follows the memory layout. Running it down the rows is quickest, but
+        # wide rows are summed along the row, as everywhere else, so that they round the same.
+        self.layout = "C" if points.shape[1] <= NARROW or p == math.inf else "F"
         self.columns = self.xp.asarray(points.T, order=self.layout)  # (columns, rows)
 
     def queries_per_block(self, k: int) -> int:

@@ -10,8 +10,8 @@ import numpy as np
 from scratchml.backend import Array, array_module
 from scratchml.neighbors.copies import first_copies
 from scratchml.neighbors.crowds import is_crowd, nearest_in_crowds
-from scratchml.neighbors.distances import directions
 from scratchml.neighbors.search import Search
+from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.progress import progress_bar
 
 
@@ -48,3 +48,25 @@ class CosineIndex(Index):
         is_zero = unit_queries[:, -1:] == 1  # at distance 1 from every row, so the first k win
         distance = xp.where(is_zero, 1.0, xp.minimum(chord**2 / 2, 2.0))
         return distance, xp.where(is_zero, xp.arange(k), row)
+
+
+def directions(table: Array, zero_axis: int) -> Array:
+    """Rows scaled to length 1, which turns the cosine distance into a Euclidean one:
+
+        1 − cos(a, b) = ‖a/‖a‖ − b/‖b‖‖² / 2
+
+    A row of zeros has no direction, and counts as perpendicular to everything. So there are two
+    more columns, and it points along the one that `zero_axis` (0 or 1) names.
+    """
+    xp = array_module(table)
+    n_rows, n_columns = table.shape
+    result = xp.zeros((n_rows, n_columns + 2))
+    for block in row_blocks(n_rows, 8 * n_columns, xp, MIB // 4):
+        rows = table[block].astype(xp.float64)
+        largest = xp.abs(rows).max(axis=1, keepdims=True)
+        is_zero = largest == 0
+        rows /= largest + is_zero  # so that the squares cannot overflow
+        lengths = xp.sqrt(xp.einsum("ij,ij->i", rows, rows))[:, None]
+        result[block, :n_columns] = rows / (lengths + is_zero)
+        result[block, n_columns + zero_axis] = is_zero[:, 0]
+    return result

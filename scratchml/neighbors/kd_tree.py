@@ -78,6 +78,7 @@ class KDTree:
         return xp.sort(distance, axis=1)[:, k - 1] * MARGIN
 
     def _search(self, targets: Array, radius: Array, k: int) -> tuple[Array, Array]:
+        """Steps 2 and 3. Queries that reach too many leaves for the memory are taken in halves."""
         xp = self.xp
         n_queries = len(radius)
         reached = self._walk(targets, radius)
@@ -92,6 +93,7 @@ class KDTree:
         pair, member = true_cells(distance <= radius.take(query)[:, None])
         leaf_size = distance.shape[1]
         row = self.rows.take(leaf.take(pair) * leaf_size + member)
+        # A repeat is put infinitely far away, where it cannot win.
         distance = xp.where(row < 0, xp.inf, distance.take(pair * leaf_size + member))
         return smallest_in_list(distance, xp.maximum(row, 0), query.take(pair), n_queries, k)
 
@@ -109,7 +111,7 @@ class KDTree:
             below = (node << stride) + xp.arange(2**stride)[:, None]  # (descendants, pairs)
             low, high = (corner.take(below, axis=1) for corner in self.boxes[level])
             target = targets.take(query, axis=1)[:, None]
-            closest = xp.minimum(xp.maximum(target, low, out=low), high, out=low)
+            closest = xp.minimum(xp.maximum(target, low, out=low), high, out=low)  # in the box
             closest -= target
             child, pair = true_cells(is_within(closest, radius.take(query), self.p))
             query, node = query.take(pair), (node.take(pair) << stride) + child

@@ -10,6 +10,8 @@ rounding is all that is left. Moving the origin into the data helps but is no cu
 be two tight clusters far apart. So `limit` adds the most that rounding can have done.
 """
 
+import functools
+
 import numpy as np
 
 from scratchml.backend import Array, array_module, move, to_host
@@ -20,28 +22,39 @@ FAR = 1e15  # coordinates are clipped here, so that their squares fit float32
 
 class ProductBound:
     def __init__(self, points: Array, p: float, dtype: type) -> None:
-        xp = self.xp = array_module(points)
-        n_rows, n_columns = points.shape
-        self.dtype = dtype
-        # For other p than 2, a distance is at most this many times longer in Euclidean terms.
-        self.stretch = n_columns ** max(0.0, 1 / 2 - 1 / p)
-
+        self.xp = array_module(points)
+        self.points, self.dtype = points, dtype
+        n_columns = points.shape[1]
         centre, self.scale = _centre_and_scale(points, np.result_type(points.dtype, dtype))
-        self.centre = move(centre, xp)
+        self.centre = move(centre, self.xp)
+        # Most data is near the origin and of moderate size already, and is spared the work.
+        self.moves = np.abs(centre).max() * self.scale > 2 or not 1e-6 < self.scale < 1e6
+        if not self.moves:
+            self.scale = 1.0
+        # The bound serves other p too: the Euclidean distance is at most this many times longer.
+        self.stretch = n_columns ** max(0.0, 1 / 2 - 1 / p)
         self.least_queries = min(n_columns, 128)
         # float32 has a cheap successor, float64. After that, every row must be measured.
         self.tolerated_share = 1 / 128 if dtype is np.float32 else 1 / 8
 
-        self.table = xp.empty((n_rows, n_columns + 1), dtype)  # the rows (x, ‖x‖²)
-        for block in row_blocks(n_rows, 4 * n_columns, xp, MIB // 4):
-            x = self.centred(points[block])
-            self.table[block, :-1] = x
-            self.table[block, -1] = xp.einsum("ij,ij->i", x, x)
+    @functools.cached_property
+    def table(self) -> Array:
+        """Built on first use, since shadows.py never needs it whole."""
+        return self.with_norms(self.points)
 
     def scores(self, queries: Array, n_places: int) -> Array:
         scores = self.xp.empty((n_places, len(queries)), self.dtype)
         self.xp.matmul(self.table, self.factors(queries).T, out=scores[: len(self.table)])
         return scores
+
+    def with_norms(self, rows: Array) -> Array:
+        """The rows (x, ‖x‖²)."""
+        n_rows, n_columns = rows.shape
+        table = self.xp.empty((n_rows, n_columns + 1), self.dtype)
+        for block in row_blocks(n_rows, 8 * n_columns, self.xp, MIB // 2):
+            table[block, :-1] = x = self.centred(rows[block])
+            table[block, -1] = self.xp.einsum("ij,ij->i", x, x)
+        return table
 
     def factors(self, queries: Array) -> Array:
         """The rows (−2q, 1)."""
@@ -64,10 +77,12 @@ class ProductBound:
         return (radius**2 - squared_length + rounding).astype(self.dtype)
 
     def centred(self, rows: Array) -> Array:
-        """Clipping only shortens distances, so it keeps the promise."""
-        gaps = rows - self.centre
-        gaps *= self.scale
-        return gaps.clip(-FAR, FAR, out=gaps).astype(self.dtype, copy=False)
+        """Moved, scaled and clipped. Clipping only shortens distances, so the bound holds."""
+        if self.moves:
+            rows = rows - self.centre
+            rows *= self.scale
+        rows = rows.astype(self.dtype, copy=not self.moves)
+        return rows.clip(-FAR, FAR, out=rows)
 
 
 def _centre_and_scale(points: Array, dtype: np.dtype) -> tuple[np.ndarray, float]:

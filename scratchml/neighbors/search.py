@@ -35,11 +35,13 @@ class Method(Protocol):
 def count_wide_columns(points: Array) -> int:
     """How many columns a k-d tree would cut. In an unscaled table, a few dwarf all the others."""
     n_rows, n_columns = points.shape
-    if n_rows < 20_000 or not 3 < n_columns <= 16:  # there the count would not change the choice
+    if n_rows < 20_000 or not 3 < n_columns < 16:  # elsewhere a tree has little to gain
         return n_columns
-    sample = np.sort(to_host(points[:: n_rows // 200]), axis=0)
-    spread = sample[-10] / 2 - sample[10] / 2
-    return int((spread >= spread.max() / 30).sum())
+    sample = np.sort(to_host(points[:: n_rows // 200]), axis=0) / 1000  # too small to overflow
+    spread = sample[-10] - sample[10]
+    # Judge the widest column by its usual step, so that a jump to a sentinel does not count.
+    widest = np.median(np.diff(sample, axis=0), axis=0).max() * len(sample)
+    return int((spread >= widest / 20).sum())
 
 
 class Search:
@@ -92,7 +94,7 @@ class Search:
             distance[block], row[block] = found
         return distance, row
 
-    def _method(self, name: str) -> Any:
+    def _method(self, name: str) -> Method:
         points, p = self.points, self.p
         builders: dict[str, Callable[[], Method]] = {
             "exhaustive": lambda: Exhaustive(points, p),
@@ -100,7 +102,7 @@ class Search:
             "grid": lambda: Shortlist(points, p, GridBound(points, p)),
             "float32 product": lambda: Shortlist(points, p, ProductBound(points, p, np.float32)),
             "float64 product": lambda: Shortlist(points, p, ProductBound(points, p, np.float64)),
-            "shadows": lambda: Shadows(points, self._method("float32 product").bound),
+            "shadows": lambda: Shadows(points),
             "parts": lambda: Parts(points, p),
         }
         if name not in self.built:

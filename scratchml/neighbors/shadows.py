@@ -1,19 +1,24 @@
 """Euclidean neighbours of images and the like: skip most rows by looking at their shadows.
 
-Project the rows onto a few orthonormal axes. Shadows are never farther apart than the rows:
+Project the rows onto a few orthonormal axes A. Shadows are never farther apart than their rows:
 
     ‖Aᵀq − Aᵀx‖ ≤ ‖q − x‖
 
-Images vary mostly along a few dozen directions, so with those as the axes most distant rows have
-distant shadows too, at a small part of the cost. Group rows with similar shadows (the leaves of a
-k-d tree). A query then needs the full product of product_bound.py only for the groups that hold a
-shadow within its radius, about one in ten. The rest is the two steps of shortlist.py.
+Images vary mostly along a few dozen directions. With those as the axes, most distant rows have
+distant shadows too, which are far cheaper to compare. Put rows with similar shadows into groups,
+the leaves of a k-d tree. The two steps of shortlist.py then become:
 
-The worst case is still O(n·d) per query. The answer is that of tests/reference/neighbors.py.
+1. Measure a few rows whose shadows are near the query's. That gives a radius.
+2. Visit only the groups with a shadow inside that radius, about one in ten. Score their rows with
+   the full product of product_bound.py, and measure those that it cannot rule out.
+
+Only the shadows are stored. The worst case is still O(n·d) per query, and the answer is that of
+tests/reference/neighbors.py.
 """
 
 import itertools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -24,72 +29,56 @@ from scratchml.neighbors.ranking import places_of_smallest, true_cells
 from scratchml.neighbors.shortlist import Finalists, best_members, is_too_long
 from scratchml.numerics.blocks import MIB, row_blocks, rows_per_block
 
-FLOAT32_EPSILON = 2.0**-23
 N_AXES = 48
-LEAST_SHARE = 0.6  # of the rows' spread, that the axes must hold to be of any use
-N_SORTING_AXES = 8  # the k-d tree would hardly ever cut along the others
+N_SORTING_AXES = 8  # the first axes, along which the rows are grouped
 GROUP_SIZE = 256
-N_FIRST_GROUPS = 2  # where step 1 looks for its k rows
-MOST_VISITS = 0.3  # beyond this share of (query, group) pairs, one whole product is faster
+N_GUESSED_GROUPS = 4  # where step 1 looks
+LEAST_SPREAD = 0.6  # the axes are of no use unless they hold this share of the rows' spread
+MOST_VISITS = 0.4  # beyond this share of all (group, query) pairs, one whole product is faster
 
 
 class Shadows:
-    def __init__(self, points: Array, fine: ProductBound) -> None:
-        self.xp = array_module(points)
-        self.points, self.fine = points, fine
-        centred = fine.table[:, :-1]
-        self.axes = _main_axes(centred)
+    def __init__(self, points: Array) -> None:
+        xp = self.xp = array_module(points)
+        n_rows, n_columns = points.shape
+        self.points = points
+        self.fine = ProductBound(points, 2, np.float32)
+        self.axes = _main_axes(self.fine.centred(points[:: max(1, n_rows // 1000)]))
         if self.axes is None:
             return
-        shadows = centred @ self.axes
+        shadows = xp.empty((n_rows, N_AXES), np.float32)
+        for block in row_blocks(n_rows, 4 * n_columns, xp, MIB):
+            shadows[block] = self.fine.centred(points[block]) @ self.axes
+
         tree = KDTree(shadows[:, :N_SORTING_AXES], p=2, leaf_size=GROUP_SIZE)
         self.rows = tree.rows.reshape(2**tree.depth, -1)  # (groups, members); −1 is an empty place
         self.smallest_group = int((self.rows >= 0).sum(axis=1).min())
-        self.coarse = ProductBound(shadows.take(tree.rows, axis=0), 2, np.float32)
+        self.coarse = ProductBound(shadows[tree.rows], 2, np.float32)
 
     def queries_per_block(self, k: int) -> int:
         """Many, since each block fetches nearly every group once."""
-        n_rows, n_columns = self.points.shape
-        return rows_per_block(n_rows + 16 * n_columns, self.xp, 160 * MIB)
+        return rows_per_block(16 * self.points.shape[1], self.xp, 48 * MIB)
 
     def nearest(self, queries: Array, k: int) -> tuple[Array, Array] | None:
         """None if the shadows rule out too few rows to be of use."""
-        if self.axes is None or k > self.smallest_group:
+        if self.axes is None or 2 * k > self.smallest_group:
             return None
-        centred, factors = self.fine.centred(queries), self.fine.factors(queries)
+        centred = self.fine.centred(queries)
         shadows = centred @ self.axes
         lowest = self._lowest_coarse_scores(shadows)  # (groups, queries)
-        first_rows = self._first_rows(factors, lowest, k)
-        finalists = Finalists(self.points, queries, first_rows, p=2)
+        guesses = self._guess(shadows, lowest, 2 * k)  # shadows mislead, so take some spares
+        finalists = Finalists(self.points, queries, guesses, k, p=2)
 
         reach = self._shadow_radius(centred, finalists.radius)
         group, query = true_cells(lowest < self.coarse.limit(shadows, reach))
         if len(group) > MOST_VISITS * lowest.size + len(lowest):
             return None
-        limit = self.fine.limit(queries, finalists.radius).take(query)[:, None]
-        pair, member = true_cells(self._fine_scores(factors, group, query) < limit)
-        if is_too_long(len(pair), len(queries), k, len(self.points), self.fine):
+        found = self._visit(group, query, finalists)
+        if found is None:
             return None
-        row, query = self.rows[group.take(pair), member], query.take(pair)
-        is_new = (row >= 0) & (first_rows.take(query, axis=0) != row[:, None]).all(axis=1)
+        row, query = found
+        is_new = (row >= 0) & (guesses.take(query, axis=0) != row[:, None]).all(axis=1)
         return finalists.against(row[is_new], query[is_new])
-
-    def _first_rows(self, factors: Array, lowest: Array, k: int) -> Array:
-        """Step 1: the k rows with the lowest fine scores in each query's most promising groups."""
-        xp = self.xp
-        groups = places_of_smallest(lowest.T, N_FIRST_GROUPS)  # (queries, N_FIRST_GROUPS)
-        order = xp.argsort(groups.ravel())
-        scores = self._fine_scores(factors, groups.take(order), order // N_FIRST_GROUPS)
-        scores = scores.take(xp.argsort(order), axis=0).reshape(*groups.shape, -1)
-        xp.copyto(scores, xp.inf, where=(self.rows < 0).take(groups, axis=0))
-        member, group = best_members(scores, groups, k)
-        return self.rows[group, member]
-
-    def _shadow_radius(self, centred: Array, radius: Array) -> Array:
-        """How far the shadow of a row within `radius` can be, once projecting has rounded both."""
-        radius = radius * self.fine.scale
-        size = 2 * self.xp.linalg.norm(centred, axis=1) + radius + 1 / FAR
-        return radius + centred.shape[1] * math.sqrt(N_AXES) * FLOAT32_EPSILON * size
 
     def _lowest_coarse_scores(self, shadows: Array) -> Array:
         n_groups, size = self.rows.shape
@@ -100,30 +89,77 @@ class Shadows:
             lowest[block] = scores.reshape(-1, size, len(shadows)).min(axis=1)
         return lowest
 
-    def _fine_scores(self, factors: Array, group: Array, query: Array) -> Array:
-        """The scores of the rows of group[i] for query[i]. `group` must be sorted, so that one
-        product can serve all the visitors of a group."""
+    def _guess(self, shadows: Array, lowest: Array, count: int) -> Array:
+        """Step 1: the rows with the nearest shadows in each query's most promising groups."""
+        xp = self.xp
+        groups = places_of_smallest(lowest.T, N_GUESSED_GROUPS)  # (queries, N_GUESSED_GROUPS)
+        order = xp.argsort(groups.ravel())
+        tables = self.coarse.table.reshape(*self.rows.shape, -1)
+        factors = self.coarse.factors(shadows)
+        scores = self._scores(
+            lambda i: tables[i], factors, groups.take(order), order // N_GUESSED_GROUPS
+        )
+        scores = scores.take(xp.argsort(order), axis=0).reshape(*groups.shape, -1)
+        xp.copyto(scores, xp.inf, where=(self.rows < 0).take(groups, axis=0))
+        member, group = best_members(scores, groups, count)
+        return self.rows[group, member]
+
+    def _shadow_radius(self, centred: Array, radius: Array) -> Array:
+        """How far off the shadow of a row within `radius` can be, once rounding has moved both.
+
+        Each coordinate of a shadow is a dot product, so the reasoning of ProductBound.limit holds.
+        """
+        radius = radius * self.fine.scale
+        size = 2 * self.xp.linalg.norm(centred, axis=1) + radius + 1 / FAR
+        n_roundings = (centred.shape[1] + 16) * math.sqrt(N_AXES)
+        return radius + n_roundings * float(np.finfo(np.float32).eps) * size
+
+    def _visit(
+        self, group: Array, query: Array, finalists: Finalists
+    ) -> tuple[Array, Array] | None:
+        """Step 2: each (row, query) of these visits whose fine score is below the limit."""
+        queries = finalists.queries
+        factors, limit = self.fine.factors(queries), self.fine.limit(queries, finalists.radius)
+        rows, askers = [], []
+        for block in row_blocks(len(group), 4 * self.rows.shape[1], self.xp, 8 * MIB):
+            scores = self._scores(self._fine_table, factors, group[block], query[block])
+            visit, member = true_cells(scores < limit.take(query[block])[:, None])
+            rows.append(self.rows[group[block].take(visit), member])
+            askers.append(query[block].take(visit))
+            if is_too_long(sum(map(len, rows)), finalists, self.fine):
+                return None
+        return self.xp.concatenate(rows), self.xp.concatenate(askers)
+
+    def _fine_table(self, group: int) -> Array:
+        return self.fine.with_norms(self.points[self.rows[group]])
+
+    def _scores(
+        self, table_of: Callable[[int], Array], factors: Array, group: Array, query: Array
+    ) -> Array:
+        """The scores of the members of group[i] for query[i]: (visits, members).
+
+        `group` must be sorted, so that one product can serve all the visitors of a group.
+        """
         xp = self.xp
         edges = xp.searchsorted(group, xp.arange(len(self.rows) + 1)).tolist()
         scores = xp.empty((len(group), self.rows.shape[1]), np.float32)
         for i, (start, stop) in enumerate(itertools.pairwise(edges)):
             if start < stop:
-                members = self.fine.table.take(xp.maximum(self.rows[i], 0), axis=0)
                 visitors = factors.take(query[start:stop], axis=0)
-                xp.matmul(visitors, members.T, out=scores[start:stop])
+                xp.matmul(visitors, table_of(i).T, out=scores[start:stop])
         return scores
 
 
-def _main_axes(centred: Array) -> Array | None:
+def _main_axes(sample: Array) -> Array | None:
     """Orthonormal axes, (columns, N_AXES), that hold most of the rows' spread, if there are any.
 
-    Power iteration on a sample, started from some of its rows, comes close to the principal axes.
+    Power iteration, started from some of the rows, comes close enough to the principal axes.
     """
-    xp = array_module(centred)
-    sample = centred[:: max(1, len(centred) // 1000)]
-    sample = sample / (xp.linalg.norm(sample, axis=1, keepdims=True) + 1e-6)  # one vote per row
+    xp = array_module(sample)
+    sample = sample - xp.median(sample[::32], axis=0)
+    sample /= xp.linalg.norm(sample, axis=1, keepdims=True) + 1 / FAR  # so that no wild row decides
     axes = sample[:: len(sample) // N_AXES][:N_AXES].T
     for _ in range(2):
         axes, _ = xp.linalg.qr(sample.T @ (sample @ axes))
-    share = xp.square(sample @ axes).sum() / (xp.square(sample).sum() + 1e-6)
-    return None if share < LEAST_SHARE else axes
+    share = xp.square(sample @ axes).sum() / len(sample)
+    return axes if share > LEAST_SPREAD else None

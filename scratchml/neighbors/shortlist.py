@@ -14,7 +14,7 @@ So rough scores can make the shortlist long, but never the answer wrong.
 Picking out the low scores would take longer than computing them. So the rows are dealt into groups
 like cards, one quick pass finds each group's lowest score, and only the groups where that is low
 are looked into. The cost is still O(n·d) per query, as in tests/reference/neighbors.py, but with a
-constant some hundred times smaller.
+far smaller constant.
 """
 
 import math
@@ -59,14 +59,16 @@ class Shortlist:
         every_query = self.xp.arange(n_queries)[:, None]
         groups = places_of_smallest(lowest.T, k)
         member, group = best_members(scores[every_query, groups], groups, k)
-        finalists = Finalists(self.points, queries, member * n_groups + group, self.p)
+        finalists = Finalists(self.points, queries, member * n_groups + group, k, self.p)
         scores[every_query, group, member] = self.xp.inf  # struck out: measured already
 
         # Step 2.
         limit = self.bound.limit(queries, finalists.radius)
         group, query = true_cells(lowest < limit)
+        if is_too_long(len(group), finalists, self.bound):  # no need to look inside
+            return None
         pair, member = true_cells(scores[query, group] < limit.take(query)[:, None])
-        if is_too_long(len(pair), n_queries, k, len(self.points), self.bound):
+        if is_too_long(len(pair), finalists, self.bound):
             return None
         return finalists.against(member * n_groups + group.take(pair), query.take(pair))
 
@@ -79,11 +81,6 @@ class Shortlist:
         return scores.reshape(size, -1, len(queries))
 
 
-def is_too_long(n_pairs: int, n_queries: int, k: int, n_rows: int, bound: Bound) -> bool:
-    per_query = 8 * k + bound.tolerated_share * n_rows
-    return n_pairs > n_queries * per_query + n_rows / 8  # one odd query is no reason to give up
-
-
 def best_members(scores: Array, groups: Array, k: int) -> tuple[Array, Array]:
     """The member and group of each query's k lowest `scores` (queries, groups, members)."""
     n_queries, _, size = scores.shape
@@ -92,15 +89,15 @@ def best_members(scores: Array, groups: Array, k: int) -> tuple[Array, Array]:
 
 
 class Finalists:
-    """The measured rows of step 1, given as row numbers of shape (queries, k)."""
+    """The measured rows of step 1, from row numbers of shape (queries, k or more)."""
 
-    def __init__(self, points: Array, queries: Array, rows: Array, p: float) -> None:
-        n_queries, self.k = rows.shape
-        self.points, self.queries, self.p = points, queries, p
+    def __init__(self, points: Array, queries: Array, rows: Array, k: int, p: float) -> None:
+        xp = array_module(rows)
+        self.points, self.queries, self.k, self.p = points, queries, k, p
         self.row = rows.ravel()
-        self.query = array_module(rows).arange(n_queries).repeat(self.k)
+        self.query = xp.arange(len(rows)).repeat(rows.shape[1])
         self.distance = pair_distances(points, queries, self.row, self.query, p)
-        self.radius = self.distance.reshape(n_queries, -1).max(axis=1) * MARGIN
+        self.radius = xp.sort(self.distance.reshape(rows.shape), axis=1)[:, k - 1] * MARGIN
 
     def against(self, row: Array, query: Array) -> tuple[Array, Array]:
         """Measure the challengers of step 2, and return the k nearest of all."""
@@ -113,3 +110,9 @@ class Finalists:
             len(self.queries),
             self.k,
         )
+
+
+def is_too_long(n_challengers: int, finalists: Finalists, bound: Bound) -> bool:
+    n_rows, n_queries = len(finalists.points), len(finalists.queries)
+    per_query = 8 * finalists.k + bound.tolerated_share * n_rows
+    return n_challengers > n_queries * per_query + n_rows / 8  # allowing for one odd query

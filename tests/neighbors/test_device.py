@@ -28,6 +28,19 @@ def test_a_thousand_queries_wait_as_one_block_and_upload_nothing(counting, cupy,
     assert not counts.uploads
 
 
+def test_shadows_wait_per_block_and_not_per_group(counting, cupy):
+    rng = np.random.default_rng(1)
+    cloud = rng.normal(size=(16_700, 3)) @ rng.normal(size=(3, 256))  # 128 groups
+    model = KNeighborsClassifier().fit(cloud[200:], np.arange(16_500) % 3)
+    queries = cupy.asarray(cloud[:200])
+    model.kneighbors(queries)
+    with counting() as counts:
+        model.kneighbors(queries)
+    assert list(model._indexes["cupy"].search.built) == ["shadows"]
+    assert len(counts.syncs) <= 16
+    assert not counts.uploads
+
+
 def test_results_live_where_the_queries_do(cupy):
     X, y = np.arange(12.0).reshape(6, 2), np.arange(6)
     model = KNeighborsClassifier(1).fit(cupy.asarray(X), cupy.asarray(y))

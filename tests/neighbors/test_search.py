@@ -45,7 +45,13 @@ def force(patch, method, n_rows):
     patch.setattr(search, "PART_SIZE", n_rows // 2 + 1)
     for module in (shortlist, shadows):
         patch.setattr(module, "is_too_long", lambda *sizes: False)
-    small = {"N_AXES": 2, "GROUP_SIZE": n_rows // 4 + 1, "MOST_VISITS": 1, "LEAST_SHARE": -1}
+    small = {
+        "N_AXES": 2,
+        "GROUP_SIZE": n_rows // 2 + 1,
+        "N_GUESSED_GROUPS": 2,
+        "MOST_VISITS": 1,
+        "LEAST_SPREAD": -1,
+    }
     for name, value in small.items():
         patch.setattr(shadows, name, value)
 
@@ -194,6 +200,11 @@ def test_long_tables(n_rows, scales, method):
     cloud = np.random.default_rng(6).normal(0, scales, (n_rows + 3, len(scales)))
     assert search.Search(to_active(cloud[3:]), 2).choose_methods(3, 5)[0] == method
     assert_exact(cloud[3:], cloud[:3], 5)
+
+
+def test_sentinels_do_not_make_a_column_wide():
+    cloud = with_rows(np.random.default_rng(6).normal(size=(20_000, 6)), 7, -1e308)
+    assert search.count_wide_columns(to_active(cloud)) == 6
 
 
 @pytest.mark.parametrize("p", [2, 1, math.inf])
