@@ -26,6 +26,8 @@ FLOOR = -600.0  # e⁻⁶⁰⁰ is as good as 0, and `exp` is ten times slower w
 
 
 class Kernel(NamedTuple):
+    """One of the four kernels, with its constants."""
+
     name: str
     gamma: float = 1.0
     degree: int = 3
@@ -101,16 +103,15 @@ def kernel_blocks(n_rows: int, others: Points) -> list[slice]:
     """
     n_others, width = others.lifted.shape
     if width <= FEW_FEATURES:
-        budget = min(MIB // 2, 7 * MIB // width)
+        budget = min(MIB // 2, 7 * MIB // width)  # under a million products: see `kernel_matrix`
     else:
         budget = min(width * MIB // 32, 30 * MIB)
     return row_blocks(n_rows, 8 * (n_others + width), array_module(others.lifted), budget)
 
 
 def finite(values: Array) -> Array:
-    """Kernel values, or sums of them, after a check that nothing has overflowed."""
-    flat = values.ravel()
-    if not math.isfinite(flat.dot(flat)):
+    """Kernel values, or sums of them, after a check that they and their squares are finite."""
+    if not (values.min() > -1e150) & (values.max() < 1e150):
         raise ValueError(
             "The kernel overflows on this data: its values are too large to compute with. "
             "Scale the features with StandardScaler, or lower gamma or degree."
@@ -119,6 +120,7 @@ def finite(values: Array) -> Array:
 
 
 def _lift(X: Array, kernel: Kernel, origin: Array) -> Array:
+    """[u, 1, h] for each row."""
     xp = array_module(X)
     lifted = xp.empty((len(X), X.shape[1] + 2))
     u = xp.subtract(X, origin, out=lifted[:, :-2])

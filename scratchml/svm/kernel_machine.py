@@ -28,6 +28,7 @@ from scratchml.numerics.kernels import (
     kernel_blocks,
     kernel_matrix,
     prepare,
+    typical_row,
 )
 from scratchml.progress import progress_bar
 from scratchml.svm.smo import Settings, Solution
@@ -67,11 +68,14 @@ class KernelMachine(BaseEstimator):
     # ---- Fitting
 
     def _kernel_for(self, X: Array) -> Kernel:
+        """The kernel, with γ worked out. "scale" makes γ‖x − z‖² about 2 for two random rows."""
         if self.kernel == "linear":
             return Kernel("linear")
         if self.gamma == "scale":
             variance = float(X.var())
-            gamma = 1 / (X.shape[1] * variance) if variance != 0 else 1.0
+            gamma = 1 / (X.shape[1] * variance) if variance != 0 else math.inf
+            if gamma == math.inf and X.min() == X.max():
+                gamma = 1.0  # every row is the same, so any value would do
             if not 0 < gamma < math.inf:
                 raise ValueError(
                     "The variance of X is out of float64's range, so gamma='scale' has no value. "
@@ -89,21 +93,23 @@ class KernelMachine(BaseEstimator):
 
     @contextmanager
     def _solving(self) -> Iterator[Settings]:
+        """The solver's settings, with a progress bar for as long as it runs."""
         limit = self.max_iter if self.max_iter >= 0 else 2**31 - 1
         with progress_bar(None, f"{type(self).__name__} pair updates", self.verbose) as bar:
             yield Settings(self.tol, limit, self.cache_size * MIB, bar.update)
 
-    def _keep_support(self, X: Array, support: np.ndarray, points: Points) -> None:
+    def _keep_support(self, X: Array, support: np.ndarray, kernel: Kernel) -> None:
+        """Store what prediction needs, beside the `dual_coef_` and `intercept_` already set."""
         self.support_ = support.astype(np.int32)
         self.support_vectors_ = to_host(X[move(support, array_module(X))])
         self.shape_fit_ = X.shape
-        self._kernel = points.kernel
-        self._gamma = points.kernel.gamma
+        self._kernel = kernel
+        self._gamma = kernel.gamma
         self._prepared: dict[ModuleType, Points] = {}
         self._coef = None
-        if self.kernel == "linear":
+        if kernel.name == "linear":
             # The solver saw x − origin. As Σβ = 0 that leaves w as it is, and changes only b.
-            origin = to_host(points.origin)
+            origin = to_host(typical_row(X))
             self._coef = self._combine(self.dual_coef_, self.support_vectors_ - origin)
             self.intercept_ = self.intercept_ - self._coef @ origin
 
@@ -139,13 +145,16 @@ class KernelMachine(BaseEstimator):
         row_bytes = 8 * (4 * len(intercept) + X.shape[1])
         budget = 2 * MIB if X.shape[1] <= FEW_FEATURES else 16 * MIB  # see `kernel_blocks`
         answers = []
-        for rows in row_blocks(len(X), row_bytes, xp, budget):
-            block = X[rows]
-            sums = self._kernel_sums(block, weights) if self._coef is None else weights @ block.T
-            answers.append(finish(finite(sums) + intercept))
+        with progress_bar(len(X), f"{type(self).__name__} predictions") as bar:
+            for rows in row_blocks(len(X), row_bytes, xp, budget):
+                part = X[rows]
+                sums = self._kernel_sums(part, weights) if self._coef is None else weights @ part.T
+                answers.append(finish(finite(sums) + intercept))
+                bar.update(len(part))
         return xp.concatenate(answers)
 
     def _kernel_sums(self, X: Array, dual_coef: Array) -> Array:
+        """Σᵢ βᵢ k(zᵢ, x), of shape (machines, rows)."""
         xp = array_module(X)
         sums = xp.zeros((len(self.intercept_), len(X)))
         if len(self.support_) == 0:

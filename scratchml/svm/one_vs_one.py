@@ -53,7 +53,8 @@ def fit_pairs(
     intercept, gap, updates = np.zeros((3, len(first)))
     for pairs, rows, y, solution in solve(points, members, costs, settings):
         opponents = np.where(y > 0, second[pairs, None] - 1, first[pairs, None])
-        table[opponents, rows], intercept[pairs], gap[pairs], updates[pairs] = solution
+        table[opponents, rows] = np.copysign(solution.beta, y)  # β = y·α, so a 0 prints as ±0
+        _, intercept[pairs], gap[pairs], updates[pairs] = solution
     if not np.isfinite(intercept).all():  # a class of zero weight loses everywhere: b = ±∞
         intercept = np.nan_to_num(intercept, posinf=1, neginf=-1)
     return Solution(table[:, :-1], intercept, gap, updates)

@@ -24,6 +24,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+FLAT = 1e-12  # the least that D² is taken to be
 NEARLY = 1 - 1e-13  # a step that misses a bound only by rounding has reached it
 
 
@@ -60,13 +61,14 @@ class Dual(NamedTuple):
         rising, falling = self.candidates()
         return rising.max(axis=-1) - falling.min(axis=-1)
 
-    def intercept(self) -> np.ndarray:
-        """At the optimum every free coefficient has r = b. With none, b has a range to lie in."""
-        free = self.free()
-        mean = np.where(free, self.residual, 0.0).sum(axis=-1) / free.sum(axis=-1)
+    def solution(self, updates: Any) -> "Solution":
+        """β with its b. Every free coefficient has r = b; without one, b is the gap's middle."""
         rising, falling = self.candidates()
-        middle = (rising.max(axis=-1) + falling.min(axis=-1)) / 2
-        return np.where(free.any(axis=-1), mean, middle)
+        top, bottom = rising.max(axis=-1), falling.min(axis=-1)
+        free = self.free()
+        count = free.sum(axis=-1)
+        mean = np.where(free, self.residual, 0.0).sum(axis=-1) / count
+        return Solution(self.beta, np.where(count, mean, (top + bottom) / 2), top - bottom, updates)
 
 
 class Settings(NamedTuple):
@@ -85,12 +87,12 @@ class Solution(NamedTuple):
     updates: Any
 
 
-def feature_distances(K: np.ndarray, K_ii: np.ndarray, K_jj: np.ndarray) -> np.ndarray:
-    """D, kept above 0: between copies of one row the step is then huge, and a bound stops it."""
+def squared_distances(K: np.ndarray, K_ii: np.ndarray, K_jj: np.ndarray) -> np.ndarray:
+    """D², kept above 0: between copies of one row the step is then huge, and a bound stops it."""
     squares = K * -2.0
     squares += K_ii
     squares += K_jj
-    return np.sqrt(squares.clip(1e-12, math.inf, out=squares), out=squares)
+    return squares.clip(FLAT, math.inf, out=squares)
 
 
 def update_pairs(
@@ -101,32 +103,42 @@ def update_pairs(
     Each step is `stretch` times the best one. Any factor between 0 and 2 still goes downhill.
     """
     rising, falling = dual.candidates()
-    beta, low, high = dual.beta.tolist(), dual.low.tolist(), dual.high.tolist()  # quicker to index
+    up, down = _entries(rising), _entries(falling)
+    beta, low, high, diagonal = map(_entries, (dual.beta, dual.low, dual.high, K.diagonal()))
+    factor = np.zeros(())  # NumPy takes a 0-d array, like this or a[i, ...], faster than a float
     updates = 0
     while updates < limit:
-        i = rising.argmax()
-        gaps = rising.item(i) - falling
-        j = (gaps / D[i]).argmax()
-        gap = gaps.item(j)
-        if not (gap >= tol or gaps.item(gaps.argmax()) >= tol):
+        # Choose the pair, and stop if neither it nor the widest pair has a gap worth closing.
+        i = int(rising.argmax())
+        gaps = rising[i, ...] - falling
+        j = int((gaps / D[i]).argmax())
+        gap = up[i] - down[j]
+        if not (gap >= tol or up[i] - down[falling.argmin()] >= tol):
             break
 
+        # Find the step, and what it does to every residual.
         room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        step = min(stretch * gap / D.item(i, j) ** 2, room_i, room_j)
-        change = K[i] - K[j]
-        change *= step
+        curvature = diagonal[i] + diagonal[j] - 2 * K.item(i, j)  # D², without the root's rounding
+        best = gap / (curvature if curvature > FLAT else FLAT)
+        factor[()] = step = min(stretch * best, room_i, room_j)
+        change = (K[i] - K[j]) * factor
         rising -= change
         falling -= change
 
+        # Take it. Each may now go back the way it came, but not beyond a bound that it has met.
         beta[i] += step
         beta[j] -= step
-        falling[i], rising[j] = rising[i], falling[j]  # each may now go back the way it came
+        down[i], up[j] = up[i], down[j]
         if step >= NEARLY * room_i:
-            beta[i], rising[i] = high[i], -math.inf
+            beta[i], up[i] = high[i], -math.inf
         if step >= NEARLY * room_j:
-            beta[j], falling[j] = low[j], math.inf
+            beta[j], down[j] = low[j], math.inf
         updates += 1
 
-    dual.beta[:] = beta
     dual.residual[:] = np.where(dual.beta < dual.high, rising, falling)
     return updates
+
+
+def _entries(array: np.ndarray) -> Any:
+    """The same memory, as a view that reads and writes single numbers faster than an array does."""
+    return array.data

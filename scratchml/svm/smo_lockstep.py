@@ -15,13 +15,12 @@ import numpy as np
 
 from scratchml.numerics.kernels import Points
 from scratchml.svm.kernel_rows import whole_matrix
-from scratchml.svm.smo import NEARLY, Dual, Settings, Solution, feature_distances
-from scratchml.svm.working_set import solve_block
+from scratchml.svm.smo import NEARLY, Dual, Settings, Solution, squared_distances
+from scratchml.svm.smo_newton import solve_block
 
 FEW = 6  # with fewer problems than this, one by one is quicker
 STEPS = 12  # between two looks at which problems are finished
 MOST_STEPS = 300  # a problem that needs more is hard
-STRETCH = 1.3  # see `update_pairs`
 
 
 def solve_together(points: Points, sides: np.ndarray, dual: Dual, settings: Settings) -> Solution:
@@ -34,30 +33,34 @@ def solve_together(points: Points, sides: np.ndarray, dual: Dual, settings: Sett
     live, steps = (dual.gap() >= settings.tol).nonzero()[0], 0
     while len(live) >= FEW and (count := min(STEPS, MOST_STEPS - steps, settings.limit - steps)):
         part = dual.take(live)
-        _update_pairs_together(K, sides[live], rows[live], part, count)
+        stretch = 1.3 if steps else 1.0  # see `solve_block`
+        done = _update_pairs_together(K, sides[live], rows[live], part, count, stretch)
         dual.beta[live], dual.residual[live] = part.beta, part.residual
-        updates[live] = steps = steps + count
-        settings.report(count * len(live))
+        steps += count
+        updates[live] += done
+        settings.report(int(done.sum()))
         live = live[part.gap() >= settings.tol]
 
-    for p in live:
+    for p in live:  # the last few, and the hard ones
         real = (dual.low[p] < dual.high[p]).nonzero()[0]  # without what pads a group to its size
         part, chosen = dual.take((p, real)), rows[p, real]
         block = K.take(chosen, axis=0).take(chosen, axis=1)
-        done = solve_block(block, part, settings.tol, settings.limit - steps)
+        count = solve_block(block, part, settings.tol, settings.limit - steps)
         dual.beta[p, real], dual.residual[p, real] = part.beta, part.residual
-        updates[p] += done
-        settings.report(done)
-    return Solution(dual.beta, dual.intercept(), dual.gap(), updates)
+        updates[p] += count
+        settings.report(count)
+    return dual.solution(updates)
 
 
 def _update_pairs_together(
-    K: np.ndarray, sides: np.ndarray, rows: np.ndarray, dual: Dual, count: int
-) -> None:
-    """Update every problem `count` times. i and j are positions in the flattened arrays."""
+    K: np.ndarray, sides: np.ndarray, rows: np.ndarray, dual: Dual, count: int, stretch: float
+) -> np.ndarray:
+    """Take `count` steps, and return how many of them changed each problem."""
     shape = n_problems, width = rows.shape
-    starts = np.arange(n_problems) * width
+    starts = np.arange(n_problems) * width  # i and j are positions in the flattened arrays
+    updates = np.zeros(n_problems, dtype=int)
     beta, residual, low, high = (values.ravel() for values in dual)
+    # ∞ where a coefficient is at that bound, to keep it from being chosen, and 0 elsewhere.
     no_rise, no_fall = np.where(beta < high, 0, math.inf), np.where(beta > low, 0, math.inf)
     pieces = K.reshape(len(K), -1, width // 2)  # (row, group, column within that group)
 
@@ -69,9 +72,9 @@ def _update_pairs_together(
         K_j = pieces[rows.take(j)[:, None], sides].ravel()
 
         gap = np.maximum(rising[i] - falling[j], 0.0)
-        best = gap / feature_distances(K_i[j], K_i[i], K_j[j]) ** 2
+        best = gap / squared_distances(K_i[j], K_i[i], K_j[j])
         room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        step = np.minimum(STRETCH * best, np.minimum(room_i, room_j))
+        step = np.minimum(stretch * best, np.minimum(room_i, room_j))
         K_i -= K_j
         K_i *= step.repeat(width)
         residual -= K_i
@@ -81,3 +84,5 @@ def _update_pairs_together(
         moved = np.concatenate([i, j])
         no_rise[moved] = np.where(beta[moved] < high[moved], 0, math.inf)
         no_fall[moved] = np.where(beta[moved] > low[moved], 0, math.inf)
+        updates += step > 0
+    return updates

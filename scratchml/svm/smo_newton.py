@@ -1,4 +1,4 @@
-"""A cure for SMO's zigzag: move all the free coefficients at once, by Newton's method.
+"""SMO with a cure for its zigzag: now and then, Newton's method moves many coefficients at once.
 
 With unscaled features or a large C, the dual objective (see smo.py) is a long, narrow valley that
 no single pair points along, and SMO needs millions of tiny updates. But among the m coefficients
@@ -13,9 +13,40 @@ the minimum, and each coefficient that meets its bound on the way adds one more:
 Factoring K costs O(m³), and each bound that is met O(m²). It runs on the host, as SMO does.
 """
 
+import math
+
 import numpy as np
 
-from scratchml.svm.smo import Dual
+from scratchml.svm.smo import Dual, squared_distances, update_pairs
+
+BATCH = 100  # pair updates between two looks at how SMO is doing
+EPSILON = 2.0**-52  # the relative rounding error of a float64
+
+
+def solve_block(K: np.ndarray, dual: Dual, tol: float, limit: int) -> int:
+    """SMO, helped along if it proves slow. Returns the number of pair updates, at most `limit`."""
+    diagonal = K.diagonal().copy()
+    D = squared_distances(K, diagonal[:, None], diagonal)
+    np.sqrt(D, out=D)
+    updates = last_newton = 0
+    while True:
+        # Where pairs keep undoing each other's work, overshooting saves a third of the updates.
+        stretch = 1.5 if updates else 1.0
+        reachable = max(tol, _rounding(diagonal, dual))
+        done = update_pairs(K, D, dual, reachable, min(BATCH, limit - updates), stretch)
+        updates += done
+        if done < BATCH:
+            return updates
+        newton_cost = np.count_nonzero(dual.free()) ** 2 / 40  # roughly, in pair updates
+        if updates - last_newton >= newton_cost:
+            newton_step(K, dual)
+            last_newton = updates
+
+
+def _rounding(diagonal: np.ndarray, dual: Dual) -> float:
+    """The rounding error in r = target − Kβ. A smaller gap means nothing, and may never close."""
+    terms = np.concatenate([dual.beta * diagonal, dual.residual[dual.free()]])
+    return 4 * EPSILON * math.sqrt(terms @ terms)
 
 
 def newton_step(K: np.ndarray, dual: Dual) -> None:
@@ -26,7 +57,7 @@ def newton_step(K: np.ndarray, dual: Dual) -> None:
     rows = K[free]
     curvature = rows[:, free]
     # Where the valley's floor is level K has no inverse. A trace of curvature gives it one.
-    curvature += 1e-15 * len(free) * curvature.max() * np.eye(len(free))
+    curvature += 4 * EPSILON * len(free) * curvature.max() * np.eye(len(free))
     try:
         S = np.linalg.inv(np.linalg.cholesky(curvature)).T
     except np.linalg.LinAlgError:  # no bowl but a saddle, which the sigmoid kernel can make
@@ -37,6 +68,7 @@ def newton_step(K: np.ndarray, dual: Dual) -> None:
 
 
 def _walk_to_minimum(S: np.ndarray, dual: Dual) -> np.ndarray:
+    """The new β of coefficients that are all free to begin with."""
     beta, residual, low, high = dual
     u = (residual - residual.mean()) @ S
     moving = np.ones(len(beta))

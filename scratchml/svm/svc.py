@@ -94,9 +94,9 @@ class SVC(ClassifierMixin, KernelMachine):
         skip_one_draw(self.random_state)
 
         k = len(self.classes_)
-        points = prepare(X, self._kernel_for(X))
+        kernel = self._kernel_for(X)
         with self._solving() as settings:
-            solution = fit_pairs(points, codes, k, costs, settings)
+            solution = fit_pairs(prepare(X, kernel), codes, k, costs, settings)
 
         support = np.flatnonzero(solution.beta.any(axis=0))
         support = support[codes[support].argsort(kind="stable")]
@@ -105,7 +105,7 @@ class SVC(ClassifierMixin, KernelMachine):
         self.n_iter_ = solution.updates.astype(np.int32)
         self.dual_coef_ = sign * solution.beta[:, support]
         self.intercept_ = sign * solution.intercept
-        self._keep_support(X, support, points)
+        self._keep_support(X, support, kernel)
         self._check_convergence(solution)
         return self
 

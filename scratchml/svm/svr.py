@@ -81,16 +81,16 @@ class SVR(RegressorMixin, KernelMachine):
         costs = self._costs(np.ones(len(X)), sample_weight)
         skip_one_draw(None)
 
-        points = prepare(X, self._kernel_for(X))
+        kernel = self._kernel_for(X)
         with self._solving() as settings:
-            solution = fit_tube(points, y, costs, self.epsilon, settings)
+            solution = fit_tube(prepare(X, kernel), y, costs, self.epsilon, settings)
 
         support = solution.beta.nonzero()[0]
         self.n_support_ = np.array([len(support)], dtype=np.int32)
         self.n_iter_ = solution.updates
         self.dual_coef_ = solution.beta[None, support]
         self.intercept_ = np.array([solution.intercept])
-        self._keep_support(X, support, points)
+        self._keep_support(X, support, kernel)
         self._check_convergence(solution)
         return self
 

@@ -37,7 +37,8 @@ def votes(scores: Array, n_classes: int) -> Array:
 def votes_with_confidence(scores: Array, n_classes: int) -> Array:
     """The votes, plus each class's total score squeezed into (−⅓, ⅓), so it only breaks ties."""
     confidence = _class_totals(scores, -scores, n_classes)
-    return votes(scores, n_classes) + confidence / (3 * (abs(confidence) + 1))
+    wins = scores >= 0  # here scikit-learn gives a dead heat to the first class
+    return _class_totals(wins, ~wins, n_classes) + confidence / (3 * (abs(confidence) + 1))
 
 
 def _class_totals(for_first: Array, for_second: Array, n_classes: int) -> Array:

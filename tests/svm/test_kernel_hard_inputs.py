@@ -116,8 +116,9 @@ def test_a_few_distinct_rows_with_mixed_labels(kernel, n_rows):
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf", "poly"])
-def test_constant_features_predict_the_commonest_class_or_the_median(kernel):
-    X = np.full((9, 2), 0.1)
+@pytest.mark.parametrize("value", [0.0, 0.1])
+def test_constant_features_predict_the_commonest_class_or_the_median(kernel, value):
+    X = np.full((9, 2), value)
     assert_array_equal(SVC(kernel=kernel).fit(X, [0, 1, 1] * 3).predict(X), 1)
     assert_allclose(SVR(kernel=kernel, epsilon=0).fit(X, np.arange(9) ** 2).predict(X), 16)
 
@@ -154,8 +155,9 @@ def test_overflow_raises_instead_of_giving_nan():
         SVC(kernel="poly", gamma=1.0, degree=400).fit(X, y)
     with pytest.raises(ValueError, match="overflows"):
         SVC(kernel="poly").fit(X, y).predict([[1e200]])
-    with pytest.raises(ValueError, match="gamma='scale'"):
-        SVC().fit(1e200 * X, y)
+    for scale in (1e200, 1e-200):
+        with pytest.raises(ValueError, match="gamma='scale'"):
+            SVC().fit(scale * X, y)
 
 
 # ---- The caller's arrays

@@ -126,6 +126,15 @@ def test_an_easy_problem_takes_the_oracles_very_steps_at_the_default_tol():
     assert_allclose(ours.dual_coef_, theirs.dual_coef_, atol=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("X", "y"), [([[2, 0], [1, 1], [2, 3]], [0, 0, 1]), ([[0], [1], [2], [3]], [0, 1, 2, 3])]
+)
+def test_a_blackboard_example_prints_as_the_oracles_does(X, y):
+    ours, theirs = fit_both(SVC, X, y, kernel="linear", tol=1e-3)
+    for name in ("support_", "dual_coef_", "coef_", "intercept_"):
+        assert str(getattr(ours, name)) == str(getattr(theirs, name))
+
+
 @pytest.mark.parametrize("class_weight", [None, "balanced", {0: 3.0, 2: 0.5}])
 def test_weights_match_the_oracle(class_weight):
     X, y = table(100, n_classes=3)
