@@ -14,7 +14,7 @@ from scratchml.plot import descent_path, learning_rates
 rng = np.random.default_rng(0)
 X = rng.normal(0.5, 1.5, (100, 1))
 y = 2 * X[:, 0] + 3 + rng.normal(0, 0.5, 100)
-rates = {"too small": 0.005, "right": 0.2, "too large": 0.36}
+rates = {"too small": 0.005, "right": 0.2, "too large": 0.39}
 
 _, axes = plt.subplots(2, 2, figsize=(10, 7.5), layout="constrained")
 for ax, (verdict, rate) in zip(axes.flat, rates.items()):
@@ -28,7 +28,7 @@ plt.show()
 
 # %%
 try:
-    GDRegressor(learning_rate=0.36).fit(X, y)
+    GDRegressor(learning_rate=0.39).fit(X, y)
 except DivergenceError as error:
     print(error)
 

@@ -48,10 +48,12 @@ def network(T):
 def test_nested_values_come_back_as_they_were():
     x = scratchml.arange(6.0).view(2, 3)
     value = {
-        "tensors": [x, x.T, x[0, 0], x > 2, x.half(), x[:0], nn.Parameter(x), x.clone().requires_grad_()],
+        "tensors": [x, x.T, x[0, 0], x > 2, x.half(), x[:0],
+                    nn.Parameter(x), x.clone().requires_grad_()],
         "a.b": x, "a": {"b": -x}, "__metadata__": x + 1, 7: None, (1, 2): {3},
         "notes": ("물고기 \"\\\n", 2**70, float("inf"), -0.0, True, range(2), x.shape, x.dtype),
-        "arrays": OrderedDict(a=np.eye(2, order="F"), b=np.array([["oak"]]), c=np.float32(1), d=np.array([1, "a"], object)),
+        "arrays": OrderedDict(a=np.eye(2, order="F"), b=np.array([["oak"]]),
+                              c=np.float32(1), d=np.array([1, "a"], object)),
     }  # fmt: skip
     loaded = round_trip(value)
     assert repr(loaded) == repr(value)
@@ -147,7 +149,8 @@ def test_the_released_file_of_format_1_opens_whole():
 
 @pytest.mark.parametrize(
     ("value", "message"),
-    [(lambda: {"net": nn.ReLU()}, r"ReLU \(at 'net'\).*state_dict"), (lambda: [print], "holds no code"),
+    [(lambda: {"net": nn.ReLU()}, r"ReLU \(at 'net'\).*state_dict"),
+     (lambda: [print], "holds no code"),
      (lambda: type("Ridge", (Ridge,), {})(), "Cannot save a Ridge")],
 )  # fmt: skip
 def test_what_cannot_be_stored_is_named_and_the_old_file_stays(tmp_path, value, message):
