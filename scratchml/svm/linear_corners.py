@@ -84,11 +84,14 @@ def minimise_cornered(
         # The true loss exceeds what α earns by the "duality gap", a bound on what is left to gain.
         alpha, residual = -point.slope, y - point.scores
         gap = float((loss.unrounded(residual) - loss.earned(alpha, residual))[0] @ cost)
-        is_done = converged and gap <= min(10 * tol * tol, 1e-3) * abs(point.value) + rounding
-        if is_done or n_iter >= max_iter:
-            return Solution(point, n_iter, is_done)
+        is_close = gap <= min(10 * tol * tol, 1e-3) * abs(point.value) + rounding
+        is_sharp = loss.sigma > 1e12 * sigma  # float64 cannot tell this from a true corner
+        if is_close or is_sharp or n_iter >= max_iter:
+            return Solution(point, n_iter, converged and (is_close or is_sharp))
 
-        loss = loss._replace(guess=alpha, sigma=min(GROWTH * loss.sigma, 1e12 * sigma))
+        loss = loss._replace(guess=alpha, sigma=GROWTH * loss.sigma)
         F = Objective(design, y, cost, loss.at, loss.hessian)
         start = F.at(point.u, point.scores)
-        point, n_iter, converged = minimise_smooth(F, start, tol, max_iter, on_step, n_iter)
+        point, n_iter, converged = minimise_smooth(
+            F, start, max(tol, 1e-6), max_iter, on_step, n_iter
+        )

@@ -119,6 +119,16 @@ def test_separable_classes_end_separated_with_finite_weights(options, edges):
     assert np.isfinite(model.coef_).all()
 
 
+def test_one_separable_class_among_overlapping_ones_converges():
+    X, y = problem(2)
+    y[X[:, 0] > 1] = 2
+    rest = y < 2
+    probabilities = fitted_probabilities(X, y, C=np.inf)
+    assert_allclose(probabilities[~rest, 2], 1, atol=1e-6)
+    alone = fitted_probabilities(X[rest], y[rest], C=np.inf)
+    assert_allclose(probabilities[rest, :2], alone, atol=1e-5)
+
+
 def test_identical_rows_get_the_class_rates():
     probabilities = fitted_probabilities(np.full((8, 3), 0.7), [0, 0, 0, 0, 0, 1, 1, 2], C=np.inf)
     assert_allclose(probabilities, np.tile([5 / 8, 2 / 8, 1 / 8], (8, 1)), atol=1e-6)

@@ -43,8 +43,10 @@ def minimise_smooth(
             point = line_search(F, point, step, descent)
         on_step()
 
-        if is_settled(F, before, point, descent, first_value, tol):
-            if is_exact or not _needs_care(F):
+        # The wait for wild scores has a limit: a class that a plane separates never stops moving.
+        is_wary = may_be_wild(F) and n_iter <= 50
+        if is_settled(before, point, descent, first_value, tol, is_wary):
+            if is_exact or not is_wary:
                 return Solution(point, n_iter, True)
             insist_on_exact = True  # a rough step can miss a thin valley altogether
         elif point is before:
@@ -53,7 +55,7 @@ def minimise_smooth(
 
 
 def is_settled(
-    F: Objective, before: Point, after: Point, descent: float, first_value: float, tol: float
+    before: Point, after: Point, descent: float, first_value: float, tol: float, is_wary: bool
 ) -> bool:
     """Whether the step just taken, with this `descent`, may be the last."""
     # With no penalty and classes that a plane separates, F falls for ever towards 0. There, and
@@ -65,9 +67,9 @@ def is_settled(
         return False
     # A wild value, such as 999999 for "missing", gives its row a huge curvature that fades as the
     # row is fitted. Until then the bowl looks narrow and promises little, but that score moves.
-    return not _needs_care(F) or bool(abs(after.scores - before.scores).max() < 0.5)
+    return not is_wary or bool(abs(after.scores - before.scores).max() < 0.5)
 
 
-def _needs_care(F: Objective) -> bool:
-    """Whether the data may be wild, and the model is small enough to afford a few more steps."""
+def may_be_wild(F: Objective) -> bool:
+    """Whether to suspect the data. Only a small model can afford the extra steps."""
     return not F.design.is_tame and len(F.y) * len(F.design.ridge) <= 1000

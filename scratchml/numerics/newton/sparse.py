@@ -17,7 +17,7 @@ import numpy as np
 from scratchml.backend import array_module, to_host
 from scratchml.numerics.coordinate_descent import minimise_l1_quadratic
 from scratchml.numerics.newton.objective import Objective, Point, Solution
-from scratchml.numerics.newton.smooth import is_settled
+from scratchml.numerics.newton.smooth import is_settled, may_be_wild
 
 
 def minimise_sparse(
@@ -30,12 +30,12 @@ def minimise_sparse(
     """Descend from `point` until little is left to gain."""
     xp = array_module(point.u)
     lasso = np.tile(to_host(F.design.lasso), len(point.u))
-    first_value = point.value
+    first_value, was_settled = point.value, False
     for n_iter in range(1, max_iter + 1):
         u, gradient = to_host(point.u).ravel(), to_host(F.gradient(point)).ravel()
         chosen = _working_set(u, excess=abs(gradient) - lasso)
-        if not len(chosen):
-            return Solution(point, n_iter, True)
+        if len(chosen) == np.count_nonzero(u) and (was_settled or not len(chosen)):
+            return Solution(point, max(n_iter - 1, 1), True)  # and no outsider wants to come in
 
         H = to_host(F.hessian(F, point).matrix(xp.asarray(chosen)))
         now, target = u[chosen], u.copy()
@@ -45,9 +45,11 @@ def minimise_sparse(
         on_step()
 
         total = point._replace(value=point.value + float(lasso @ abs(u)))
-        if point is before or is_settled(F, before, total, descent, first_value, tol):
+        settled = is_settled(before, total, descent, first_value, tol, may_be_wild(F))
+        if point is before or (settled and was_settled):
             return Solution(point, n_iter, True)
-    return Solution(point, max_iter, False)
+        was_settled = settled
+    return Solution(point, max_iter, was_settled)
 
 
 def _working_set(u: np.ndarray, excess: np.ndarray) -> np.ndarray:
