@@ -125,7 +125,7 @@ class Boxes:
         return numbers[0]
 
     def colors(self, palette: np.ndarray) -> list[str]:
-        """A colour per node. It is that of the class in `palette`, and pales as the vote gets closer.
+        """Each node's colour: that of its class in `palette`, paler as the vote gets closer.
 
         A regression tree has one colour, which deepens with the mean (with several outputs, as the
         impurity falls).

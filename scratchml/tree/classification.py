@@ -24,6 +24,8 @@ from scratchml.tree.ranks import flat_index
 class ClassCriterion(Criterion):
     """For class `codes` of shape (all rows,). A subclass gives φ, a and b."""
 
+    least_unit = 0.02  # gains are shares of the impurity, or of this: rounding must stay below TIE
+
     def __init__(self, codes: Array, n_classes: int, level: Level) -> None:
         super().__init__(level)
         self.labels, self.n_classes = codes[level.rows], n_classes
@@ -36,6 +38,8 @@ class ClassCriterion(Criterion):
         a, b = self.coefficients(1.0)
         self.value = shares.T[:, None, :]
         self.impurity = a - b * self.phi(shares).sum(axis=0)
+        self.unit = level.xp.maximum(self.impurity, self.least_unit)
+        self.scale = level.xp.sqrt(self.unit)
         self.mixed = (self.counts > 0).sum(axis=0) > 1
 
     @staticmethod
@@ -51,7 +55,7 @@ class ClassCriterion(Criterion):
         shares = fixed_shares(level)
         class_shares = self._sum_by_group(shares, np.int64)
         steps = self._stepper(shares, class_shares.ravel())
-        impurity = self.impurity[level.node]
+        impurity, unit = self.impurity[level.node], self.unit[level.node]
 
         # Each node starts with all of its Φ on the right, whatever the sums have reached by then.
         whole = self._fixed_phi(class_shares).sum(axis=0)
@@ -61,7 +65,7 @@ class ClassCriterion(Criterion):
 
         def line(sides: Array) -> tuple[Array, Array]:
             a, b = self.coefficients(sides)
-            return impurity - a[0] - a[1], b / ONE
+            return (impurity - (a[0] + a[1])) / unit, b / (ONE * unit)
 
         line_of = from_sides(level, shares, line)
 
@@ -140,28 +144,3 @@ class Gini(ClassCriterion):
     @staticmethod
     def coefficients(weight: Array) -> tuple[Array, Array]:
         return weight, 1 / weight
-
-
-class TwoClassGini(Gini):
-    """For two classes and no weights. Gini is then twice the variance of the 0/1 label.
-
-    So regression's formula applies, gain(k) = 2 Sₖ² / (l · r), at half the cost. In a node of n
-    rows, n² · Sₖ is a whole number: n · (ones among the first k) − k · (ones in the node).
-    """
-
-    def scorer(self) -> Scorer:
-        level, ones = self.level, self.counts[1]
-        n, k = level.node_weight[level.node], level.positions - (level.starts - 1)[level.node]
-        earlier = ones.cumsum() - ones  # the running count passes through the earlier nodes too
-        expected = n * earlier[level.node] + k * ones[level.node]
-        factor = 2 / (n * n * k * level.xp.maximum(n - k, 1))
-
-        def gains(labels: Array) -> Array:
-            sums = labels.cumsum(axis=1, dtype=labels.dtype).astype(float)
-            sums *= n
-            sums -= expected
-            sums *= sums
-            sums *= factor
-            return sums
-
-        return gains

@@ -14,13 +14,13 @@ from scratchml.tree.classification import ClassCriterion
 from scratchml.tree.criterion import NO_CUT, Criterion
 from scratchml.tree.limits import Limits
 
-CELLS_PER_ROW = 3  # about this many cells of the table cost as much as sorting one row
+CELLS_PER_ROW = 4  # about this many cells of the table cost as much as sorting one row
 
 
 def rows_worth_counting(criterion: Criterion, n_ranks: int) -> float:
     """The size from which a node is counted faster than it is sorted."""
     if isinstance(criterion, ClassCriterion) and not criterion.level.weighted:
-        return criterion.n_classes * n_ranks / CELLS_PER_ROW
+        return (criterion.n_classes + 3) * n_ranks / CELLS_PER_ROW  # totals cost three classes
     return np.inf
 
 
@@ -41,6 +41,7 @@ class CountedCuts:
 
         remaining = self._weighted_impurity(left, n_left) + self._weighted_impurity(right, n_right)
         gains = criterion.impurity[:, None] - remaining / criterion.level.node_weight[:, None]
+        gains /= criterion.unit[:, None]
         allowed = xp.minimum(n_left, n_right) >= self.limits.min_leaf_rows
         return xp.where(allowed, gains, NO_CUT).max(axis=-1)
 

@@ -26,7 +26,7 @@ class Criterion:
     value: Array  # (nodes, outputs, classes): what each node predicts
     impurity: Array  # (nodes,)
     mixed: Array  # (nodes,): whether its targets differ at all
-    scale: Array | float = 1.0  # gains come in units of scale²
+    scale: Array  # (nodes,): gains come in units of scale², which makes them of order 1
     tags: Array  # (rows,): all that must be known of a row after sorting; by default its position
     n_tags: int
 

@@ -16,8 +16,9 @@ from scratchml.base import (
     check_is_fitted,
     clone,
 )
-from scratchml.tree.classification import Entropy, Gini, TwoClassGini
+from scratchml.tree.classification import Entropy, Gini
 from scratchml.tree.criterion import Measure
+from scratchml.tree.few_classes import FEW_CLASSES, FewClassGini
 from scratchml.tree.grow import grow_tree
 from scratchml.tree.limits import Limits
 from scratchml.tree.prune import PruningPath, finished, pruning_path
@@ -208,7 +209,7 @@ class DecisionTreeClassifier(ClassifierMixin, DecisionTree):
             of_row = to_active(weight_of_classes(self.class_weight, self.classes_, codes)[codes])
             weights = as_sample_weight(of_row if weights is None else of_row * weights, len(table))
 
-        gini = TwoClassGini if n_classes == 2 and weights is None else Gini
+        gini = FewClassGini if n_classes <= FEW_CLASSES and weights is None else Gini
         criterion = gini if self.criterion == "gini" else Entropy
         self._grow(table, weights, partial(criterion, to_active(codes), n_classes))
         return self
@@ -223,7 +224,9 @@ class DecisionTreeClassifier(ClassifierMixin, DecisionTree):
             return array_module(shares).log(shares)
 
     def predict(self, X: Any) -> Array:
-        winners = to_host(self.predict_proba(X).argmax(axis=1))
+        leaves, shares = to_host(self.apply(X)), self.tree_.value[:, 0]
+        few_rows = len(leaves) < len(shares)  # vote once per row or per node, whichever is less
+        winners = shares[leaves].argmax(axis=1) if few_rows else shares.argmax(axis=1)[leaves]
         return returned_like(self.classes_.take(winners), X)
 
 

@@ -54,12 +54,17 @@ class Level:
         return self._reduce(self.xp.maximum, values)
 
     def _reduce(self, operation: np.ufunc, values: Array) -> Array:
-        if self.xp is np:
+        """Reduce node by node, or scatter each value to its node where that is the better way.
+
+        It is on a GPU: CuPy has no maximum.reduceat, and its add.reduceat leaks rounding from one
+        node to the next. It is also on a CPU, once there are very many nodes of a few rows each.
+        """
+        xp, n_nodes = self.xp, len(self.sizes)
+        if xp is np and n_nodes < 200 + len(self.rows) // 8:
             return operation.reduceat(values, self.starts, axis=-1)
-        # CuPy has no maximum.reduceat, and its add.reduceat leaks rounding from node to node.
-        result = self.xp.zeros((*values.shape[:-1], len(self.sizes)), dtype=values.dtype)
-        everything = (slice(None),) * (values.ndim - 1)
-        operation.at(result, (*everything, self.node), values)
+        result = xp.zeros((*values.shape[:-1], n_nodes), dtype=values.dtype)
+        targets = xp.arange(0, result.size, n_nodes)[:, None] + self.node
+        operation.at(result.ravel(), targets.ravel(), values.ravel())
         return result
 
 

@@ -13,11 +13,24 @@ import numpy as np
 
 from scratchml.backend import Array, array_module
 from scratchml.numerics.blocks import MIB, row_blocks
+from scratchml.tree.level import Level
 
 
 class Ranks(NamedTuple):
     table: Array  # (features, rows)
     limit: int  # every rank is below this
+
+    def of_features(self, features: slice, level: Level) -> Array:
+        """The ranks of a level's rows: (features, rows)."""
+        columns = self.table[features]
+        if 8 * len(level.rows) > columns.shape[1]:
+            columns = columns.copy()  # read straight through, it reaches the cache far sooner
+        return columns.take(level.rows, axis=1)
+
+    def of_own_features(self, features: Array, level: Level) -> Array:
+        """The same, for each node's own features: (features, nodes) → (features, rows)."""
+        first_cell = features * self.table.shape[1]
+        return self.table.take(first_cell.take(level.node, axis=1) + level.rows)
 
 
 def rank_columns(X: Array) -> Ranks:

@@ -20,8 +20,6 @@ from scratchml.tree.level import ONE, TINY, Level, fixed_point
 class SquaredError(Criterion):
     """For `targets` of shape (outputs, all rows). Several outputs average their gains."""
 
-    scale: Array
-
     def __init__(self, targets: Array, level: Level) -> None:
         super().__init__(level)
         y = targets.take(level.rows, axis=1)  # (outputs, rows)
@@ -44,8 +42,8 @@ class SquaredError(Criterion):
         level = self.level
         pulls = fixed_point(self.pulls / self.scale[level.node])
         pulls[:, level.starts] -= level.sum(pulls)  # so S is exactly 0 again when a node ends
-        unit = len(pulls) * ONE**2
-        divisor = from_sides(level, fixed_shares(level), lambda sides: unit * sides[0] * sides[1])
+        unit = 1 / (len(pulls) * ONE**2)
+        factor = from_sides(level, fixed_shares(level), lambda sides: unit / (sides[0] * sides[1]))
 
         def squared_sums(output: int, tags: Array) -> Array:
             sums = pulls[output].take(tags).cumsum(axis=1).astype(float)
@@ -56,7 +54,7 @@ class SquaredError(Criterion):
             squares = squared_sums(0, tags)
             for output in range(1, len(pulls)):
                 squares += squared_sums(output, tags)
-            squares /= divisor(tags)
+            squares *= factor(tags)
             return squares
 
         return gains

@@ -52,14 +52,14 @@ class SortedCuts:
 
     def best_gains(self, ranks: Array) -> Array:
         """Only the best gain of each feature in each node: (features, rows) → (features, nodes)."""
-        return self._best(self._margins(*self._tag_sorter.line_up(ranks)))
+        return self.level.max(self._margins(*self._tag_sorter.line_up(ranks))) + NO_CUT
 
     def best_splits(self, ranks: Array) -> Splits:
         """Each node's first best cut, among the features whose `ranks` are given."""
         level = self.level
         order, rises = Sorter(level, self.n_ranks, level.positions, len(level.rows)).line_up(ranks)
         margins = self._margins(self.criterion.tags.take(order), rises)  # (features, rows)
-        feature, gain = first_best(self._best(margins))
+        feature, gain = first_best(level.max(margins) + NO_CUT)
         winning = (feature * len(level.rows))[level.node] + level.positions  # a flat index
         (cuts,) = (margins.take(winning) >= (gain - (NO_CUT + TIE))[level.node]).nonzero()
         first_cut = cuts[cuts.searchsorted(level.starts)]
@@ -74,10 +74,6 @@ class SortedCuts:
         margins -= NO_CUT
         margins *= allowed  # several times as fast as `where` when ties are scattered
         return margins
-
-    def _best(self, margins: Array) -> Array:
-        # Floats ≥ 0 are in the same order as their bits, whose maximum takes half the time.
-        return self.level.max(margins.view(np.int64)).view(np.float64) + NO_CUT
 
 
 class Sorter:
@@ -114,5 +110,5 @@ def _stretches(level: Level) -> list[slice]:
     """Runs of whole nodes. Nodes never mix, and a CPU sorts runs that fit its L1 cache faster."""
     if level.xp is not np or len(level.rows) <= 4096:
         return [slice(None)]
-    starts = level.starts[level.node[::2048]].tolist()
+    starts = level.starts[level.node[::1024]].tolist()
     return [slice(a, b) for a, b in pairwise([*starts, len(level.rows)]) if a < b]

@@ -41,7 +41,9 @@ class Splitter:
             feature, _ = first_best(self._gains(cuts, wanted, None))
         else:
             return cuts.best_splits(table.take(level.rows, axis=1))
-        return cuts.best_splits(self._ranks_of(level, feature[None]))._replace(feature=feature)
+        return cuts.best_splits(self.ranks.of_own_features(feature[None], level))._replace(
+            feature=feature
+        )
 
     def _best_of_drawn(self, cuts: SortedCuts, wanted: Array) -> Array:
         """Each node draws some features. If none of them has a cut, it goes on drawing."""
@@ -78,15 +80,11 @@ class Splitter:
         gains = level.xp.empty((self._n_tried(drawn), len(level.sizes)))
         for block in row_blocks(len(gains), 64 * len(level.rows), level.xp):
             if drawn is None:
-                gains[block] = cuts.best_gains(self.ranks.table[block].take(level.rows, axis=1))
+                ranks = self.ranks.of_features(block, level)
             else:
-                gains[block] = cuts.best_gains(self._ranks_of(level, drawn[block]))
+                ranks = self.ranks.of_own_features(drawn[block], level)
+            gains[block] = cuts.best_gains(ranks)
         return gains
-
-    def _ranks_of(self, level: Level, features: Array) -> Array:
-        """Each row's rank in the features of its own node: (features, nodes) → (features, rows)."""
-        table = self.ranks.table
-        return table.take((features * table.shape[1]).take(level.node, axis=1) + level.rows)
 
     def _n_tried(self, drawn: Array) -> int:
         return len(self.ranks.table if drawn is None else drawn)

@@ -25,6 +25,7 @@ FOUR_CLASSES = np.digitize(SIGNAL, [-1, 0, 1])
 TASKS = {
     "two classes": ("DecisionTreeClassifier", {}, SIGNAL > 0),
     "gini": ("DecisionTreeClassifier", {}, FOUR_CLASSES),
+    "seven classes": ("DecisionTreeClassifier", {}, np.digitize(SIGNAL, np.arange(6) * 0.7 - 1.75)),
     "entropy": ("DecisionTreeClassifier", {"criterion": "entropy"}, FOUR_CLASSES),
     "regression": ("DecisionTreeRegressor", {}, SIGNAL),
     "two outputs": ("DecisionTreeRegressor", {}, np.column_stack([SIGNAL, X[:, 4]])),
@@ -130,7 +131,11 @@ def small_problems(draw):
     rng = np.random.default_rng(draw(st.integers(0, 10_000)))
     n_rows = draw(st.integers(1, 30))
     table = rng.integers(0, draw(st.sampled_from([2, 4, 20])), (n_rows, 3)).astype(float)
-    return table, rng.integers(0, draw(st.integers(2, 5)), n_rows), rng.integers(1, 4, n_rows)
+    return (
+        table,
+        rng.integers(0, draw(st.sampled_from([2, 3, 5, 9])), n_rows),
+        rng.integers(1, 4, n_rows),
+    )
 
 
 def model_for(criterion, **options):

@@ -104,6 +104,14 @@ def test_a_first_split_with_no_gain_is_still_made(model):
 # ---- Targets and weights
 
 
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+@pytest.mark.parametrize("weight", [None, 0.3])
+def test_one_odd_row_among_many_is_cut_out_exactly(criterion, weight):
+    X, y = np.arange(100_000.0)[:, None], np.arange(100_000) == 41_000
+    model = DecisionTreeClassifier(criterion=criterion).fit(X, y, sample_weight=weight)
+    assert model.tree_.threshold.tolist() == [41_000.5, 40_999.5, -2, -2, -2]
+
+
 def test_regression_target_with_large_offset():
     X, step = np.arange(200.0)[:, None], (np.arange(200) >= 137) * 1.0
     model = DecisionTreeRegressor(max_depth=1).fit(X, 1e10 + step)
