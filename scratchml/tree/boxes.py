@@ -135,7 +135,7 @@ class Boxes:
             second, first = np.sort(tree.value[:, 0], axis=1)[:, -2:].T
             depth = (first - second) / (1 - second)
         else:
-            amount = tree.value[:, 0, 0] if tree.n_outputs == 1 else -tree.impurity
+            amount = tree.value[:, 0, 0] if tree.n_outputs == 1 else -tree.impurity.clip(0, 1e308)
             depth = (amount - amount.min()) / (np.ptp(amount) or 1)
         full = palette[tree.value[:, 0].argmax(axis=1)]  # (nodes, 3)
         mixed = np.rint(depth[:, None] * full + (1 - depth[:, None]) * 255).astype(int)

@@ -29,7 +29,7 @@ class CountedCuts:
         self.criterion, self.n_ranks, self.limits = criterion, n_ranks, limits
         self.xp = criterion.level.xp
         self.first_cell = criterion.group * n_ranks  # (rows,)
-        self.phi_of = criterion.phi(self.xp.arange(len(self.first_cell) + 1, dtype=float))
+        self.phi_of = criterion.formula.phi(self.xp.arange(len(self.first_cell) + 1, dtype=float))
 
     def best_gains(self, ranks: Array) -> Array:
         """(features, rows) → (features, nodes)"""
@@ -54,5 +54,5 @@ class CountedCuts:
         return counts
 
     def _weighted_impurity(self, counts: Array, total: Array) -> Array:
-        a, b = self.criterion.coefficients(self.xp.maximum(total, 1.0))
+        a, b = self.criterion.formula.coefficients(self.xp.maximum(total, 1.0))
         return a - b * self.phi_of.take(counts).sum(axis=1)

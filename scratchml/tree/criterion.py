@@ -17,7 +17,7 @@ from scratchml.tree.level import ONE, Level, fixed_point, left_and_right
 NO_CUT = -1.0  # the gain of a cut that may not be made
 TIE = 1e-13  # gains are of order 1, so a difference below this is rounding
 
-Scorer: TypeAlias = Callable[[Array], Array]
+Scorer: TypeAlias = Callable[[Array], Array]  # sorted tags → gains
 Measure: TypeAlias = Callable[[Level], "Criterion"]
 
 
@@ -57,7 +57,10 @@ def fixed_shares(level: Level) -> Array:
 
 
 def from_sides(level: Level, shares: Array, formula: Callable[[Array], Any]) -> Callable[..., Any]:
-    """A function from the sorted tags to `formula((l, r))` at each cut, given `fixed_shares`."""
+    """A function from the sorted tags to `formula((l, r))` at each cut, given `fixed_shares`.
+
+    With weights, a row's tag must be its position. Without, l and r do not depend on the feature.
+    """
     totals = level.sum(shares)
 
     def evaluate(sorted_shares: Array) -> Any:

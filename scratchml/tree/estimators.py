@@ -16,11 +16,12 @@ from scratchml.base import (
     check_is_fitted,
     clone,
 )
-from scratchml.tree.classification import Entropy, Gini
+from scratchml.tree.classification import ENTROPY, GINI
 from scratchml.tree.criterion import Measure
-from scratchml.tree.few_classes import FEW_CLASSES, FewClassGini
+from scratchml.tree.few_classes import FEW_CLASSES, FewClasses
 from scratchml.tree.grow import grow_tree
 from scratchml.tree.limits import Limits
+from scratchml.tree.many_classes import ManyClasses
 from scratchml.tree.prune import PruningPath, finished, pruning_path
 from scratchml.tree.regression import SquaredError
 from scratchml.tree.structure import Tree
@@ -209,9 +210,10 @@ class DecisionTreeClassifier(ClassifierMixin, DecisionTree):
             of_row = to_active(weight_of_classes(self.class_weight, self.classes_, codes)[codes])
             weights = as_sample_weight(of_row if weights is None else of_row * weights, len(table))
 
-        gini = FewClassGini if n_classes <= FEW_CLASSES and weights is None else Gini
-        criterion = gini if self.criterion == "gini" else Entropy
-        self._grow(table, weights, partial(criterion, to_active(codes), n_classes))
+        formula = GINI if self.criterion == "gini" else ENTROPY
+        few = formula is GINI and weights is None and n_classes <= FEW_CLASSES
+        measure = partial(FewClasses if few else ManyClasses, formula, to_active(codes), n_classes)
+        self._grow(table, weights, measure)
         return self
 
     def predict_proba(self, X: Any) -> Array:

@@ -6,7 +6,7 @@ of n rows after the first k gains
     gain(k) = Σ_c D_c² / (n² · k · (n − k)),    D_c = n · (class c on the left) − k · (class c)
 
 where the surplus D_c is a whole number, and so exact. The cost is O(n) per class and feature. For
-two classes that is half the cost of classification.py, which catches up at about six.
+two classes that is far less than many_classes.py needs, which catches up at about six.
 """
 
 from functools import reduce
@@ -14,18 +14,18 @@ from functools import reduce
 import numpy as np
 
 from scratchml.backend import Array
-from scratchml.tree.classification import Gini
+from scratchml.tree.classification import ClassCriterion
 from scratchml.tree.criterion import Scorer
 
 FEW_CLASSES = 5
 
 
-class FewClassGini(Gini):
+class FewClasses(ClassCriterion):
     least_unit = 1e-12  # nothing cancels here, so even one odd row in a million is cut out exactly
 
     def scorer(self) -> Scorer:
         level, xp = self.level, self.level.xp
-        n, k = level.node_weight[level.node], level.positions - (level.starts - 1)[level.node]
+        n, k = level.node_weight[level.node], level.rows_on_left()
         factor = 1 / (n * n * k * xp.maximum(n - k, 1) * self.unit[level.node])
 
         counts = self.counts[1:]  # (classes − 1, nodes): the surpluses add up to 0, which gives D₀

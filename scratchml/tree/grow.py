@@ -51,7 +51,7 @@ def grow_tree(X: Array, weights: Array | None, measure: Measure, limits: Limits,
             decrease = xp.maximum(gain, 0) * level.node_weight / total_weight
             strength = xp.sqrt(decrease) * criterion.scale
             wanted &= is_cut(gain)
-            if limits.min_decrease:
+            if limits.min_decrease:  # a split that is short only by rounding passes
                 wanted &= strength >= math.sqrt(limits.min_decrease) * (1 - 1e-12)
             if budget:
                 wanted = budget.admit(wanted, strength)

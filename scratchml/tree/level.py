@@ -33,6 +33,10 @@ class Level:
         self.node_weight = self.sum(self.weights) if self.weighted else sizes.astype(float)
         self.shares = self.weights / self.node_weight[self.node]  # each node's add up to 1
 
+    def rows_on_left(self) -> Array:
+        """For each cut, how many rows it sends left."""
+        return self.positions - (self.starts - 1)[self.node]
+
     def only(self, chosen: Array) -> "Level":
         """The level that holds just the nodes marked in `chosen`."""
         return Level(self.rows[chosen[self.node]], self.sizes[chosen], self.row_weights)

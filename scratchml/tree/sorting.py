@@ -32,12 +32,14 @@ class Splits(NamedTuple):
 
 
 class SortedCuts:
+    """The cuts of one level. Which of them leave enough on each side is worked out once."""
+
     def __init__(self, criterion: Criterion, n_ranks: int, limits: Limits) -> None:
         level, xp = criterion.level, criterion.level.xp
         self.level, self.criterion, self.n_ranks = level, criterion, n_ranks
         self.score = criterion.scorer()
 
-        n_left = level.positions - (level.starts - 1)[level.node]
+        n_left = level.rows_on_left()
         n_right = level.sizes[level.node] - n_left
         self.enough_rows = xp.minimum(n_left, n_right) >= limits.min_leaf_rows
         self.enough_weight = None

@@ -41,9 +41,8 @@ class Splitter:
             feature, _ = first_best(self._gains(cuts, wanted, None))
         else:
             return cuts.best_splits(table.take(level.rows, axis=1))
-        return cuts.best_splits(self.ranks.of_own_features(feature[None], level))._replace(
-            feature=feature
-        )
+        splits = cuts.best_splits(self.ranks.of_own_features(feature[None], level))
+        return splits._replace(feature=feature)
 
     def _best_of_drawn(self, cuts: SortedCuts, wanted: Array) -> Array:
         """Each node draws some features. If none of them has a cut, it goes on drawing."""
@@ -72,6 +71,7 @@ class Splitter:
         return gains
 
     def _gains_of_some(self, method: type, level: Level, chosen: Array, drawn: Array) -> Array:
+        """The same for just the `chosen` nodes, which become a small level of their own."""
         part = level.only(chosen)
         cuts = method(self.measure(part), self.ranks.limit, self.limits)
         return self._in_blocks(cuts, part, None if drawn is None else drawn[:, chosen])
