@@ -37,7 +37,7 @@ from scratchml.svm.linear_stages import minimise_in_stages
 from scratchml.validation import as_sample_weight, as_targets, encode_labels, weight_of_classes
 from scratchml.validation import parameters as rules
 
-STRICTER = 0.1  # scikit-learn ends closer to the minimum for an SVM's `tol` than for others'
+STRICTER = 0.3  # scikit-learn ends closer to the minimum for an SVM's `tol` than for others'
 
 SHARED_RULES = {
     "tol": rules.POSITIVE,

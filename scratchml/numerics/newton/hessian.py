@@ -42,7 +42,7 @@ class OneScoreHessian:
     def __init__(self, design: Design, h: Array) -> None:
         self.design, self.rows, self.h = design, design.table, h
         # An SVM's loss is flat for most rows, and those drop out.
-        curved = array_module(h).flatnonzero(h)
+        curved = array_module(h).flatnonzero(h != 0)
         if len(curved) < 0.7 * len(h):
             self.rows, self.h = self.rows.take(curved, axis=0), h[curved]
 
