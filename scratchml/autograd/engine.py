@@ -110,6 +110,18 @@ def record(name: str, value: Array, *inputs: tuple) -> Tensor:
     return result
 
 
+def shared(prepare: Callable[[Array], Any]) -> Callable[[Array], Any]:
+    """`prepare(grad)`, worked out only once when several rules of one operation need it."""
+    last: list[Any] = [None, None]
+
+    def prepared(grad: Array) -> Any:
+        if last[0] is not grad:
+            last[:] = grad, prepare(grad)
+        return last[1]
+
+    return prepared
+
+
 def gradients(root: Node, seed: Array, retain_graph: bool) -> Iterator[tuple[Node | Tensor, Array]]:
     """Each node behind `root`, and then each leaf, with its gradient.
 

@@ -126,7 +126,7 @@ class Tensor:
                 f"backward() needs a scalar, or a gradient of this tensor's shape, {X.shape}. "
                 "Reduce the tensor first, with sum() or mean()."
             )
-        return gradient.to(self).array
+        return gradient.to(self).array[...]  # a new object for each pass: see `engine.shared`
 
     def retain_grad(self) -> None:
         """Keep the gradient of this tensor in `.grad`, although it is not a leaf."""

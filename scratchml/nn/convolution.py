@@ -17,16 +17,18 @@ from typing import Any
 from scratchml.autograd import Tensor
 from scratchml.autograd.calling import operation
 from scratchml.autograd.creation import empty
-from scratchml.autograd.engine import record
+from scratchml.autograd.engine import record, shared
 from scratchml.autograd.operands import matching
 from scratchml.backend import Array, array_module
 from scratchml.nn import init
 from scratchml.nn.module import Module, Parameter
 from scratchml.nn.windows import Windows, batch_first, batch_last, pair
 from scratchml.numerics.blocks import MIB, row_blocks
+from scratchml.numerics.sums import total
 from scratchml.validation.parameters import one_of
 
-BAND = 4 * MIB
+_BAND = 4 * MIB
+_SMALL_PRODUCT = 10**6  # up to this many multiplications, OpenBLAS does not repack the matrices
 
 
 @operation
@@ -44,14 +46,15 @@ def conv2d(
     if X.ndim == 3:
         return conv2d(x.unsqueeze(0), weight, bias, stride, padding, dilation).squeeze(0)
     where = _windows(X.shape, W.shape, stride, padding, dilation)
+    if B is not None and B.shape != W.shape[:1]:
+        raise RuntimeError(f"The bias needs one value for each of {len(W)} filters, not {B.shape}.")
     xp, (down, across), n = array_module(X), where.counts(), len(X)
 
     images = where.pad(batch_last(X))
     windows, filters = where.view(images), W.reshape(len(W), -1)
     row = across * n  # the columns of P that one row of output has
     bands = [
-        (rows, slice(rows.start * row, rows.stop * row))
-        for rows in row_blocks(down, filters.shape[1] * row * X.itemsize, xp, BAND)
+        (rows, slice(rows.start * row, rows.stop * row)) for rows in _bands(down, row, filters)
     ]
 
     def patches(rows: slice) -> Array:  # a band of P: (channels × kernel cells, windows)
@@ -63,19 +66,19 @@ def conv2d(
     if B is not None:
         Y += B[:, None]
 
+    as_matrix = shared(lambda grad: batch_last(grad).reshape(len(W), -1))  # G, shaped like Y
+
     def by_weight(grad: Array) -> Array:
-        G = batch_last(grad).reshape(len(W), -1)
+        G = as_matrix(grad)
         share: Array = sum(patches(rows) @ G[:, columns].T for rows, columns in bands)
         return share.T.reshape(W.shape)
 
     def by_input(grad: Array) -> Array:
-        G = batch_last(grad).reshape(len(W), -1)
-        share = where.canvas(images)
-        for rows, columns in bands:
-            targets = where.view(share)[:, :, :, rows]
-            parts = (filters.T @ G[:, columns]).reshape(targets.shape)
-            for target, part in zip(where.cells(targets), where.cells(parts)):
-                target += part
+        G, share = as_matrix(grad), where.canvas(images)
+        canvas_windows = where.view(share)
+        for rows, columns in reversed(bands):
+            targets = canvas_windows[:, :, :, rows]
+            where.add_back(targets, (filters.T @ G[:, columns]).reshape(targets.shape))
         return batch_first(where.unpad(share))
 
     return record(
@@ -83,12 +86,22 @@ def conv2d(
         batch_first(Y.reshape(len(W), down, across, n)),
         (x, by_input, weight),
         (weight, by_weight, x),
-        (bias, lambda grad: batch_last(grad).reshape(len(W), -1).sum(axis=1)),
+        (bias, lambda grad: total(as_matrix(grad), (1,))),
     )
 
 
+def _bands(down: int, row: int, filters: Array) -> list[slice]:
+    """Rows of output to take together. With few weights, repacking costs more than multiplying."""
+    column_bytes = filters.shape[1] * filters.itemsize
+    is_small = filters.size * row <= _SMALL_PRODUCT
+    budget = _SMALL_PRODUCT // filters.size * column_bytes if is_small else _BAND
+    return row_blocks(down, row * column_bytes, array_module(filters), budget)
+
+
 def _windows(images: tuple, filters: tuple, stride: Any, padding: Any, dilation: Any) -> Windows:
-    if len(images) != 4 or len(filters) != 4 or images[1] != filters[1]:
+    if len(filters) != 4:
+        raise RuntimeError(f"Filters have the shape (out, in, height, width), not {filters}.")
+    if len(images) != 4 or images[1] != filters[1]:
         raise RuntimeError(
             f"Filters of shape {filters} expect input of shape (batch, {filters[1]} channels, "
             f"height, width), but got {images}. Grey images need unsqueeze(1), and images with "

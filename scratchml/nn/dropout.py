@@ -4,6 +4,8 @@ The survivors are scaled by 1 / (1 − p). The expected output then equals the i
 the layer has nothing to do.
 """
 
+import numpy as np
+
 from scratchml.autograd import Tensor
 from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import record
@@ -12,6 +14,7 @@ from scratchml.autograd.operands import array_of
 from scratchml.autograd.ops import in_place
 from scratchml.backend import array_module
 from scratchml.nn.module import Module
+from scratchml.nn.windows import batch_first, is_batch_innermost
 from scratchml.validation.parameters import between
 
 _PROBABILITY = between(0, 1)
@@ -25,9 +28,12 @@ def dropout(x: Tensor, p: float = 0.5, training: bool = True, inplace: bool = Fa
     if inplace:
         return in_place.edit(x, dropout, p)
     X = array_of(x)
-    xp = array_module(X)
     # A mask is large, so it is drawn where the data is, from a seed that `manual_seed` decides.
-    chance = xp.random.default_rng(int(default_generator.words(1)[0])).random(X.shape, xp.float32)
+    rng = array_module(X).random.default_rng(int(default_generator.words(1)[0]))
+    if is_batch_innermost(X):
+        chance = batch_first(rng.random((*X.shape[1:], len(X)), np.float32))
+    else:
+        chance = rng.random(X.shape, np.float32)
     mask = (chance >= p) * X.dtype.type(1 / (1 - p) if p < 1 else 0)
     return record("Mul", X * mask, (x, lambda grad: grad * mask))
 

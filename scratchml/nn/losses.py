@@ -1,6 +1,8 @@
 """Losses that compare each output with a target of the same shape."""
 
+import math
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,6 @@ from scratchml.autograd.engine import quiet, record
 from scratchml.autograd.operands import array_of, check_broadcast, matching, promoted
 from scratchml.backend import Array, array_module
 from scratchml.nn.module import Module
-from scratchml.numerics import losses
 from scratchml.numerics.activations import sigmoid, softplus
 from scratchml.numerics.sums import total
 
@@ -20,9 +21,14 @@ _LOG_FLOOR = -100  # log 0 counts as this, so that a certain, wrong answer has a
 @quiet
 def mse_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor:
     """(input − target)²"""
-    values, slope = losses.squared_error(*_paired(input, target, broadcast=True))
+    Z, Y = _paired(input, target, broadcast=True)
+    error = Z - Y
     return record_loss(
-        "MseLoss", values, reduction, (input, lambda: slope), (target, lambda: -slope)
+        "MseLoss",
+        error * error,
+        reduction,
+        (input, lambda grad: error * (2 * grad)),
+        (target, lambda grad: error * (-2 * grad)),
     )
 
 
@@ -35,8 +41,8 @@ def l1_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor
         {"mean": "Mean", "sum": "Sum"}.get(reduction, "Abs"),
         xp.abs(error),
         reduction,
-        (input, lambda: xp.sign(error)),
-        (target, lambda: -xp.sign(error)),
+        (input, lambda grad: xp.sign(error) * grad),
+        (target, lambda grad: xp.sign(error) * -grad),
     )
 
 
@@ -47,7 +53,7 @@ def binary_cross_entropy(
     """−y·log p − (1 − y)·log(1 − p), for probabilities p."""
     matching("Binary cross-entropy", input, target)
     P, Y = _paired(input, target)
-    xp, W = array_module(P), _factor(weight, input)
+    xp = array_module(P)
     if not ((P >= 0) & (P <= 1) & (Y >= 0) & (Y <= 1)).all():
         raise RuntimeError(
             "BCELoss needs every input and target to be between 0 and 1. End the model with a "
@@ -56,10 +62,11 @@ def binary_cross_entropy(
     log_p, log_q = xp.maximum(xp.log(P), _LOG_FLOOR), xp.maximum(xp.log1p(-P), _LOG_FLOOR)
     return record_loss(
         "BinaryCrossEntropy",
-        W * ((Y - 1) * log_q - Y * log_p),
+        (Y - 1) * log_q - Y * log_p,
         reduction,
-        (input, lambda: W * (P - Y) / xp.maximum(P * (1 - P), 1e-12), input, target),
-        (target, lambda: W * (log_q - log_p)),
+        (input, lambda grad: (P - Y) / xp.maximum(P * (1 - P), 1e-12) * grad, input, target),
+        (target, lambda grad: (log_q - log_p) * grad),
+        weight=_factor(weight, input),
     )
 
 
@@ -72,30 +79,43 @@ def binary_cross_entropy_with_logits(
     reduction: str = "mean",
     pos_weight: Tensor | None = None,
 ) -> Tensor:
-    """The same with p = sigmoid(z), where −log p = softplus(−z) is finite for any score z."""
+    """The same with p = sigmoid(z): max(z, 0) − y·z + log(1 + exp(−|z|)), finite for any score z.
+
+    `pos_weight` multiplies the term −y·log p, where −log p = softplus(−z).
+    """
     Z, Y = _paired(input, target)
-    W, boost = _factor(weight, input), _factor(pos_weight, input)
-    if_positive, if_negative = boost * softplus(-Z), softplus(Z)
-    return record_loss(
-        "BinaryCrossEntropyWithLogits",
-        W * (Y * if_positive + (1 - Y) * if_negative),
-        reduction,
-        (input, lambda: W * ((1 - Y) * sigmoid(Z) - boost * Y * sigmoid(-Z)), input, target),
-        (target, lambda: W * (if_positive - if_negative)),
-    )
+    xp, boost = array_module(Z), _factor(pos_weight, input)
+    values = Z.clip(0, math.inf) - Y * Z + xp.log1p(xp.exp(-xp.abs(Z)))
+    if boost is not None:
+        values = values + (boost - 1) * Y * softplus(-Z)
+
+    def by_input(grad: Array) -> Array:
+        extra = 0 if boost is None else (boost - 1) * Y * sigmoid(-Z)
+        return (sigmoid(Z) - Y - extra) * grad
+
+    def by_target(grad: Array) -> Array:
+        extra = 0 if boost is None else (boost - 1) * softplus(-Z)
+        return (extra - Z) * grad
+
+    rules = (input, by_input, input, target), (target, by_target, input)
+    name = "BinaryCrossEntropyWithLogits"
+    return record_loss(name, values, reduction, *rules, weight=_factor(weight, input))
 
 
-def record_loss(name: str, values: Array, reduction: str, *inputs: tuple) -> Tensor:
-    """Reduce the losses `values`. Each input comes with a function for ∂values/∂input."""
+def record_loss(
+    name: str, values: Array, reduction: str, *inputs: tuple, weight: Array = None
+) -> Tensor:
+    """`record` the weighted mean or sum of `values`. Each rule gets the gradient of `values`."""
     check_reduction(reduction)
     count = values.size if reduction == "mean" else 1
+    values = values if weight is None else values * weight
     if reduction != "none":
         values = total(values, tuple(range(values.ndim)), divisor=count)
-    return record(
-        name,
-        values,
-        *((x, lambda grad, f=slope: f() * (grad / count), *reads) for x, slope, *reads in inputs),
-    )
+
+    def through(rule: Callable[[Array], Array]) -> Callable[[Array], Array]:
+        return lambda grad: rule(grad / count if weight is None else grad / count * weight)
+
+    return record(name, values, *((x, through(rule), *reads) for x, rule, *reads in inputs))
 
 
 def check_reduction(reduction: str) -> None:
@@ -121,7 +141,7 @@ def _paired(input: Tensor, target: Tensor, broadcast: bool = False) -> tuple[Arr
 
 
 def _factor(weight: Tensor | None, input: Tensor) -> Array:
-    return 1 if weight is None else promoted(input, weight.to(input.dtype))[1]
+    return None if weight is None else promoted(input, weight.to(input.dtype))[1]
 
 
 class Loss(Module):

@@ -10,15 +10,17 @@ for m values per channel: the gradient, less its mean and less its part along x�
 σ are running averages from training, and only γ/σ · G is left.
 """
 
+import math
 from typing import Any
 
 from scratchml.autograd import Tensor
 from scratchml.autograd.calling import operation
 from scratchml.autograd.creation import ones, tensor, zeros
-from scratchml.autograd.engine import record
+from scratchml.autograd.engine import record, shared
 from scratchml.autograd.operands import matching
 from scratchml.backend import Array, array_module
 from scratchml.nn.module import Module, Parameter
+from scratchml.nn.windows import batch_first, is_batch_innermost
 from scratchml.numerics.sums import total
 
 
@@ -35,16 +37,17 @@ def batch_norm(
 ) -> Tensor:
     X, gamma, beta, mean, var = matching("Batch norm", x, weight, bias, running_mean, running_var)
     _check(X, training, mean, gamma, beta, var)
-    xp, shape, values = array_module(X), X.shape, _by_channel(X)  # (channels, m)
-    m = values.shape[1]
+    xp, shape, is_transposed = array_module(X), X.shape, is_batch_innermost(X)
+    values = _grouped(X, is_transposed)  # (before, channels, after)
+    m = len(values) * values.shape[2]
 
     if training:
         # Measuring from each channel's first value keeps a large mean from eating the digits.
-        centred = values - values[:, :1]
-        offset = total(centred, (1,), divisor=m)
+        centred = values - values[0, :, :1]
+        offset = total(centred, (0, 2), divisor=m)
         centred -= offset[:, None]
-        var = _row_dots(centred, centred) / m
-        _blend(running_mean, values[:, 0] + offset, momentum)
+        var = _channel_dots(centred, centred) / m
+        _blend(running_mean, values[0, :, 0] + offset, momentum)
         _blend(running_var, var * (m / (m - 1)), momentum)
     else:
         centred = values - mean[:, None]
@@ -54,46 +57,48 @@ def batch_norm(
     if beta is not None:
         Y += beta[:, None]
 
-    last: list[Any] = [None]
-
-    def sums(grad: Array) -> list[Array]:  # G, ∂γ and ∂β, worked out once for all three rules
-        if last[0] is not grad:
-            G = _by_channel(grad)
-            last[:] = grad, G, _row_dots(G, centred) * inverse_std, total(G, (1,))
-        return last[1:]
+    @shared
+    def sums(grad: Array) -> tuple[Array, Array, Array]:  # G, ∂γ and ∂β
+        G = _grouped(grad, is_transposed)
+        return G, _channel_dots(G, centred) * inverse_std, total(G, (0, 2))
 
     def by_input(grad: Array) -> Array:
         G, by_gamma, by_beta = sums(grad)
         if not training:
-            return _by_item(G * scale[:, None], shape)
-        share = centred * (-inverse_std * by_gamma / m)[:, None]
+            return _ungrouped(G * scale[:, None], shape, is_transposed)
+        share = centred * (inverse_std * by_gamma / -m)[:, None]
         share -= (by_beta / m)[:, None]
         share += G
         share *= scale[:, None]
-        return _by_item(share, shape)
+        return _ungrouped(share, shape, is_transposed)
 
     return record(
         "NativeBatchNorm",
-        _by_item(Y, shape),
+        _ungrouped(Y, shape, is_transposed),
         (x, by_input),
         (weight, lambda grad: sums(grad)[1].copy()),
         (bias, lambda grad: sums(grad)[2].copy()),
     )
 
 
-def _by_channel(X: Array) -> Array:
-    """(N, C, ...) → (C, m), with the batch innermost as in `windows.py`."""
-    return X.transpose(*range(1, X.ndim), 0).reshape(X.shape[1], -1)
+def _grouped(X: Array, is_transposed: bool) -> Array:
+    """(N, C, ...) as three axes: all that precedes the channels in memory, they, and all after."""
+    X = X.transpose(*range(1, X.ndim), 0)[None] if is_transposed else X
+    return X.reshape(*X.shape[:2], math.prod(X.shape[2:]))
 
 
-def _by_item(rows: Array, shape: tuple[int, ...]) -> Array:
-    return rows.reshape(*shape[1:], shape[0]).transpose(-1, *range(len(shape) - 1))
+def _ungrouped(groups: Array, shape: tuple[int, ...], is_transposed: bool) -> Array:
+    if is_transposed:
+        return batch_first(groups.reshape(*shape[1:], shape[0]))
+    return groups.reshape(shape)
 
 
-def _row_dots(A: Array, B: Array) -> Array:
-    if A.flags.c_contiguous and B.flags.c_contiguous:  # BLAS reads each pair of rows only once
-        return (A[:, None, :] @ B[:, :, None]).ravel()
-    return total(A * B, (1,))
+def _channel_dots(A: Array, B: Array) -> Array:
+    if (
+        A.shape[2] >= 32 and A.itemsize > 2 and A.flags.c_contiguous
+    ):  # BLAS reads each pair of runs only once
+        return total(A[:, :, None, :] @ B[:, :, :, None], (0, 2, 3))
+    return total(A * B, (0, 2))
 
 
 def _blend(running: Tensor | None, latest: Array, momentum: float) -> None:

@@ -1,12 +1,15 @@
 """Pooling: shrink an image by keeping the maximum or the mean of each window.
 
-Both loop over the few cells of the kernel, and handle that cell of every window at once. The loop
+As in a convolution, the windows are first copied side by side, so that one NumPy call handles them
+all. Channels do not mix, so a few are taken at a time, and their copy stays in the cache. The loop
 version is in tests/reference/layers.py.
 """
 
-import functools
 import math
+from collections.abc import Callable, Iterator
 from typing import Any
+
+import numpy as np
 
 from scratchml.autograd import Tensor
 from scratchml.autograd.calling import operation
@@ -16,6 +19,7 @@ from scratchml.autograd.ops.elementwise import gated
 from scratchml.backend import Array, array_module
 from scratchml.nn.module import Module
 from scratchml.nn.windows import Windows, batch_first, batch_last, pair
+from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.validation.parameters import one_of
 
 
@@ -33,22 +37,20 @@ def max_pool2d(
         return max_pool2d(x[None], kernel_size, stride, padding, dilation, ceil_mode).squeeze(0)
     xp, where = array_module(X), _windows(X, kernel_size, stride, padding, dilation, ceil_mode)
     images = where.pad(batch_last(X), fill=-math.inf)
-    cells = list(where.cells(where.view(images)))
-
-    def maxima() -> Array:
-        return functools.reduce(xp.maximum, cells) if len(cells) > 1 else cells[0].copy()
+    windows = where.view(images)
 
     def rule(grad: Array) -> Array:
         """Each window's gradient goes to its maximum: to the first one, if there is a tie."""
-        grad, best, share = batch_last(grad), maxima(), where.canvas(images)
-        unclaimed = xp.ones(best.shape, dtype=bool)
-        for cell, target in zip(cells, where.cells(where.view(share))):
-            wins = (cell == best) & unclaimed
-            unclaimed ^= wins
-            target += gated(grad, wins)
+        G, share, n_cells = batch_last(grad), where.canvas(images), math.prod(where.kernel)
+        seniority = xp.arange(n_cells, 0, -1, dtype=np.min_scalar_type(n_cells))[:, None]
+        for channels, cells in _blocks(windows):
+            claims = (cells == cells.max(axis=1, keepdims=True)) * seniority
+            wins = claims == claims.max(axis=1, keepdims=True)
+            parts = gated(G[channels].reshape(len(cells), 1, -1), wins)
+            where.add_back(where.view(share[channels]), parts.reshape(windows[channels].shape))
         return batch_first(where.unpad(share))
 
-    return record("MaxPool2DWithIndices", batch_first(maxima()), (x, rule, x))
+    return record("MaxPool2DWithIndices", _reduced(xp.max, windows), (x, rule, x))
 
 
 @operation
@@ -56,22 +58,35 @@ def avg_pool2d(x: Tensor, kernel_size: Any, stride: Any = None, padding: Any = 0
     X = floats_of(x)
     if X.ndim == 3:
         return avg_pool2d(x[None], kernel_size, stride, padding).squeeze(0)
-    where = _windows(X, kernel_size, stride, padding)
+    xp, where = array_module(X), _windows(X, kernel_size, stride, padding)
     n_cells = math.prod(where.kernel)
 
     def rule(grad: Array) -> Array:
         each = batch_last(grad) / n_cells
         share = where.canvas(each)
-        for target in where.cells(where.view(share)):
-            target += each
+        targets = where.view(share)
+        where.add_back(targets, xp.broadcast_to(each[:, None, None], targets.shape))
         return batch_first(where.unpad(share))
 
-    first, *others = where.cells(where.view(where.pad(batch_last(X))))
-    Y = first.copy()
-    for cell in others:
-        Y += cell
+    Y = _reduced(xp.sum, where.view(where.pad(batch_last(X))))
     Y /= n_cells
-    return record("AvgPool2D", batch_first(Y), (x, rule))
+    return record("AvgPool2D", Y, (x, rule))
+
+
+def _blocks(windows: Array) -> Iterator[tuple[slice, Array]]:
+    """A few channels at a time, with a copy of their windows: (channels, kernel cells, windows)."""
+    n_channels, rows, columns, *_ = windows.shape
+    channel_bytes = math.prod(windows.shape[1:]) * windows.itemsize
+    for channels in row_blocks(n_channels, channel_bytes, array_module(windows), MIB // 2):
+        block = windows[channels]
+        yield channels, block.reshape(len(block), rows * columns, -1)
+
+
+def _reduced(reduce: Callable[..., Array], windows: Array) -> Array:
+    Y = array_module(windows).empty((len(windows), *windows.shape[3:]), dtype=windows.dtype)
+    for channels, cells in _blocks(windows):
+        reduce(cells, axis=1, out=Y[channels].reshape(len(cells), -1))
+    return batch_first(Y)
 
 
 def _windows(

@@ -7,7 +7,6 @@ moves N numbers at a time instead of three or five.
 
 import itertools
 import operator
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from scratchml.backend import Array, array_module
@@ -20,8 +19,13 @@ def batch_last(images: Array) -> Array:
     return array_module(images).ascontiguousarray(images.transpose(1, 2, 3, 0))
 
 
-def batch_first(images: Array) -> Array:
-    return images.transpose(3, 0, 1, 2)
+def batch_first(batch: Array) -> Array:
+    return batch.transpose(-1, *range(batch.ndim - 1))
+
+
+def is_batch_innermost(batch: Array) -> bool:
+    """Later layers keep this layout if they are given it, since changing it would cost a copy."""
+    return batch.ndim > 1 and batch.strides[0] < batch.strides[-1]
 
 
 def pair(value: Any, name: str, least: int = 1) -> Pair:
@@ -87,9 +91,15 @@ class Windows(NamedTuple):
             ),
         )
 
-    def cells(self, windows: Array) -> Iterator[Array]:
-        """One cell of the kernel at a time, in every window: views of shape (C, down, across, N).
+    def add_back(self, windows: Array, parts: Array) -> None:
+        """The reverse of copying windows out: add `parts` onto the `windows` of a blank canvas.
 
-        Windows overlap, but the pixels of one cell never do, so it is safe to add into it.
+        Windows overlap, but one cell of the kernel never meets the same pixel twice, so it is safe
+        to add a cell at a time. The cells within one stride of the top left corner are the first
+        to reach their pixels (if bands of windows come from the bottom up), and need only a copy.
         """
-        return (windows[:, i, j] for i, j in itertools.product(*map(range, self.kernel)))
+        rows, columns = (max(1, s // d) for s, d in zip(self.stride, self.dilation))
+        windows[:, :rows, :columns] = parts[:, :rows, :columns]
+        for i, j in itertools.product(*map(range, self.kernel)):
+            if i >= rows or j >= columns:
+                windows[:, i, j] += parts[:, i, j]

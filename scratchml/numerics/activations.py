@@ -1,18 +1,20 @@
-"""From scores to probabilities, without overflow.
+"""From scores to probabilities, for scores of any size.
 
     sigmoid(z) = 1 / (1 + e⁻ᶻ)        softmax(z)ᵢ = exp(zᵢ) / Σⱼ exp(zⱼ)
 
-exp(89) already overflows float32. Each function here is rearranged so that `exp` only ever sees a
-number at or below zero: softmax, for one, is unchanged when max(z) is taken from every score.
+exp(89) already overflows float32. That does the sigmoid no harm, since 1 / (1 + ∞) = 0 is the right
+answer. The others are rearranged so that `exp` only ever sees a number at or below zero: softmax,
+for one, is unchanged when max(z) is taken from every score.
 """
+
+import numpy as np
 
 from scratchml.backend import Array, array_module
 
 
+@np.errstate(over="ignore")
 def sigmoid(z: Array) -> Array:
-    xp = array_module(z)
-    # For z < 0 this is eᶻ / (1 + eᶻ), which keeps the digits of a tiny probability.
-    return xp.exp(xp.minimum(z, 0)) / (1 + xp.exp(-xp.abs(z)))
+    return 1 / (1 + array_module(z).exp(-z))
 
 
 def softplus(z: Array) -> Array:

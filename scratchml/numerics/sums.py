@@ -11,13 +11,14 @@ import numpy as np
 from scratchml.backend import Array, array_module
 
 _SHORT = 512  # this many float32 additions in a row lose about one digit
+_LARGE = 8192  # below this many numbers, the count of calls is the cost
 
 
 def total(array: Array, axes: tuple[int, ...], keepdims: bool = False, divisor: int = 1) -> Array:
     """The sum of floats over `axes` ÷ `divisor`, accumulated in float64 where that is needed."""
-    in_a_row = math.prod(array.shape[axis] for axis in axes if array.strides[axis] > array.itemsize)
-    in_pairs = len(axes) == array.ndim and array.flags.c_contiguous
-    if array.itemsize == 2 or (in_a_row > _SHORT and not in_pairs):
+    if array.size > _LARGE and array.ndim - 1 in axes:
+        array = _summed_in_runs(array)
+    if array.itemsize == 2 or (array.size > _SHORT and _longest_chain(array, axes) > _SHORT):
         wide = array.sum(axis=axes, dtype=np.float64, keepdims=keepdims)
         return (wide / divisor).astype(array.dtype)
     result = array.sum(axis=axes, keepdims=keepdims)
@@ -35,3 +36,20 @@ def spread(reduced: Array, axes: tuple[int, ...], shape: tuple[int, ...]) -> Arr
     """The reverse of a sum: a view of `reduced`, repeated along `axes` to fill `shape`."""
     kept = [1 if axis in axes else length for axis, length in enumerate(shape)]
     return array_module(reduced).broadcast_to(reduced.reshape(kept), shape)
+
+
+def _summed_in_runs(array: Array) -> Array:
+    """The last axis, partly summed by a product with ones: four times faster than `sum`."""
+    length = array.shape[-1]
+    run = length if length <= 2 * _SHORT else math.gcd(length, _SHORT)
+    if run < min(max(length, 2), 32) or array.itemsize == 2 or not array.flags.c_contiguous:
+        return array
+    ones = array_module(array).ones(run, dtype=array.dtype)
+    return (array.reshape(-1, run) @ ones).reshape(*array.shape[:-1], -1)
+
+
+def _longest_chain(array: Array, axes: tuple[int, ...]) -> int:
+    """How many numbers NumPy would add one after another, and not in pairs."""
+    if len(axes) == array.ndim and array.flags.c_contiguous:
+        return 1
+    return math.prod(array.shape[axis] for axis in axes if array.strides[axis] > array.itemsize)

@@ -25,11 +25,22 @@ _BETAS = Rule("two numbers in [0, 1)", lambda b: len(b) == 2 and all(map(_DECAY.
 def adam_step(
     p: Array, g: Array, m: Array, v: Array, lr: float, beta1: float, beta2: float, eps: float
 ) -> None:
+    """The formulas above, a factor at a time: editing an array is faster than filling a new one."""
+    xp = array_module(p)
+    work = (1 - beta1) * g
     m *= beta1
-    m += (1 - beta1) * g
+    m += work
+
+    xp.square(g, out=work)
+    work *= 1 - beta2
     v *= beta2
-    v += (1 - beta2) * g * g
-    p -= lr * m / (array_module(p).sqrt(v) + eps)
+    v += work
+
+    xp.sqrt(v, out=work)
+    work += eps
+    xp.divide(m, work, out=work)
+    work *= lr
+    p -= work
 
 
 class Adam(Optimizer):
@@ -68,7 +79,10 @@ class Adam(Optimizer):
         beta1, beta2 = map(float, options["betas"])
         root = math.sqrt(1 - beta2**t)
         lr, eps = float(options["lr"]) * root / (1 - beta1**t), float(options["eps"]) * root
-        adam_step(parameter.array, grad, m, v, lr, beta1, beta2, eps)
+        arrays: Any = parameter.array, grad, m, v
+        if not grad.ndim:  # NumPy's arithmetic on 0-d arrays gives numbers, which cannot be edited
+            arrays = [array[None] for array in arrays]
+        adam_step(*arrays, lr, beta1, beta2, eps)
 
     def _decay(self, P: Array, grad: Array, weight_decay: float, lr: float) -> Array:
         return grad + weight_decay * P

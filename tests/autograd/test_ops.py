@@ -53,10 +53,10 @@ x.type(T.LongTensor); x.long().type_as(m); x.isnan(); (m > 0).nonzero(); T.where
 x.long().exp(); x.long() / 2; T.where(x > 0, 1, 0); T.where(x > 0, 1.0, 0); x.int().sum(0)
 x.long().clamp(0, 1); x.long().max(1); T.isclose(x, x); x.int().abs(); x.long() ** 2
 x.long().unique(return_counts=True); (m > 0).nonzero(as_tuple=True); x.int().sum(dtype=T.int32)
-x.detach()[:0].amax(1)
-x.long().cumsum(0); 7 // v.detach(); 7 % v.detach(); v.detach()[(v > 0).byte()]; x.detach().unsqueeze_(0)
+x.detach()[:0].amax(1); x.detach().unsqueeze_(0)
+x.long().cumsum(0); 7 // v.detach(); 7 % v.detach(); v.detach()[(v > 0).byte()]
 m.detach().t_(); x.detach().resize_(6, 4); x.detach()[:1].squeeze_(); np.abs(x.detach())
-T.tensor([v[0], 1.0]); T.tensor([v[:1], v[1:2]]); T.tensor([1, np.float64(2)]);
+T.tensor([v[0], 1.0]); T.tensor([v[:1], v[1:2]]); T.tensor([1, np.float64(2)])
 T.add(v.detach(), 1, out=T.empty(0)); T.zeros(4).scatter_(0, T.tensor(3), value=1)
 """
 
@@ -189,3 +189,12 @@ def test_mistakes_raise_the_same_kind_of_error_as_torch(expression):
             evaluate(expression)(library, *tensors)
         kinds.append(caught.type)
     assert issubclass(*kinds)
+
+
+@pytest.mark.parametrize(
+    "shape", [(9000, 1), (3000, 3), (9, 1000), (3, 4096), (2, 5001), (4, 9, 320)]
+)
+def test_large_sums_over_any_axes(shape):
+    x = np.random.default_rng(5).normal(size=shape).astype(np.float32)
+    for dim in [None, 0, -1, (0, -1)]:
+        check_against_torch(lambda T, x, dim=dim: x.sum(dim, keepdim=dim == -1), x, name=False)

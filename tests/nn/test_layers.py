@@ -179,3 +179,28 @@ def test_batch_norm_on_one_row_raises_and_keeps_its_statistics():
 def test_wrong_input_names_the_remedy(layer, x, remedy):
     with pytest.raises(RuntimeError, match=remedy):
         layer()(scratchml.tensor(x))
+
+
+@pytest.mark.parametrize("batch", [2, 32, 45])
+def test_layers_after_a_convolution_follow_its_layout(batch):
+    def network(T, x, filters, weight):
+        F = T.nn.functional
+        h = F.batch_norm(F.conv2d(x, filters, stride=2), None, None, training=True)
+        h = F.avg_pool2d(F.max_pool2d(h, 3, 1, 1), 2).flatten(1)
+        return F.batch_norm(F.linear(h, weight), None, None, training=True, eps=0.1)
+
+    check_against_torch(network, *normal((batch, 3, 41, 41), (12, 3, 3, 3), (5, 1200)))
+
+
+def test_dropout_after_a_convolution_drops_each_value_alone():
+    y = F.dropout(F.conv2d(scratchml.ones(50, 1, 20, 20), scratchml.ones(1, 1, 1, 1)))
+    assert y.shape == (50, 1, 20, 20) and y.mean().item() == pytest.approx(1, abs=0.05)
+    assert y.std(dim=0).min() > 0 and y.std(dim=(2, 3)).min() > 0
+
+
+def test_a_gradient_edited_between_two_passes_is_read_afresh():
+    layer, seed = nn.BatchNorm1d(1), scratchml.ones(2, 1)
+    y = layer(scratchml.tensor([[1.0], [2.0]]))
+    y.backward(seed, retain_graph=True)
+    y.backward(seed.mul_(3))
+    assert layer.bias.grad.tolist() == [8]

@@ -109,3 +109,13 @@ def test_frozen_parameters_stay_and_repeated_ones_move_once():
 def test_bad_options_raise(call, message):
     with pytest.raises(ValueError, match=message):
         eval(f"optim.{call}", {"optim": optim, "w": scratchml.ones(1, requires_grad=True)})
+
+
+@pytest.mark.parametrize("call", ["Adam(p)", "AdamW(p)", "RMSprop(p)", "SGD(p, momentum=0.9)"])
+def test_a_parameter_that_is_one_number(call):
+    results = [T.tensor(2.0, requires_grad=True) for T in (scratchml, torch)]
+    for T, p in zip((scratchml, torch), results):
+        optimizer = eval(f"T.optim.{call}", {"T": T, "p": [p]})
+        for _ in range(40):
+            step(optimizer, p, p)
+    assert_same(*results)

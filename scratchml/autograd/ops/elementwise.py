@@ -79,7 +79,7 @@ def tanh(x: Tensor) -> Tensor:
 @operation
 def sigmoid(x: Tensor) -> Tensor:
     Y = activations.sigmoid(floats_of(x))
-    return record("Sigmoid", Y, (x, lambda grad: grad * (Y * (1 - Y)), RESULT))
+    return record("Sigmoid", Y, (x, lambda grad: (1 - Y) * Y * grad, RESULT))
 
 
 @operation

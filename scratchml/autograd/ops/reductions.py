@@ -119,11 +119,7 @@ def softmax(x: Tensor, dim: int) -> Tensor:
     X = _floats(x, "softmax")
     axis = axis_of(dim, X.ndim)
     Y = activations.softmax(X, axis)
-    return record(
-        "Softmax",
-        Y,
-        (x, lambda grad: Y * (grad - (grad * Y).sum(axis=axis, keepdims=True)), RESULT),
-    )
+    return record("Softmax", Y, (x, lambda grad: (grad - _along(grad * Y, axis)) * Y, RESULT))
 
 
 @operation
@@ -132,11 +128,11 @@ def log_softmax(x: Tensor, dim: int) -> Tensor:
     X = _floats(x, "log_softmax")
     xp, axis = array_module(X), axis_of(dim, X.ndim)
     Y = activations.log_softmax(X, axis)
-    return record(
-        "LogSoftmax",
-        Y,
-        (x, lambda grad: grad - xp.exp(Y) * grad.sum(axis=axis, keepdims=True), RESULT),
-    )
+    return record("LogSoftmax", Y, (x, lambda grad: grad - xp.exp(Y) * _along(grad, axis), RESULT))
+
+
+def _along(array: Array, axis: int) -> Array:
+    return total(array, axes_of(axis, array.ndim), keepdims=True)
 
 
 def _deviations(
