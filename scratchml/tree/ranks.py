@@ -4,7 +4,8 @@
     ranks    1     0    1    2
 
 A tree cares only for the order of a feature's values. Ranks keep that order exactly, however close
-two values are, and are small: a column of pixels needs one byte a row. O(n log n) per feature.
+two values are, and are small: a column of pixels needs one byte a row, and bytes serve as their own
+ranks. The cost is O(n log n) per feature.
 """
 
 from typing import NamedTuple
@@ -35,16 +36,14 @@ class Ranks(NamedTuple):
 
 def rank_columns(X: Array) -> Ranks:
     xp = array_module(X)
-    pieces = []
+    table = xp.zeros(X.shape[::-1], dtype=np.uint8)  # widened only if some column needs it
     for features in row_blocks(X.shape[1], len(X) * X.itemsize, xp):
-        # Copying the strip before turning it visits each memory page once, not once per column.
-        columns = X[:, features].copy().T.copy()
-        if X.dtype == np.uint8:
-            pieces.append(columns)  # bytes can serve as their own ranks
-        else:
-            blocks = row_blocks(len(columns), 8 * len(X), xp, MIB // 2)
-            pieces += [_ranks_within_rows(columns[block]) for block in blocks]
-    table = xp.concatenate(pieces)
+        strip = X[:, features].copy().T  # copying first visits each memory page only once
+        for block in row_blocks(len(strip), 8 * len(X), xp, MIB // 2):
+            columns = strip[block].copy()
+            ranks = columns if X.dtype == np.uint8 else _ranks_within_rows(columns)
+            table = table.astype(np.promote_types(table.dtype, ranks.dtype), copy=False)
+            table[features][block] = ranks
     return Ranks(table, int(table.max()) + 1)
 
 
