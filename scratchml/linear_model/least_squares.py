@@ -3,7 +3,11 @@
     Σᵢ sᵢ (xᵢ·w + b − yᵢ)² + α‖w‖²          sᵢ: the weight of row i
 
 Whatever w is, the best b makes the fit pass through the means: b = ȳ − x̄·w. So we centre the data,
-find w alone (normal_equations.py), and add b afterwards. That also keeps b out of the penalty.
+find w alone, and add b afterwards. That also keeps b out of the penalty. For the centred table A,
+
+    (AᵀA + αI) w = Aᵀy
+
+and numerics/least_squares/normal_equations.py solves that.
 """
 
 import warnings
@@ -15,10 +19,11 @@ from scratchml.backend import Array, to_host
 from scratchml.base import all_or_nothing
 from scratchml.exceptions import ConvergenceWarning
 from scratchml.linear_model.base import LinearRegressor
-from scratchml.linear_model.minimum_norm import LeastSquares
-from scratchml.linear_model.normal_equations import solve_least_squares
-from scratchml.linear_model.working_set import Penalty, solve_elastic_net
+from scratchml.linear_model.lasso.solve import solve_elastic_net
+from scratchml.numerics.coordinate_descent import Penalty
 from scratchml.numerics.gram import centred_copy
+from scratchml.numerics.least_squares.normal_equations import solve_least_squares
+from scratchml.numerics.least_squares.svd import LeastSquares
 from scratchml.validation import as_numbers, as_sample_weight, as_targets
 from scratchml.validation.parameters import (
     BOOLEAN,
@@ -67,7 +72,12 @@ class SquaredErrorModel(LinearRegressor):
     def _store(self, problem: Problem, coef: Array, x_mean: Array, flat: bool) -> None:
         """Keep `coef`, of shape (d, outputs), and the intercept that goes with it."""
         dtype = np.float32 if problem.X.dtype == np.float32 else np.float64
-        rows = to_host(coef).T.astype(dtype, order="C")  # (outputs, d)
+        if not (np.abs(coef := to_host(coef)) <= np.finfo(dtype).max).all():
+            raise ValueError(
+                f"The weights overflow {dtype.__name__}, since y is so large beside X. "
+                "Change the unit of y, or put a StandardScaler before this model."
+            )
+        rows = coef.T.astype(dtype, order="C")  # (outputs, d)
         self.coef_ = rows[0] if flat else rows
         # b is worked out from the rounded w and stays float64. Far from the origin it has to
         # cancel a large x·w, and float32 would leave little of the prediction.

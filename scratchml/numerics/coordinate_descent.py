@@ -2,8 +2,9 @@
 
     f(w) = ½ wᵀHw − cᵀw + Σⱼ λⱼ |wⱼ|
 
-Call p = c − Hw the pull. With the other coordinates held still, the best wⱼ has a closed form,
-the soft threshold. It is exactly zero unless the pull overcomes λⱼ, which is why L1 selects:
+Call p = c − Hw, which is minus the gradient of the quadratic, the pull. With the other coordinates
+held still, the best wⱼ has a closed form, the soft threshold. It is exactly zero unless the pull
+overcomes λⱼ, which is why L1 selects:
 
     wⱼ = sign(z) · max(|z| − λⱼ, 0) / Hⱼⱼ,        z = pⱼ + Hⱼⱼ wⱼ
 
@@ -21,6 +22,14 @@ from typing import NamedTuple
 import numpy as np
 
 ROUNDING = 1e-13  # relative to a unit diagonal, anything smaller is not to be trusted
+
+
+class Penalty(NamedTuple):
+    """λ₁‖w‖₁ + ½ λ₂‖w‖², and whether w must be ≥ 0. Callers put λ₂ on the diagonal of H."""
+
+    l1: float
+    l2: float
+    positive: bool
 
 
 class L1Solution(NamedTuple):
@@ -50,7 +59,7 @@ def minimise_l1_quadratic(
     if positive:
         w = np.maximum(w, 0)
     if len(w) > 200:
-        w = _head_start(H, c, l1, w, positive)
+        w = _guess_by_fista(H, c, l1, w, positive)
 
     for n_iter in range(max_iter + 1):
         pull = c - H @ w
@@ -73,37 +82,6 @@ def excess_pull(
     return np.where(w == 0, at_zero, np.abs(pull - l1 * np.sign(w)))
 
 
-def strongest_outsiders(w: np.ndarray, excess: np.ndarray, at_least: int) -> np.ndarray:
-    """The zero coordinates that most want to move: enough of them to double the number in use.
-
-    It is how callers grow a working set, when the whole of H is too large to form.
-    """
-    outsiders = np.flatnonzero((w == 0) & (excess > 0))
-    order = np.argsort(-excess[outsiders], kind="stable")
-    return outsiders[order[: max(at_least, np.count_nonzero(w))]]
-
-
-def _head_start(
-    H: np.ndarray, c: np.ndarray, l1: np.ndarray, w: np.ndarray, positive: bool
-) -> np.ndarray:
-    """A better guess at the signs, which on a large problem spares about half of the solves.
-
-    This is FISTA: soft-threshold every coordinate at once, with momentum. Moving together they
-    could overshoot, so the step is one over H's largest eigenvalue, found by the power method.
-    """
-    v = np.ones(len(w))
-    for _ in range(8):
-        v = H @ v / (np.linalg.norm(v) or 1)
-    step = 1 / (1.2 * max(float(np.linalg.norm(v)), 1))
-    low, high = -np.inf if positive else -step * l1, step * l1
-    guess = ahead = w
-    for k in range(60):
-        z = ahead + step * (c - H @ ahead)
-        better = z - np.minimum(np.maximum(z, low), high)
-        guess, ahead = better, better + k / (k + 3) * (better - guess)
-    return min(w, guess, key=lambda w: w @ (H @ w / 2 - c) + l1 @ np.abs(w))
-
-
 def _sweep(
     H: np.ndarray,
     pull: np.ndarray,
@@ -114,11 +92,20 @@ def _sweep(
 ) -> None:
     """Give each of the `coordinates` in turn its best value, and keep `pull` up to date."""
     for j in coordinates.tolist():
-        z = pull[j] + w[j]
-        best = z - l1[j] if z > l1[j] else z + l1[j] if z < -l1[j] and not positive else 0.0
-        if best != w[j]:
-            pull -= (best - w[j]) * H[j]
+        now, threshold = w.item(j), l1.item(j)  # Python's floats are quicker than NumPy's
+        z = pull.item(j) + now
+        if z > threshold:
+            best = z - threshold
+        elif z < -threshold and not positive:
+            best = z + threshold
+        else:
+            best = 0.0
+        if best != now:
+            pull -= (best - now) * H[j]
             w[j] = best
+
+
+# ---- Finishing in a few rounds
 
 
 def _solve_within_signs(
@@ -155,3 +142,24 @@ def _best_stop(
     moves = np.where(stops >= reaches_zero, -w, stops * step)  # (stops, coordinates)
     change_in_f = ((0.5 * moves @ H - downhill) * moves).sum(axis=1)
     return w + moves[change_in_f.argmin()]
+
+
+def _guess_by_fista(
+    H: np.ndarray, c: np.ndarray, l1: np.ndarray, w: np.ndarray, positive: bool
+) -> np.ndarray:
+    """A better guess at the signs, which on a large problem spares about half of the solves.
+
+    This is FISTA: soft-threshold every coordinate at once, with momentum. Moving together they
+    could overshoot, so the step is one over H's largest eigenvalue, found by the power method.
+    """
+    v = np.ones(len(w))
+    for _ in range(8):
+        v = H @ v / (np.linalg.norm(v) or 1)
+    step = 1 / (1.2 * max(float(np.linalg.norm(v)), 1))
+    low, high = -np.inf if positive else -step * l1, step * l1
+    guess = ahead = w
+    for k in range(60):
+        z = ahead + step * (c - H @ ahead)
+        better = z - np.minimum(np.maximum(z, low), high)
+        guess, ahead = better, better + k / (k + 3) * (better - guess)
+    return min(w, guess, key=lambda w: w @ (H @ w / 2 - c) + l1 @ np.abs(w))

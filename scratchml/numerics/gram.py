@@ -46,14 +46,14 @@ def centred_gram(
     xp = array_module(X)
     n, d = X.shape
     origin = nearby_origin(X, weights) if centre else None
-    # A column of ones beside Y makes the same product give Σ sᵢ (xᵢ − o) as well.
-    beside = xp.ones((n, 1)) if Y is None else xp.concatenate([xp.ones((n, 1)), Y], axis=1)
-    totals = beside.sum(axis=0) if weights is None else weights @ beside
-    weigh_rows(beside, weights)
+    # A row of ones above Yᵀ makes the same product give Σ sᵢ (xᵢ − o) as well.
+    factors = xp.ones((1, n)) if Y is None else xp.concatenate([xp.ones((1, n)), Y.T])
+    totals = factors.sum(axis=1) if weights is None else factors @ weights
+    weigh_rows(factors.T, weights)
 
-    matrix, cross, total = xp.zeros((d, d)), xp.zeros((d, beside.shape[1])), xp.zeros(())
+    matrix, cross, total = xp.zeros((d, d)), xp.zeros((d, len(factors))), xp.zeros(())
     for rows, block in shifted_blocks(X, origin, weights, dtype if X.dtype == dtype else "float64"):
-        cross += block.T @ beside[rows].astype(block.dtype, copy=False)
+        cross += (factors[:, rows].astype(block.dtype, copy=False) @ block).T
         narrow = block.astype(dtype, copy=False)
         product = narrow.T @ narrow
         matrix += product

@@ -65,11 +65,12 @@ def pooled_moments(a: Moments, weight_a: float, b: Moments, weight_b: float) -> 
     """
     xp = array_module(a.mean)
     share_a, share_b = weight_a / (weight_a + weight_b), weight_b / (weight_a + weight_b)
-    gap = b.mean - a.mean
+    half_gap = b.mean / 2 - a.mean / 2  # the whole gap could overflow
     within = xp.hypot(a.std * share_a**0.5, b.std * share_b**0.5)  # hypot never forms a square
-    std = xp.hypot(within, gap * (share_a * share_b) ** 0.5)
+    std = xp.hypot(within, half_gap * (2 * (share_a * share_b) ** 0.5))
+    mean = a.mean + half_gap * (2 * share_b) if share_b < 0.5 else b.mean - half_gap * (2 * share_a)
     with np.errstate(over="ignore"):
-        return Moments(a.mean + share_b * gap, std * std, std)
+        return Moments(mean, std * std, std)
 
 
 def _two_passes(X: Array, weights: Array | None) -> tuple[Array, Array]:

@@ -28,10 +28,13 @@ from scratchml.validation.arrays import as_array
 from scratchml.validation.parameters import BOOLEAN, CALLABLE, NONE, Rule, instance_of, one_of
 
 PER_COLUMN = instance_of(list | tuple | np.ndarray, "a list with one entry per column")
-NUMBER_TYPE = Rule(
-    "a numeric dtype",
-    lambda dtype: isinstance(dtype, type | str | np.dtype) and np.dtype(dtype).kind in "biuf",
-)
+
+
+def is_number_type(dtype: Any) -> bool:
+    try:
+        return dtype is not None and np.dtype(dtype).kind in "biuf"
+    except (TypeError, ValueError):
+        return False
 
 
 class OneHotArray(np.ndarray):
@@ -62,7 +65,7 @@ class OneHotEncoder(Preprocessor):
         "categories": one_of("auto") | PER_COLUMN,
         "drop": one_of(None, "first", "if_binary") | PER_COLUMN,
         "sparse_output": BOOLEAN,
-        "dtype": NUMBER_TYPE,
+        "dtype": Rule("a numeric dtype", is_number_type),
         "handle_unknown": one_of("error", "ignore", "warn", "infrequent_if_exist"),
         "min_frequency": NONE,
         "max_categories": NONE,

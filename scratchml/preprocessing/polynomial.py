@@ -114,11 +114,11 @@ class PolynomialFeatures(Preprocessor):
         low, high = self.degree if isinstance(self.degree, tuple | list) else (1, self.degree)
         if self.interaction_only:
             high = min(high, n_features)
-        self._low, self._high = max(1, int(low)), int(high)
+        self._min_degree, self._max_degree = max(1, int(low)), int(high)
 
-        self._n_terms = count_terms(n_features, self._high, self.interaction_only)
-        n_too_low = count_terms(n_features, self._low - 1, self.interaction_only)
-        self.n_output_features_ = self._n_terms - n_too_low + int(self.include_bias)
+        n_terms = count_terms(n_features, self._max_degree, self.interaction_only)
+        n_too_low = count_terms(n_features, self._min_degree - 1, self.interaction_only)
+        self.n_output_features_ = n_terms - n_too_low + int(self.include_bias)
         if self.n_output_features_ == 0:
             raise ValueError(
                 f"degree={self.degree} without the bias leaves no columns. Change either option."
@@ -132,12 +132,12 @@ class PolynomialFeatures(Preprocessor):
         self._require_memory(len(table), table.itemsize)
         bias = bool(self.include_bias)
         with np.errstate(over="ignore", invalid="ignore"):
-            result = all_terms(table, self._high, self.interaction_only, bias, self.order)
+            result = all_terms(table, self._max_degree, self.interaction_only, bias, self.order)
             largest = xp.maximum(table.max(), -table.min())
-            if xp.isinf((2 * largest) ** self._high) and not xp.isfinite(result).all():
+            if xp.isinf((2 * largest) ** self._max_degree) and not xp.isfinite(result).all():
                 raise ValueError(
-                    f"Products of {self._high} values as large as {float(largest):.3g} overflow "
-                    f"{table.dtype}. Scale X first, or lower the degree."
+                    f"Products of {self._max_degree} values as large as {float(largest):.3g} "
+                    f"overflow {table.dtype}. Scale X first, or lower the degree."
                 )
         if n_too_low := result.shape[1] - self.n_output_features_:
             result = result[:, n_too_low:].copy(order=self.order)
@@ -170,14 +170,15 @@ class PolynomialFeatures(Preprocessor):
         choose = combinations if self.interaction_only else combinations_with_replacement
         if self.include_bias:
             yield ()
-        for degree in range(self._low, self._high + 1):
+        for degree in range(self._min_degree, self._max_degree + 1):
             yield from choose(range(self.n_features_in_), degree)
 
     def _require_memory(self, n_rows: int, itemsize: int) -> None:
+        n_terms = count_terms(self.n_features_in_, self._max_degree, self.interaction_only)
         rows = "One row" if n_rows == 1 else f"{n_rows:,} rows"
         require_memory(
-            itemsize * n_rows * self._n_terms,
-            f"Degree {self._high} on {self.n_features_in_} columns makes "
+            itemsize * n_rows * n_terms,
+            f"Degree {self._max_degree} on {self.n_features_in_} columns makes "
             f"{Decimal(self.n_output_features_):,} features. {rows} of them",
             "Lower the degree, keep fewer columns, or use a kernel: SVC(kernel='poly').",
             active_module(),

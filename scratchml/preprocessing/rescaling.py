@@ -24,11 +24,9 @@ class Ruler(NamedTuple):
     unit: Any = 1.0
 
 
-def rescale(X: Array, old: Ruler, new: Ruler) -> Array:
+def shift_and_scale(X: Array, old: Ruler, new: Ruler) -> Array:
+    """The formula, leaving out each step that would change nothing."""
     xp, dtype = array_module(X), float_type(X)
-    if dtype is np.float32 and not (suits_float32(old) and suits_float32(new)):
-        return rescale(X.astype(np.float64), old, new).astype(dtype)
-
     steps = [(xp.subtract, part) for part in parts_of(old.origin, dtype)]
     steps += [(xp.divide, old.unit)] if np.not_equal(old.unit, 1).any() else []
     steps += [(xp.multiply, new.unit)] if np.not_equal(new.unit, 1).any() else []
@@ -50,6 +48,19 @@ def rescale(X: Array, old: Ruler, new: Ruler) -> Array:
     return result
 
 
+def rescale(X: Array, old: Ruler, new: Ruler) -> Array:
+    """`shift_and_scale`, kept from overflowing on the way to a result that is in range."""
+    dtype = float_type(X)
+    if dtype is np.float32 and not (suits_float32(old) and suits_float32(new)):
+        return rescale(X.astype(np.float64), old, new).astype(dtype)
+    # Two float64s can differ by more than a float64 can hold, but their halves cannot.
+    if dtype is np.float64 and (is_huge(old.origin) | is_huge(new.origin)).any():
+        before, after = (np.where(is_huge(ruler.origin), 0.5, 1) for ruler in (old, new))
+        old, new = Ruler(*(x * before for x in old)), Ruler(*(x * after for x in new))
+        return shift_and_scale(X * to_active(before), old, new) / to_active(after)
+    return shift_and_scale(X, old, new)
+
+
 def float_type(X: Array) -> type:
     return np.float32 if X.dtype == np.float32 else np.float64
 
@@ -57,6 +68,11 @@ def float_type(X: Array) -> type:
 def suits_float32(ruler: Ruler) -> bool:
     """Whether the arithmetic stays well inside float32's range, 1e-38 to 3e38."""
     return np.min(ruler.unit) > 1e-30 and np.max(np.abs(ruler.origin) + ruler.unit) < 1e30
+
+
+def is_huge(origin: Any) -> np.ndarray:
+    """Whether adding it to a float64 can overflow. Less is lost in the largest one's rounding."""
+    return np.abs(origin) > np.float64(1e290)
 
 
 def parts_of(origin: Any, dtype: type) -> list[np.ndarray]:

@@ -73,7 +73,7 @@ class StandardScaler(Scaler):
     """
 
     _rules = {"copy": BOOLEAN, "with_mean": BOOLEAN, "with_std": BOOLEAN}
-    _moments: Moments
+    _moments: Moments  # of all rows so far; the options decide which parts become public
 
     def __init__(self, *, copy: bool = True, with_mean: bool = True, with_std: bool = True) -> None:
         self.copy = copy
@@ -141,14 +141,13 @@ class MinMaxScaler(Scaler):
         if seen:
             least, most = np.minimum(least, self.data_min_), np.maximum(most, self.data_max_)
 
-        low, high = self.feature_range
+        self.data_min_, self.data_max_, self.n_samples_seen_ = least, most, seen + len(table)
         with np.errstate(over="ignore"):
-            self._span = divisor(np.subtract(most, least, dtype=np.float64), most)
-            self.data_min_, self.data_max_, self.data_range_ = least, most, most - least
-            self.scale_ = ((high - low) / self._span).astype(dtype)
-            self.min_ = (low - least / self._span * (high - low)).astype(dtype)
-        self.n_samples_seen_ = seen + len(table)
-        for column in np.flatnonzero(np.isinf(self._span)):
+            data, goal = self._rulers()
+            self.data_range_ = most - least
+            self.scale_ = (goal.unit / data.unit).astype(dtype)
+            self.min_ = (goal.origin - least / data.unit * goal.unit).astype(dtype)
+        for column in np.flatnonzero(np.isinf(data.unit)):
             raise ValueError(f"The range of column {column} overflows float64. Divide X by 2.")
         return self
 
@@ -158,4 +157,5 @@ class MinMaxScaler(Scaler):
 
     def _rulers(self) -> tuple[Ruler, Ruler]:
         low, high = self.feature_range
-        return Ruler(self.data_min_, self._span), Ruler(low, high - low)
+        span = np.subtract(self.data_max_, self.data_min_, dtype=np.float64)
+        return Ruler(self.data_min_, divisor(span, self.data_max_)), Ruler(low, high - low)

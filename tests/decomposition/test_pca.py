@@ -178,6 +178,16 @@ def test_float32_far_from_the_origin():
     assert_allclose(PCA().fit(X).explained_variance_, variances_by_svd(X), rtol=1e-5)
 
 
+def test_float32_coordinates_are_centred_where_the_mean_is_no_float32():
+    X = np.float32([[1e7, 0], [1e7 + 1, 0]])
+    assert_allclose(PCA(1).fit_transform(X), [[-0.5], [0.5]])
+
+
+def test_a_spread_beyond_the_range_of_the_dtype_is_refused():
+    with pytest.raises(ValueError, match="overflows float32"):
+        PCA().fit(np.float32([[-3e38], [3e38]]))
+
+
 def test_whitens_a_direction_a_billion_times_thinner():
     X = rotated_cloud([1, 1e-3, 1e-9])
     assert_allclose(PCA(whiten=True).fit(X).transform(X).var(axis=0, ddof=1), 1, rtol=1e-2)

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from scratchml.linear_model import ElasticNet, Lasso, LinearRegression, Ridge
-from tests.reference.least_squares import ridge_by_elimination
+from tests.reference.least_squares import elastic_net_by_signs, ridge_by_elimination
 
 MODELS = [LinearRegression, Ridge, Lasso, ElasticNet]
 
@@ -81,7 +81,33 @@ def test_lasso_on_epoch_seconds_has_the_centred_slope():
 def test_lasso_on_a_cubic_in_calendar_years_reaches_the_curve():
     year = np.arange(1995.0, 2026.0)
     X, y = np.column_stack([year, year**2, year**3]), (year - 2008) ** 3 - 40 * (year - 2008)
-    assert Lasso(alpha=1e-12).fit(X, y).score(X, y) > 1 - 1e-7
+    assert_allclose(Lasso(alpha=1e-12).fit(X, y).predict(X), y, atol=0.05)
+
+
+@pytest.mark.parametrize("degree", [3, 4])
+@pytest.mark.parametrize(("alpha", "l1_ratio"), [(1e-14, 1), (1e-7, 1), (1e-12, 0.5), (0.01, 1)])
+def test_an_l1_fit_on_raw_powers_matches_exact_arithmetic(degree, alpha, l1_ratio):
+    X = np.arange(1900.0, 1921.0)[:, None] ** np.arange(1, degree + 1)
+    y = 50 * np.sin(np.linspace(0, 7, 21)) + np.random.default_rng(11).normal(size=21)
+    w = elastic_net_by_signs(X, y, 21 * alpha * l1_ratio, 21 * alpha * (1 - l1_ratio))
+    assert_allclose(ElasticNet(alpha, l1_ratio=l1_ratio).fit(X, y).coef_, w, rtol=1e-5)
+
+
+@pytest.mark.parametrize("model", [LinearRegression(positive=True), Lasso(1e-13)])
+@pytest.mark.parametrize("extra", [0, 230])
+def test_a_full_set_of_dummy_columns_does_not_run_away_under_a_weak_penalty(model, extra):
+    group = np.arange(60) % 3
+    X = np.pad(np.eye(3)[group], [(0, 0), (0, extra)])
+    y = np.array([1.0, 2.0, 6.0])[group] + np.random.default_rng(12).normal(size=60)
+    means = np.array([y[group == k].mean() for k in range(3)])
+    assert_allclose(model.fit(X, y).predict(X), means[group], atol=1e-10)
+    assert np.abs(model.coef_).max() < 10
+
+
+def test_positive_weights_follow_a_cubic_in_calendar_years():
+    year = np.arange(1995.0, 2026.0)
+    X, y = np.column_stack([year, -(year**2), year**3]), (year - 2008) ** 3 - 40 * (year - 2008)
+    assert_allclose(LinearRegression(positive=True).fit(X, y).predict(X), y, atol=1e-4)
 
 
 def test_float32_far_from_the_origin_keeps_a_float64_intercept():
@@ -169,5 +195,24 @@ def test_values_whose_squares_are_out_of_range(size, shape):
     expected = LinearRegression().fit(X, y).coef_
     assert_allclose(LinearRegression().fit(X * size, y).coef_ * size, expected, atol=1e-12)
     assert_allclose(LinearRegression().fit(X, y * size).coef_ / size, expected, atol=1e-12)
-    with pytest.raises(ValueError, match="squares do not fit"):
-        Lasso(0.01 * size).fit(X * size, y)
+    expected = Lasso(0.01).fit(X, y).coef_
+    assert_allclose(Lasso(0.01 * size).fit(X * size, y).coef_ * size, expected, atol=1e-12)
+    assert_allclose(Lasso(0.01 * size).fit(X, y * size).coef_ / size, expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("model", [LinearRegression(), Ridge(1e-9), Lasso(1e-15)])
+@pytest.mark.parametrize("offset", [np.float32(1.6e7), np.float64(2**52)])
+def test_a_column_that_varies_in_its_last_digit_keeps_its_slope(model, offset):
+    steps, other = np.arange(30) % 3, np.arange(30) % 7
+    X = np.column_stack([offset + steps, other]).astype(offset.dtype)
+    assert_allclose(model.fit(X, 2 * steps - other).coef_, [2, -1], rtol=1e-6)
+
+
+@pytest.mark.parametrize("model", [LinearRegression(), Lasso(1e-9)])
+@pytest.mark.parametrize(
+    ("x_size", "y_size"), [(1e308, 1), (1e-310, 1), (1e-200, 1e200), (np.float32(1e-3), 1e37)]
+)
+def test_sizes_at_the_very_ends_of_the_range_are_refused(model, x_size, y_size):
+    X = np.random.default_rng(13).uniform(-1, 1, (30, 2))
+    with pytest.raises(ValueError, match="Change (its|the) unit"):
+        model.fit((X * x_size).astype(type(x_size)), X.sum(axis=1) * y_size)

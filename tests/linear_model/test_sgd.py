@@ -11,7 +11,7 @@ from sklearn import linear_model as oracle
 
 from scratchml.exceptions import ConvergenceWarning, DivergenceError
 from scratchml.linear_model import SGDClassifier, SGDRegressor
-from scratchml.linear_model.sgd_losses import PLAIN, WITH_EPSILON, loss_named
+from scratchml.linear_model.sgd.losses import PLAIN, WITH_EPSILON, loss_named
 from tests.helpers import peak_memory_below
 from tests.reference.sgd import sgd
 
@@ -200,6 +200,13 @@ def test_probabilities_match_the_oracle_and_survive_distant_rows(loss, y):
     assert_allclose(ours.predict_proba(X * 1e3).sum(axis=1), 1)
 
 
+@pytest.mark.parametrize("y", [LABELS, Y > 1], ids=["three", "two"])
+def test_log_probabilities_stay_finite_far_from_the_data(y):
+    model = SGDClassifier("log_loss", alpha=0.1, random_state=0).fit(X, y)
+    lowest = model.predict_log_proba(X * 1e6).min()
+    assert -np.inf < lowest < -1e5
+
+
 def test_hinge_has_no_probabilities():
     assert not hasattr(SGDClassifier(), "predict_proba")
     with pytest.raises(AttributeError, match="log_loss"):
@@ -238,6 +245,27 @@ def test_a_classifier_whose_weights_run_away_warns_and_still_classifies():
     with pytest.warns(ConvergenceWarning, match="diverged"):
         model = SGDClassifier("squared_hinge", random_state=0).fit(X, Y > 1)
     assert model.score(X, Y > 1) > 0.7
+
+
+@pytest.mark.parametrize("loss", ["huber", "epsilon_insensitive"])
+def test_a_regression_that_bounces_on_unscaled_features_says_so(loss):
+    with pytest.warns(ConvergenceWarning, match="bounces.*scale the features"):
+        model = SGDRegressor(loss, random_state=0, max_iter=30, tol=None).fit(1e3 * X, Y)
+    assert model.score(1e3 * X, Y) < 0
+
+
+def test_a_regression_that_stalls_far_from_the_fit_says_so():
+    with pytest.warns(ConvergenceWarning, match="worse than predicting the mean"):
+        SGDRegressor("huber", epsilon=0.01, random_state=0).fit(X, Y + 150)
+
+
+@pytest.mark.parametrize("loss", ["squared_error", *WITH_EPSILON])
+@pytest.mark.parametrize(
+    "y", [Y, X[:, 0], WEIGHTS, np.ones(110)], ids=["noisy", "exact", "noise", "flat"]
+)
+@pytest.mark.filterwarnings("error")
+def test_a_regression_on_scaled_features_gives_no_warning(loss, y):
+    assert SGDRegressor(loss, tol=1e-4, random_state=0).fit(X, y).n_iter_ < 1000
 
 
 def test_running_out_of_epochs_warns():

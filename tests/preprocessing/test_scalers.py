@@ -209,3 +209,11 @@ def test_pixels_need_no_memory_beside_the_result(Scaler, on_cpu):
 def test_a_device_array_comes_back_on_the_device(Scaler, cupy):
     scaled = Scaler().fit_transform(cupy.asarray(TABLE))
     assert_array_equal(scaled.get(), Scaler().fit_transform(TABLE))
+
+
+def test_a_column_that_spans_more_than_the_largest_float_is_scaled():
+    X = np.array([[-1.7e308, 1], [1.7e308, 2], [1.7e308, 3], [1.7e308, 6]])
+    expected = StandardScaler().fit_transform(X / [1e300, 1])
+    for scaler in StandardScaler().fit(X), StandardScaler().fit(X[:1]).partial_fit(X[1:]):
+        assert_allclose(scaler.transform(X), expected, atol=1e-15)
+        assert_allclose(scaler.inverse_transform(expected), X)

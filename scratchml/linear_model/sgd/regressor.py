@@ -3,19 +3,23 @@
     minimise  mean loss(w·x + b, y) + α · penalty(w)
 
 It never needs all rows at once, so `partial_fit` can learn from a stream. The steps are in
-sgd_steps.py and their schedule in sgd_epochs.py. They run on the host, whatever the back end.
+steps.py and their schedule in epochs.py. They run on the host, whatever the back end.
 """
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
 
 from scratchml.backend import use_backend
 from scratchml.base import all_or_nothing
+from scratchml.exceptions import ConvergenceWarning
 from scratchml.linear_model.base import LinearRegressor
-from scratchml.linear_model.sgd_base import MAX_SEED, SGDModel
-from scratchml.linear_model.sgd_epochs import Problem
-from scratchml.linear_model.sgd_losses import WITH_EPSILON
+from scratchml.linear_model.descent import remedy
+from scratchml.linear_model.sgd.base import MAX_SEED, SGDModel
+from scratchml.linear_model.sgd.diagnosis import error_beside_a_constant, is_bouncing
+from scratchml.linear_model.sgd.epochs import Problem
+from scratchml.linear_model.sgd.losses import WITH_EPSILON
 from scratchml.metrics import r2_score
 from scratchml.model_selection import ShuffleSplit
 from scratchml.validation import as_targets, check_random_state
@@ -89,8 +93,9 @@ class SGDRegressor(LinearRegressor, SGDModel):
     ) -> Self:
         X = self._table(X, first=True)
         self._restart(1, coef_init, intercept_init)
-        self._learn(X, y, sample_weight, self.max_iter)
+        problem = self._learn(X, y, sample_weight, self.max_iter)
         self._warn_if_unfinished()
+        self._warn_if_poor(problem)
         return self
 
     @all_or_nothing
@@ -104,7 +109,7 @@ class SGDRegressor(LinearRegressor, SGDModel):
         self._learn(X, y, sample_weight, n_epochs=1)
         return self
 
-    def _learn(self, X: np.ndarray, y: Any, sample_weight: Any, n_epochs: int) -> None:
+    def _learn(self, X: np.ndarray, y: Any, sample_weight: Any, n_epochs: int) -> Problem:
         with use_backend("numpy"):
             problem = Problem(X, as_targets(y, len(X)), self._row_weights(sample_weight, len(X)))
         held_out = self._held_out(ShuffleSplit, problem.y, problem.weights)
@@ -112,6 +117,24 @@ class SGDRegressor(LinearRegressor, SGDModel):
         seed, _ = random.randint(MAX_SEED), random.randint(1, MAX_SEED)  # as scikit-learn draws
         self._train([(problem, seed)], held_out, n_epochs)
         self.coef_ = self.coef_[0]
+        return problem
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _warn_if_poor(self, problem: Problem) -> None:
+        """A loss that has stopped falling passes for convergence, even far from the minimum."""
+        end, options = np.append(self.coef_, self.intercept_), self._options()
+        has_stalled = self.n_iter_ < self.max_iter
+        if is_bouncing(problem, end, self.t_, options):
+            advice = remedy(problem.X, self._rate_option())
+            message = f"SGDRegressor bounces about instead of settling on a fit. {advice}"
+        elif has_stalled and error_beside_a_constant(problem, end, options) > 1.5:
+            message = (
+                "SGDRegressor stopped at a fit that is worse than predicting the mean of y. "
+                "Scale the features and the targets with StandardScaler, or lower tol."
+            )
+        else:
+            return
+        warnings.warn(message, ConvergenceWarning, stacklevel=5)
 
     def _held_out_score(self, z: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
         return r2_score(y, z, sample_weight=weights)

@@ -1,5 +1,8 @@
 """Correcting some of the principal axes by going back to the rows.
 
+The eigenvalues of AᵀA all carry an error of about ε times the largest, which swamps a thin
+direction. But the thin directions as a group are found well, so we measure them again.
+
 Suppose the columns of V are nearly the eigenvectors of AᵀA, with eigenvalues λ. Then M = VᵀAᵀAV is
 nearly diagonal, and what lies off its diagonal is the error. For a group of k axes we can measure
 their columns of M afresh, in float64, with two thin products. Axis j is then mended by
@@ -14,10 +17,28 @@ import numpy as np
 
 from scratchml.backend import Array, array_module, move, to_host
 from scratchml.numerics.gram import shifted_blocks
+from scratchml.numerics.least_squares.rounding import THIN
+from scratchml.preprocessing.rescaling import float_type
 
 
-def look_again(X: Array, mean: Array, squares: np.ndarray, directions: Array, group: slice) -> bool:
-    """Mend the `group` of `directions` and their `squares` in place, and say if that worked fully.
+def refine_thin_axes(
+    X: Array, mean: Array, gram: Array, squares: np.ndarray, directions: Array, count: int
+) -> None:
+    """Make the first `count` axes reliable, in place. Each pass reaches 1/THIN times further."""
+    varying = int(array_module(X).count_nonzero(gram.diagonal()))  # a constant column adds a zero
+    reliable = count_reliable(squares, directions, gram, float_type(X))
+    while reliable < min(count, varying):
+        refine_axes(X, mean, squares, directions, slice(reliable, None))
+        reliable += int(np.count_nonzero(squares[reliable:] >= THIN * squares[reliable]))
+    squares[varying:] = 0
+    # Where columns cancel exactly, what is left is their rounding error and not a direction.
+    squares[squares < 1e-28 * _column_squares(gram, directions)] = 0
+
+
+def refine_axes(
+    X: Array, mean: Array, squares: np.ndarray, directions: Array, group: slice
+) -> bool:
+    """Mend the `group` of `directions` and their `squares` in place, and say if that worked.
 
     It does not where an axis inside the group all but ties with one outside.
     """
@@ -36,10 +57,23 @@ def look_again(X: Array, mean: Array, squares: np.ndarray, directions: Array, gr
     return bool(small.all())
 
 
+def count_reliable(squares: np.ndarray, directions: Array, gram: Array, dtype: type) -> int:
+    """How many of the leading eigenvalues stand well clear of their rounding errors."""
+    sure = squares >= THIN * squares[0]
+    if dtype is np.float32:  # the products had 7 digits, of which columns that cancel lose some
+        sure &= squares >= 1e-2 * _column_squares(gram, directions)
+    return len(sure) if sure.all() else int(sure.argmin())
+
+
 def falling_eigenpairs(gram: Array) -> tuple[np.ndarray, Array]:
     """The eigenvalues, on the host and largest first, and the eigenvectors as columns."""
     values, vectors = array_module(gram).linalg.eigh(gram)
     return np.maximum(to_host(values)[::-1], 0), vectors[:, ::-1].copy()
+
+
+def _column_squares(gram: Array, directions: Array) -> np.ndarray:
+    """The sum of squares that each direction would have if its columns did not cancel."""
+    return to_host(gram.diagonal() @ directions**2)
 
 
 def _gram_times(X: Array, mean: Array, V: Array, spread: float) -> Array:

@@ -14,14 +14,13 @@ as a step stays on one piece. It takes about ten steps, of O(n·d + n²·k) for 
 """
 
 from scratchml.backend import Array, array_module, to_host
-from scratchml.numerics.coordinate_descent import L1Solution
+from scratchml.numerics.coordinate_descent import L1Solution, Penalty
 
 
-def solve_for_residual(
-    A: Array, y: Array, l1: float, l2: float, positive: bool, r: Array, max_iter: int
-) -> L1Solution:
+def solve_for_residual(A: Array, y: Array, penalty: Penalty, r: Array, max_iter: int) -> L1Solution:
     """Minimise ½‖Aw − y‖² + λ₁‖w‖₁ + ½ λ₂‖w‖², from the guess `r` at the residual."""
     xp = array_module(A)
+    l1, l2, positive = penalty
 
     def weights(pull: Array) -> Array:
         return (pull - xp.clip(pull, -xp.inf if positive else -l1, l1)) / l2

@@ -3,7 +3,7 @@
     z = (x − mean)·Cᵀ          x ≈ z·C + mean
 
 The rows of C are the k perpendicular directions along which the data varies most, and no other k
-directions rebuild the rows with less squared error. numerics/principal_axes.py finds them.
+directions rebuild the rows with less squared error. eigenvectors.py finds them.
 """
 
 from typing import Any, Self
@@ -12,9 +12,11 @@ import numpy as np
 
 from scratchml.backend import Array, array_module, returned_like, to_active, to_host
 from scratchml.base import all_or_nothing, check_is_fitted
+from scratchml.decomposition.eigenvectors import Axes
+from scratchml.decomposition.principal_axes import principal_axes
 from scratchml.numerics.gram import shifted_blocks
-from scratchml.numerics.principal_axes import principal_axes
 from scratchml.preprocessing.base import Preprocessor
+from scratchml.preprocessing.rescaling import float_type
 from scratchml.validation import as_features
 from scratchml.validation.parameters import (
     BOOLEAN,
@@ -50,6 +52,9 @@ class PCA(Preprocessor):
         "power_iteration_normalizer": one_of("auto", "QR", "LU", "none"),
         "random_state": SEED,
     }
+    components_: np.ndarray
+    singular_values_: np.ndarray
+    explained_variance_ratio_: np.ndarray
 
     def __init__(
         self,
@@ -79,19 +84,12 @@ class PCA(Preprocessor):
         table = self._fit_features(X, "any", order="K")
         axes = principal_axes(table, self._wanted(*table.shape))
 
-        dtype = _float_type(table)
-        count, degrees = len(axes.squares), max(1, len(table) - 1)
-        self.n_samples_, self.n_components_ = len(table), count
-        self.mean_ = to_host(axes.mean).astype(dtype)
+        self.n_samples_, self.n_components_ = len(table), len(axes.squares)
+        dtype, mean = float_type(table), to_host(axes.mean)
+        self.mean_ = mean.astype(dtype)
+        self._mean_remainder = (mean - self.mean_).astype(dtype)  # what float32 rounded away
         self.components_ = _with_fixed_signs(to_host(axes.directions).T).astype(dtype, order="C")
-        self.explained_variance_ratio_ = (axes.squares / (axes.total or 1)).astype(dtype)
-        self.singular_values_ = (np.sqrt(axes.squares) * axes.unit).astype(dtype)
-        dropped, left_over = min(table.shape) - count, max(0, axes.total - axes.squares.sum())
-        with np.errstate(over="ignore"):  # a spread can be in range when its square is not
-            variances = np.append(axes.squares, left_over / max(1, dropped)) / degrees
-            variances = (variances * axes.unit * axes.unit).astype(dtype)
-        self.explained_variance_ = variances[:-1]
-        self.noise_variance_ = variances[-1] if dropped else 0.0
+        self._store_variances(axes, dtype, dropped=min(table.shape) - self.n_components_)
         return self
 
     def transform(self, X: Any) -> Array:
@@ -99,14 +97,13 @@ class PCA(Preprocessor):
         table = self._features(X, "any", order="K")
         xp = array_module(table)
         mean, axes = to_active(self.mean_), to_active(self.components_)
-        dtype = np.promote_types(_float_type(table), mean.dtype)
+        dtype = np.promote_types(float_type(table), mean.dtype)
         # Centring Z is cheaper than centring X, but far from the origin it would cancel digits.
         far = np.abs(self.mean_).max() > 10 * self._spreads().min(initial=np.inf)
         Z = xp.empty((len(table), self.n_components_), dtype=dtype)
         for rows, block in shifted_blocks(table, mean if far else None, None, dtype):
             Z[rows] = (axes @ block.T).T
-        if not far:
-            Z -= axes @ mean
+        Z -= axes @ to_active(self._mean_remainder + (0 if far else self.mean_))
         if self.whiten:
             Z /= to_active(self._spreads())
         return returned_like(Z, X)
@@ -137,6 +134,19 @@ class PCA(Preprocessor):
             )
         return int(self.n_components) if is_whole(self.n_components) else float(self.n_components)
 
+    @np.errstate(over="ignore")  # a spread can be in range when its square is not
+    def _store_variances(self, axes: Axes, dtype: type, dropped: int) -> None:
+        """The variance along each axis, and as `noise_variance_` its mean over those `dropped`."""
+        self.singular_values_ = (np.sqrt(axes.squares) * axes.unit).astype(dtype)
+        if not np.isfinite(self.singular_values_).all():
+            raise ValueError(f"The spread of X overflows {dtype.__name__}. Use a larger unit.")
+        left_over = max(0, axes.total - axes.squares.sum()) / max(1, dropped)
+        variances = np.append(axes.squares, left_over) / max(1, self.n_samples_ - 1)
+        variances = (variances * axes.unit * axes.unit).astype(dtype)
+        self.explained_variance_ = variances[:-1]
+        self.explained_variance_ratio_ = (axes.squares / (axes.total or 1)).astype(dtype)
+        self.noise_variance_ = variances[-1] if dropped else 0.0
+
     def _spreads(self) -> np.ndarray:
         """The standard deviation along each axis, or 1 where there is none to divide by."""
         spreads = self.singular_values_ / max(1, self.n_samples_ - 1) ** 0.5
@@ -147,7 +157,3 @@ def _with_fixed_signs(axes: np.ndarray) -> np.ndarray:
     """An axis may point either way. Like scikit-learn, we make its largest entry positive."""
     largest = axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)]
     return axes * np.sign(largest)[:, None]
-
-
-def _float_type(table: Array) -> type[np.floating]:
-    return np.float32 if table.dtype == np.float32 else np.float64

@@ -6,27 +6,25 @@
 changes one number, and a row with no slope changes no array.
 
 Each score depends on the step before, so the loop cannot become one array operation, and it runs on
-the host. What we can do is make fewer NumPy calls in it. `step_by_rows` is the general form, and
-`step_by_blocks` takes the same steps with one call per update, for the L2 penalty alone.
-Both cost O(features) per row. tests/reference/sgd.py has the loop with no tricks.
+the host, in O(features) per row. tests/reference/sgd.py has it with no tricks, and blocks.py takes
+the same steps with fewer NumPy calls.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from scratchml.linear_model.sgd_losses import Slope
+from scratchml.linear_model.sgd.losses import Slope
 
-BLOCK = 20  # rows; a longer block saves calls, but its Gram matrix costs BLOCK · features per row
 SMALLEST_SCALE = 1e-9  # below this, `scale` is multiplied into v and starts again from 1
 
 
-class Rows(NamedTuple):
+class Plan(NamedTuple):
     """Some rows, in the order of their steps, and what each step needs."""
 
     X: np.ndarray
     y: np.ndarray
-    rate: np.ndarray
+    rate: np.ndarray  # η
     weight: np.ndarray
     limit: np.ndarray  # the largest |u| allowed
     decay: np.ndarray
@@ -63,13 +61,15 @@ class Model:
         self.v = pulled
 
 
-def step_by_rows(model: Model, rows: Rows, path: np.ndarray | None = None) -> Trace:
+def step_by_rows(model: Model, plan: Plan, path: np.ndarray | None = None) -> Trace:
     """Take the steps one at a time. If given a `path`, write w and b into it after each."""
-    scores, l2, l1, (squares, sizes) = [], 0.0, 0.0, model.norms
-    steps = zip(rows.X, *(column.tolist() for column in rows[1:]))
+    scores, l2, l1 = [], 0.0, 0.0
+    squares, sizes = model.norms  # these, l2 and l1 only serve the objective, and steer no step
+    steps = zip(plan.X, *(column.tolist() for column in plan[1:]))
     for i, (x, y, rate, weight, limit, decay, pull) in enumerate(steps):
         # Unlike `dot`, a running sum adds in one fixed order, and so rounds as scikit-learn does.
         z = np.add.accumulate(model.v * x).item(-1) * model.scale + model.b
+        u = -rate * model.slope(z, y) * weight
         scores.append(z)
         l2, l1 = l2 + squares, l1 + sizes
 
@@ -77,7 +77,7 @@ def step_by_rows(model: Model, rows: Rows, path: np.ndarray | None = None) -> Tr
         squares, sizes = squares * decay * decay, sizes * decay
         if model.scale < SMALLEST_SCALE:
             model.v, model.scale = model.v * model.scale, 1.0
-        if u := -rate * model.slope(z, y) * weight:
+        if u:
             u = max(-limit, min(limit, u))
             model.v += x * (u / model.scale)
             model.b += u * model.fit_intercept
@@ -89,44 +89,3 @@ def step_by_rows(model: Model, rows: Rows, path: np.ndarray | None = None) -> Tr
             path[i, :-1], path[i, -1] = model.scale * model.v, model.b
     model.norms = squares, sizes
     return Trace(scores, l2, l1)
-
-
-def step_by_blocks(model: Model, rows: Rows) -> Trace:
-    """Within a block, v is a mix of the block's rows and the v₀ that it began with:
-
-        v = c₁x₁ + c₂x₂ + ... + v₀        so        v·xᵢ = (Gc)ᵢ
-
-    where the Gram matrix G holds the dot products of all those vectors. An update sets one cᵢ and
-    takes one small product. A row with no slope needs no NumPy call at all.
-    """
-    v, scale, b = model.v, model.scale, model.b
-    slope, has_b = model.slope, float(model.fit_intercept)
-    columns = rows.y, rows.rate * rows.weight, rows.limit, rows.decay
-    scores, l2, steps = [], 0.0, zip(*(column.tolist() for column in columns))
-    for start in range(0, len(rows.X), BLOCK):
-        vectors = np.concatenate([rows.X[start : start + BLOCK], v[None]])
-        G = vectors.dot(vectors.T)
-        c, Gc = np.zeros(len(G)), G[-1].copy()
-        c[-1] = 1
-        length = G.item(-1)  # ‖v‖²
-        # `Gc.data` reads the array as Python floats, each at the moment that the loop reaches it.
-        for i, dot, (y, gain, limit, decay) in zip(range(len(G) - 1), Gc.data, steps):
-            z = scale * dot + b
-            scores.append(z)
-            l2 += scale * scale * length
-            scale *= decay
-            u = -gain * slope(z, y)
-            if u:
-                if abs(u) > limit:
-                    u = limit if u > 0 else -limit
-                if scale < SMALLEST_SCALE:
-                    c *= scale
-                    dot, length, scale = dot * scale, length * scale * scale, 1.0
-                c[i] = share = u / scale
-                G.dot(c, Gc)
-                length += share * (dot + Gc.item(i))
-                b += u * has_b
-        v = c.dot(vectors)
-    model.v, model.scale, model.b = v, scale, b
-    model.norms = scale * scale * float(v @ v), 0.0
-    return Trace(scores, l2, 0.0)

@@ -3,8 +3,8 @@
     minimise  mean loss(w·x + b, y) + α · penalty(w),        y = ±1
 
 The loss picks the model: "hinge" is a linear SVM, "log_loss" logistic regression. More than two
-classes make one such problem each, that class against the rest. The steps are in sgd_steps.py and
-their schedule in sgd_epochs.py. They run on the host, whatever the back end.
+classes make one such problem each, that class against the rest. The steps are in steps.py and
+their schedule in epochs.py. They run on the host, whatever the back end.
 """
 
 import warnings
@@ -17,11 +17,11 @@ from scratchml.backend import Array, array_module, returned_like
 from scratchml.base import all_or_nothing
 from scratchml.exceptions import ConvergenceWarning, DivergenceError, InvalidParameterError
 from scratchml.linear_model.base import LinearClassifier
-from scratchml.linear_model.sgd_base import MAX_SEED, SGDModel
-from scratchml.linear_model.sgd_epochs import Problem
-from scratchml.linear_model.sgd_losses import PLAIN, WITH_EPSILON
+from scratchml.linear_model.sgd.base import MAX_SEED, SGDModel
+from scratchml.linear_model.sgd.epochs import Problem
+from scratchml.linear_model.sgd.losses import PLAIN, WITH_EPSILON
 from scratchml.model_selection import StratifiedShuffleSplit
-from scratchml.numerics.activations import sigmoid, softmax, softplus
+from scratchml.numerics.activations import log_softmax, sigmoid, softmax, softplus
 from scratchml.validation import as_labels, check_random_state, encode_labels, weight_of_classes
 from scratchml.validation.parameters import CLASS_WEIGHT, INTEGER, NONE, one_of
 
@@ -125,21 +125,22 @@ class SGDClassifier(LinearClassifier, SGDModel):
     @property
     def predict_proba(self) -> Callable[[Any], Array]:
         """`predict_proba(X)`, for the two losses whose scores stand for probabilities."""
-        proba = self._probabilities()
+        self._require_probabilities()
+        proba = logistic_probabilities if self.loss == "log_loss" else huber_probabilities
         return lambda X: returned_like(proba(self._scores(X)), X)
 
     @property
     def predict_log_proba(self) -> Callable[[Any], Array]:
-        proba = self._probabilities()
-        return lambda X: returned_like(logarithm(proba(self._scores(X))), X)
+        self._require_probabilities()
+        log = logistic_log_probabilities if self.loss == "log_loss" else huber_log_probabilities
+        return lambda X: returned_like(log(self._scores(X)), X)
 
-    def _probabilities(self) -> Callable[[Array], Array]:
+    def _require_probabilities(self) -> None:
         if self.loss not in ("log_loss", "modified_huber"):
             raise AttributeError(
                 f"loss={self.loss!r} gives no probabilities. Use decision_function, or fit with "
                 "loss='log_loss' or 'modified_huber'."
             )
-        return logistic_probabilities if self.loss == "log_loss" else huber_probabilities
 
     def _n_models(self) -> int:
         return 1 if len(self.classes_) == 2 else len(self.classes_)
@@ -211,6 +212,12 @@ def logistic_probabilities(scores: Array) -> Array:
     return softmax(-softplus(-scores))
 
 
+def logistic_log_probabilities(scores: Array) -> Array:
+    if scores.shape[1] == 1:
+        return -softplus(array_module(scores).hstack([scores, -scores]))
+    return log_softmax(-softplus(-scores))
+
+
 def huber_probabilities(scores: Array) -> Array:
     """Scores from −1 to 1 as chances from 0 to 1. If no class has any, all are equally likely."""
     chances = (scores.clip(-1, 1) + 1) / 2
@@ -220,6 +227,6 @@ def huber_probabilities(scores: Array) -> Array:
     return chances / chances.sum(axis=1, keepdims=True)
 
 
-def logarithm(probabilities: Array) -> Array:
+def huber_log_probabilities(scores: Array) -> Array:
     with np.errstate(divide="ignore"):
-        return array_module(probabilities).log(probabilities)
+        return array_module(scores).log(huber_probabilities(scores))

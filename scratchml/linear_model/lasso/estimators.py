@@ -3,7 +3,7 @@
     Σᵢ sᵢ (xᵢ·w + b − yᵢ)² / (2 Σᵢ sᵢ)  +  α·ρ·‖w‖₁  +  ½ α·(1 − ρ)·‖w‖²          ρ = l1_ratio
 
 The error here is a mean, where `Ridge` has a sum, so their α are not on the same scale. The method
-is in numerics/coordinate_descent.py, and working_set.py applies it to a table.
+is in numerics/coordinate_descent.py, and solve.py applies it to a table.
 """
 
 import warnings
@@ -13,9 +13,10 @@ import numpy as np
 
 from scratchml.base import all_or_nothing
 from scratchml.exceptions import ConvergenceWarning
+from scratchml.linear_model.lasso.solve import SparseFit, solve_elastic_net
 from scratchml.linear_model.least_squares import SquaredErrorModel
-from scratchml.linear_model.normal_equations import solve_least_squares
-from scratchml.linear_model.working_set import Penalty, SparseFit, solve_elastic_net
+from scratchml.numerics.coordinate_descent import Penalty
+from scratchml.numerics.least_squares.normal_equations import solve_least_squares
 from scratchml.validation.parameters import (
     BOOLEAN,
     NON_NEGATIVE,
@@ -103,7 +104,8 @@ class ElasticNet(SquaredErrorModel):
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
         self._store(problem, fit.coef, fit.mean, flat=outputs == 1)
-        gaps = (fit.gap / total).astype(self.coef_.dtype)
+        with np.errstate(over="ignore"):  # the gap is in squared units of y
+            gaps = (fit.gap / total).astype(self.coef_.dtype)
         self.n_iter_ = fit.n_iter[0] if outputs == 1 else fit.n_iter
         self.dual_gap_ = gaps[0] if outputs == 1 else gaps
         return self

@@ -12,8 +12,8 @@ from scratchml.backend import to_host, use_backend
 from scratchml.exceptions import ConvergenceWarning, DivergenceError, InvalidParameterError
 from scratchml.linear_model.base import LinearModel
 from scratchml.linear_model.descent import divergence
-from scratchml.linear_model.sgd_epochs import Problem, Recipe, State, epochs, row_orders
-from scratchml.linear_model.sgd_losses import loss_named
+from scratchml.linear_model.sgd.diagnosis import has_run_away, mean_loss
+from scratchml.linear_model.sgd.epochs import Options, Problem, State, epochs, row_orders
 from scratchml.progress import progress_bar
 from scratchml.validation import as_numbers, as_sample_weight
 from scratchml.validation.parameters import (
@@ -74,10 +74,10 @@ class SGDModel(LinearModel):
     warm_start: bool
     average: bool | int
 
-    _latest: np.ndarray | None  # under `average`, where the steps are; coef_ is their mean
+    _unaveraged: np.ndarray | None  # under `average`, where the steps are; coef_ is their mean
     t_: float  # the number of the next step
 
-    def _recipe(self) -> Recipe:
+    def _options(self) -> Options:
         """The options as the solver takes them, once we know that they go together."""
         if self.learning_rate == "optimal" and self.alpha == 0:
             raise InvalidParameterError(
@@ -90,7 +90,7 @@ class SGDModel(LinearModel):
         l1_share = {None: 0, "l2": 0, "l1": 1, "elasticnet": self.l1_ratio}[self.penalty]
         if l1_share is None:
             raise InvalidParameterError("penalty='elasticnet' needs an l1_ratio from 0 to 1.")
-        return Recipe(
+        return Options(
             loss=self.loss,
             epsilon=float(self.epsilon),
             alpha=float(self.alpha),
@@ -123,7 +123,7 @@ class SGDModel(LinearModel):
             intercept = self.intercept_ if intercept is None else intercept
         self.coef_ = starting_values(coef, (n_models, self.n_features_in_), "coef_init")
         self.intercept_ = starting_values(intercept, (n_models,), "intercept_init")
-        self.t_, self._latest = 1.0, None
+        self.t_, self._unaveraged = 1.0, None
 
     def _held_out(self, splitter: type, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """For each row, whether early stopping keeps it back to judge the epochs by."""
@@ -151,7 +151,7 @@ class SGDModel(LinearModel):
     ) -> None:
         """Carry on from the present weights: one problem and its seed for each row of `coef_`."""
         average = np.column_stack([np.atleast_2d(self.coef_), self.intercept_]).astype(np.float64)
-        latest = average.copy() if self._latest is None else self._latest.copy()
+        latest = average.copy() if self._unaveraged is None else self._unaveraged.copy()
         self.n_iter_ = 0
         with progress_bar(len(average) * n_epochs, type(self).__name__, self.verbose) as bar:
             for k, (problem, seed) in enumerate(problems):
@@ -162,7 +162,7 @@ class SGDModel(LinearModel):
                 bar.update(n_epochs - used)
 
         self.t_ += self.n_iter_ * len(held_out)
-        self._latest = latest if self.average else None
+        self._unaveraged = latest if self.average else None
         dtype = np.float32 if problem.X.dtype == np.float32 else np.float64
         self.coef_, self.intercept_ = average[:, :-1].astype(dtype), average[:, -1].copy()
 
@@ -170,20 +170,22 @@ class SGDModel(LinearModel):
         self, problem: Problem, seed: int, start: State, held_out: np.ndarray, limit: int, bar: Any
     ) -> tuple[State, int]:
         """Where up to `limit` epochs on one problem end, and how many it took."""
-        recipe, judge, curve = self._recipe(), self._judge(problem, held_out), []
+        options, scorer, curve = self._options(), self._validation_scorer(problem, held_out), []
         orders = row_orders(len(held_out), seed if self.shuffle else None, held_out)
-        run = epochs(problem, start, self.t_, recipe, orders, judge)
+        run = epochs(problem, start, self.t_, options, orders, scorer)
         with np.errstate(over="ignore", invalid="ignore"):
             for state, objective in islice(run, limit):
                 curve.append(objective)
                 bar.update()
                 if not (math.isfinite(objective) and np.isfinite(state.latest).all()):
                     raise self._divergence(problem, start, state, curve)
-            if has_run_away(problem, start, state, recipe):
+            if has_run_away(problem, start, state, options):
                 self._on_runaway(self._divergence(problem, start, state, curve))
         return state, len(curve)
 
-    def _judge(self, problem: Problem, held_out: np.ndarray) -> Callable[..., float] | None:
+    def _validation_scorer(
+        self, problem: Problem, held_out: np.ndarray
+    ) -> Callable[..., float] | None:
         """A function that scores weights on the held-out rows, if there are any."""
         if not held_out.any():
             return None
@@ -196,12 +198,14 @@ class SGDModel(LinearModel):
     def _divergence(
         self, problem: Problem, start: State, end: State, curve: list[float]
     ) -> DivergenceError:
-        first, last = (mean_loss(problem, state.latest, self._recipe()) for state in (start, end))
+        first, last = (mean_loss(problem, state.latest, self._options()) for state in (start, end))
         when = f"step {int(self.t_) - 1 + len(curve) * len(problem.y)} (epoch {len(curve)})"
-        option = "eta0"
+        return divergence([first, *curve[:-1], last], when, problem.X, self._rate_option())
+
+    def _rate_option(self) -> str:
         if self.learning_rate == "optimal":
-            option = "the rate (learning_rate='invscaling' with a small eta0)"
-        return divergence([first, *curve[:-1], last], when, problem.X, option)
+            return "the rate (learning_rate='invscaling' with a small eta0)"
+        return "eta0"
 
     def _on_runaway(self, error: DivergenceError) -> None:
         raise error
@@ -226,23 +230,3 @@ def starting_values(given: Any, shape: tuple[int, ...], name: str) -> np.ndarray
             f"data needs {shape}. Leave it out to start from zeros."
         )
     return values.reshape(shape)
-
-
-def has_run_away(problem: Problem, start: State, end: State, recipe: Recipe) -> bool:
-    """Whether a squared loss ended far above both where it began and that of zero weights.
-
-    The cap on the slope keeps such a run finite, near a loss of 1e24, so it has to be looked for.
-    A stream of tiny batches gets there in small stages, so a start above 1e14 counts as 1e14.
-    """
-    if not recipe.loss.startswith("squared"):
-        return False
-    points = np.zeros_like(start.latest), start.latest, end.latest
-    at_zero, at_start, at_end = (mean_loss(problem, point, recipe) for point in points)
-    return at_end > 1e4 * max(at_zero, min(at_start, 1e14))
-
-
-def mean_loss(problem: Problem, weights: np.ndarray, recipe: Recipe) -> float:
-    """The weighted mean loss on an even sample of up to a few thousand rows."""
-    X, y, row_weights = (array[:: 1 + len(array) // 2000] for array in problem)
-    losses, _ = loss_named(recipe.loss, recipe.epsilon)[0](X @ weights[:-1] + weights[-1], y)
-    return float(losses @ row_weights) / (float(row_weights.sum()) or 1)

@@ -6,7 +6,7 @@ One row's slope is a noisy guess at the gradient, so the rate η has to fall for
     optimal      η = 1 / (α·(t₀ + t))      adaptive     η = η₀, divided by 5 whenever progress stops
 
 The passive-aggressive rates, pa1 and pa2, instead take the step that would bring this row's loss to
-0, which is loss / ‖x‖²: pa1 caps it at η₀, and pa2 damps it. The steps are in sgd_steps.py.
+0, which is loss / ‖x‖²: pa1 caps it at η₀, and pa2 damps it. The steps are in steps.py.
 """
 
 import math
@@ -15,14 +15,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scratchml.linear_model.sgd_losses import CURVATURE, loss_named
-from scratchml.linear_model.sgd_steps import Model, Rows, step_by_blocks, step_by_rows
+from scratchml.linear_model.sgd.blocks import step_by_blocks
+from scratchml.linear_model.sgd.losses import CURVATURE, loss_named
+from scratchml.linear_model.sgd.steps import Model, Plan, step_by_rows
 from scratchml.numerics.blocks import MIB, row_blocks
 
-STEEPEST = 1e12  # a cap on the slope, which lets a run come back from long early steps
+MAX_SLOPE = 1e12  # a cap on the slope, which lets a run come back from long early steps
 
 
-class Recipe(NamedTuple):
+class Options(NamedTuple):
     loss: str
     epsilon: float
     alpha: float
@@ -56,81 +57,81 @@ def epochs(
     problem: Problem,
     start: State,
     t: float,
-    recipe: Recipe,
+    options: Options,
     orders: Iterator[np.ndarray],
     held_out_score: Callable[[np.ndarray], float] | None = None,
 ) -> Iterator[tuple[State, float]]:
     """The state and the mean objective after each epoch from step `t`, until progress stops."""
-    loss, slope = loss_named(recipe.loss, recipe.epsilon)
-    if recipe.is_passive_aggressive:  # the slope of loss² is 2·loss, in the direction of the step
-        _, slope = loss_named(f"squared_{recipe.loss}", recipe.epsilon)
-    model = Model(start.latest[:-1], float(start.latest[-1]), slope, recipe.fit_intercept)
+    loss, slope = loss_named(options.loss, options.epsilon)
+    if options.is_passive_aggressive:  # the slope of loss² is 2·loss, in the direction of the step
+        _, slope = loss_named(f"squared_{options.loss}", options.epsilon)
+    model = Model(start.latest[:-1], float(start.latest[-1]), slope, options.fit_intercept)
     average, best, stalled = start.average, math.inf, 0
     row_bytes = 8 * len(average) + 200  # the row itself, and its step's Python floats
 
     for order in orders:
         total = 0.0
         for part in row_blocks(len(order), row_bytes, np, cpu_bytes=MIB):
-            rows = plan_steps(problem, order[part], t, recipe)
-            if recipe.average_from:
-                path = np.empty((len(rows.X), len(average)))
-                trace = step_by_rows(model, rows, path)
-                average = updated_average(average, path, t, recipe.average_from)
-            elif recipe.l1 or is_chaotic(rows, recipe):
-                trace = step_by_rows(model, rows)
+            plan = plan_steps(problem, order[part], t, options)
+            if options.average_from:
+                path = np.empty((len(plan.X), len(average)))
+                trace = step_by_rows(model, plan, path)
+                average = updated_average(average, path, t, options.average_from)
+            elif options.l1 or is_chaotic(plan, options):
+                trace = step_by_rows(model, plan)
             else:
-                trace = step_by_blocks(model, rows)
-            t += len(rows.X)
-            total += float(loss(np.array(trace.scores), rows.y)[0].sum())
-            if not recipe.is_passive_aggressive:
-                total += recipe.alpha * (recipe.l1 * trace.l1 + recipe.l2 * trace.l2 / 2)
+                trace = step_by_blocks(model, plan)
+            t += len(plan.X)
+            total += float(loss(np.array(trace.scores), plan.y)[0].sum())
+            if not options.is_passive_aggressive:
+                total += options.alpha * (options.l1 * trace.l1 + options.l2 * trace.l2 / 2)
 
         latest, objective = np.append(model.scale * model.v, model.b), total / len(order)
-        yield State(latest, average if 0 < recipe.average_from < t else latest), objective
+        yield State(latest, average if 0 < options.average_from < t else latest), objective
 
         badness = objective if held_out_score is None else -held_out_score(latest)
-        stalled = stalled + 1 if recipe.tol is not None and badness > best - recipe.tol else 0
+        stalled = stalled + 1 if options.tol is not None and badness > best - options.tol else 0
         best = min(best, badness)
-        if stalled >= recipe.patience:
-            if recipe.schedule != "adaptive" or recipe.eta0 <= 1e-6:
+        if stalled >= options.patience:
+            if options.schedule != "adaptive" or options.eta0 <= 1e-6:
                 return
-            recipe, stalled = recipe._replace(eta0=recipe.eta0 / 5), 0
+            options, stalled = options._replace(eta0=options.eta0 / 5), 0
 
 
-def plan_steps(problem: Problem, rows: np.ndarray, t: float, recipe: Recipe) -> Rows:
+def plan_steps(problem: Problem, rows: np.ndarray, t: float, options: Options) -> Plan:
     """All that is known beforehand about the steps t, t + 1, ... on these rows."""
     X = problem.X.take(rows, axis=0).astype(np.float64, copy=False)
-    eta, weight = learning_rates(t + np.arange(len(rows)), recipe), problem.weights[rows]
-    rate, limit = eta, eta * STEEPEST * weight
-    if recipe.schedule == "pa1":
+    eta, weight = learning_rates(t + np.arange(len(rows)), options), problem.weights[rows]
+    rate, limit = eta, eta * MAX_SLOPE * weight
+    if options.schedule == "pa1":
         lengths = squared_lengths(X)
         eta = eta * (lengths > 0)  # no step on w can mend a row of zeros
         rate, limit = 1 / np.where(lengths > 0, 2 * lengths, np.inf), eta * weight
-    elif recipe.schedule == "pa2":
+    elif options.schedule == "pa2":
         rate = 1 / (2 * squared_lengths(X) + 1 / eta)
-    decay = np.maximum(0, 1 - recipe.l2 * eta * recipe.alpha)
-    return Rows(X, problem.y[rows], rate, weight, limit, decay, recipe.l1 * eta * recipe.alpha)
+    decay = np.maximum(0, 1 - options.l2 * eta * options.alpha)
+    return Plan(X, problem.y[rows], rate, weight, limit, decay, options.l1 * eta * options.alpha)
 
 
-def learning_rates(t: np.ndarray, recipe: Recipe) -> np.ndarray:
-    if recipe.schedule == "optimal":
-        first = math.sqrt(1 / math.sqrt(recipe.alpha))  # Bottou's guess at the size of a weight
-        return 1 / (recipe.alpha * (1 / (first * recipe.alpha) + t - 1))
-    if recipe.schedule == "invscaling":
-        return recipe.eta0 / np.float_power(t, recipe.power_t)
-    return np.full(len(t), recipe.eta0)
+def learning_rates(t: np.ndarray, options: Options) -> np.ndarray:
+    if options.schedule == "optimal":
+        first = math.sqrt(1 / math.sqrt(options.alpha))  # Bottou's guess at the size of a weight
+        return 1 / (options.alpha * (1 / (first * options.alpha) + t - 1))
+    if options.schedule == "invscaling":
+        return options.eta0 / np.float_power(t, options.power_t)
+    return np.full(len(t), options.eta0)
 
 
-def is_chaotic(rows: Rows, recipe: Recipe) -> bool:
+def is_chaotic(plan: Plan, options: Options) -> bool:
     """Whether some step overshoots so far that it magnifies rounding errors.
 
     The default rate starts out like that. A difference in the last digit then grows into another
     model, as good but not the same, so to repeat scikit-learn's we must round as it does.
     """
-    if recipe.loss not in CURVATURE:
+    if options.loss not in CURVATURE:
         return False
-    reach = rows.rate * rows.weight * (squared_lengths(rows.X) + 1)  # how far z moves, per slope
-    return reach.max() * CURVATURE[recipe.loss] > 2
+    reach = plan.rate * plan.weight * (squared_lengths(plan.X) + 1)  # how far z moves, per slope
+    return reach.max() * CURVATURE[options.loss] > 2
 
 
 def squared_lengths(X: np.ndarray) -> np.ndarray:

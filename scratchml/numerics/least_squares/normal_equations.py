@@ -1,4 +1,4 @@
-"""Least squares and ridge regression the quick way, whenever the quick way is safe.
+"""Least squares and ridge regression by the normal equations, whenever those are safe.
 
 Let A hold the centred rows, each multiplied by the root of its weight. The gradient of
 ‖Aw − y‖² + α‖w‖² is zero where
@@ -7,7 +7,7 @@ Let A hold the centred rows, each multiplied by the root of its weight. The grad
     (AAᵀ + αI) u = y,  w = Aᵀu       n equations: best for a wide one
 
 Forming AᵀA squares the condition number, so nearly collinear columns lose twice the digits that
-they must. We check for that first, and hand such tables to minimum_norm.py.
+they must. We check for that first, and hand such tables to svd.py.
 
 Time O(n·d·min(n, d)). Beyond the min(n, d)² matrix, a tall table needs no memory and a wide one
 needs a copy. The plain version is `ridge_by_elimination` in tests/reference/least_squares.py.
@@ -15,26 +15,19 @@ needs a copy. The plain version is `ridge_by_elimination` in tests/reference/lea
 
 import numpy as np
 
-from scratchml.backend import Array, array_module, checked_linalg
-from scratchml.linear_model.minimum_norm import (
-    LeastSquares,
-    column_noise,
-    solve_by_svd,
-    square_root,
-)
+from scratchml.backend import Array, array_module
 from scratchml.numerics.gram import centred_copy, centred_gram, weigh_rows
+from scratchml.numerics.least_squares.rounding import THIN, column_noise, is_positive_definite
+from scratchml.numerics.least_squares.svd import LeastSquares, solve_by_svd, square_root
 
-THIN = 1e-7  # a direction with less of the variance than this would cost over 7 of the 16 digits
 
-
+@np.errstate(over="ignore", invalid="ignore")  # squares that overflow fail the check
 def solve_least_squares(
     X: Array, Y: Array, weights: Array | None, alpha: float, centre: bool
 ) -> LeastSquares:
     """The best w for each column of Y, which must be centred already if X is to be."""
-    quick_way = _solve_tall if len(X) > X.shape[1] else _solve_wide
-    with np.errstate(over="ignore", invalid="ignore"):  # squares that overflow fail the check
-        solution = quick_way(X, Y, weights, alpha, centre)
-    return solution or solve_by_svd(X, Y, weights, alpha, centre)
+    solve = _solve_tall if len(X) > X.shape[1] else _solve_wide
+    return solve(X, Y, weights, alpha, centre) or solve_by_svd(X, Y, weights, alpha, centre)
 
 
 def _solve_tall(
@@ -73,9 +66,9 @@ def _solve_wide(
 def _solve_if_safe(gram: Array, right: Array, alpha: float, noise: Array) -> Array | None:
     """Solve (gram + αI) w = right, or return None if some direction is too thin to trust.
 
-    Cholesky's factorisation exists only for a positive definite matrix. If it still exists after
-    a margin is taken off the diagonal, every direction is thicker than that margin. The margin is
-    a share of each column's own size, so units do not matter.
+    If the matrix is still positive definite after a margin is taken off its diagonal, then every
+    direction is thicker than that margin. It is a share of each column's own size, so units do
+    not matter.
     """
     xp = array_module(gram)
     squares = gram.diagonal()
@@ -85,14 +78,11 @@ def _solve_if_safe(gram: Array, right: Array, alpha: float, noise: Array) -> Arr
     if not (xp.isfinite(diagonal).all() & xp.isfinite(right).all() & (diagonal > margin).all()):
         return None
 
-    size = xp.sqrt(diagonal)[:, None]
+    size = xp.sqrt(diagonal)[:, None]  # in these units the diagonal is 1
     scaled = gram / size
     scaled /= size.T
     xp.fill_diagonal(scaled, 1 - margin / diagonal)
-    try:
-        with checked_linalg(xp):
-            xp.linalg.cholesky(scaled)
-    except np.linalg.LinAlgError:
+    if not is_positive_definite(scaled):
         return None
     xp.fill_diagonal(scaled, 1)
     return xp.linalg.solve(scaled, right / size) / size
