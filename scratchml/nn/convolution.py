@@ -27,6 +27,7 @@ from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.numerics.sums import total
 from scratchml.validation.parameters import one_of
 
+_GROUPS = one_of(1)
 _BAND = 4 * MIB
 _SMALL_PRODUCT = 10**6  # up to this many multiplications, OpenBLAS does not repack the matrices
 
@@ -41,7 +42,7 @@ def conv2d(
     dilation: Any = 1,
     groups: int = 1,
 ) -> Tensor:
-    one_of(1).check("groups", groups)
+    _GROUPS.check("groups", groups)
     X, W, B = matching("A convolution", x, weight, bias)
     if X.ndim == 3:
         return conv2d(x.unsqueeze(0), weight, bias, stride, padding, dilation).squeeze(0)
@@ -139,7 +140,7 @@ class Conv2d(Module):
         padding_mode: str = "zeros",
         **where: Any,
     ) -> None:
-        one_of(1).check("groups", groups)
+        _GROUPS.check("groups", groups)
         one_of("zeros").check("padding_mode", padding_mode)
         self.in_channels, self.out_channels = in_channels, out_channels
         self.kernel_size, self.stride = pair(kernel_size, "kernel_size"), pair(stride, "stride")

@@ -18,7 +18,7 @@ from scratchml.autograd.engine import quiet, record, wrap
 from scratchml.autograd.operands import array_of, matching, mixed_devices
 from scratchml.backend import Array, array_module, to_host
 from scratchml.nn.losses import Loss, check_reduction
-from scratchml.numerics.activations import log_softmax
+from scratchml.numerics.sums import total
 
 
 def cross_entropy(input: Tensor, target: Tensor, weight: Any = None, **options: Any) -> Tensor:
@@ -71,19 +71,21 @@ def _pick(
     xp = array_module(Z)
     labels, row_weight = _labels_and_weights(target.array, Z, W, ignore_index)
     right = xp.arange(len(Z)), labels
-    log_p = log_softmax(Z, axis=1) if is_scores else Z
-    losses = -log_p[right]
+    if is_scores:  # softmax = powers / sums, shifted so that no power overflows
+        shifted = Z - Z.max(axis=1, keepdims=True)
+        powers = xp.exp(shifted)
+        sums = total(powers, (1,))
+    losses = -(shifted[right] - xp.log(sums) if is_scores else Z[right])
     if row_weight is not None:
         losses = xp.where(row_weight == 0, 0, losses * row_weight)
     count = 1 if reduction != "mean" else len(Z) if row_weight is None else row_weight.sum()
 
     def rule(grad: Array) -> Array:
-        slope = xp.exp(log_p) if is_scores else xp.zeros_like(log_p)
-        slope[right] -= 1
         scale = grad / count
         if row_weight is not None:
             scale = xp.where(row_weight == 0, 0, scale * row_weight)
-        slope *= scale[..., None]
+        slope = powers * (scale / sums)[:, None] if is_scores else xp.zeros_like(Z)
+        slope[right] -= scale
         return slope
 
     value = losses if reduction == "none" else (losses / count).sum()
@@ -111,9 +113,8 @@ def _cross_entropy(
     log_p, n_classes = input.log_softmax(dim), input.shape[dim]
     weighted = log_p if weight is None else log_p * weight.view(-1, *[1] * (input.ndim - 2))
     if is_soft:
-        losses = -(weighted * (target * (1 - label_smoothing) + label_smoothing / n_classes)).sum(
-            dim
-        )
+        smoothed = target * (1 - label_smoothing) + label_smoothing / n_classes
+        losses = -(weighted * smoothed).sum(dim)
         count: Any = losses.numel()
     else:
         losses = nll_loss(log_p, target, weight, ignore_index=ignore_index, reduction="none")

@@ -22,6 +22,8 @@ from scratchml.nn.windows import Windows, batch_first, batch_last, pair
 from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.validation.parameters import one_of
 
+_CEIL_MODE = one_of(False)
+
 
 @operation
 def max_pool2d(
@@ -43,11 +45,12 @@ def max_pool2d(
         """Each window's gradient goes to its maximum: to the first one, if there is a tie."""
         G, share, n_cells = batch_last(grad), where.canvas(images), math.prod(where.kernel)
         seniority = xp.arange(n_cells, 0, -1, dtype=np.min_scalar_type(n_cells))[:, None]
+        targets = where.view(share)
         for channels, cells in _blocks(windows):
             claims = (cells == cells.max(axis=1, keepdims=True)) * seniority
             wins = claims == claims.max(axis=1, keepdims=True)
             parts = gated(G[channels].reshape(len(cells), 1, -1), wins)
-            where.add_back(where.view(share[channels]), parts.reshape(windows[channels].shape))
+            where.add_back(targets[channels], parts.reshape(len(cells), *targets.shape[1:]))
         return batch_first(where.unpad(share))
 
     return record("MaxPool2DWithIndices", _reduced(xp.max, windows), (x, rule, x))
@@ -92,7 +95,7 @@ def _reduced(reduce: Callable[..., Array], windows: Array) -> Array:
 def _windows(
     X: Array, kernel: Any, stride: Any, padding: Any, dilation: Any = 1, ceil_mode: bool = False
 ) -> Windows:
-    one_of(False).check("ceil_mode", ceil_mode)
+    _CEIL_MODE.check("ceil_mode", ceil_mode)
     if X.ndim != 4:
         raise RuntimeError(f"Pooling needs (batch, channels, height, width), but got {X.shape}.")
     kernel, padding = pair(kernel, "kernel_size"), pair(padding, "padding", least=0)

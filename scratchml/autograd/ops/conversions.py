@@ -36,8 +36,8 @@ def destination(
     """The NumPy dtype and the array module that the arguments of `to` ask for, if they do."""
     for target in targets:
         if isinstance(target, autograd.Tensor):
-            device, dtype = target.device, target.dtype
-        elif isinstance(target, dtypes.dtype) or target in (bool, int, float):
+            return target.array.dtype, array_module(target.array)
+        if isinstance(target, dtypes.dtype) or target in (bool, int, float):
             dtype = target
         else:
             device = target

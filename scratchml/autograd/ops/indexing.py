@@ -24,6 +24,12 @@ if TYPE_CHECKING:
 
 
 def getitem(x: Tensor, key: Any) -> Tensor:
+    if type(key) is int and x._base is None and x._node is None and not x._requires_grad:
+        # A row of plain data has nothing to record, and a Dataset asks for thousands of them.
+        row = object.__new__(autograd.Tensor)
+        row.array, row._version, row._base = x.array[key, ...], x._version, x
+        return row
+
     slices, picks = split_key(x.array, key)
     view = sliced(x, slices)
     if picks is None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from scratchml.autograd import Tensor
 from scratchml.autograd.creation import from_numpy
-from scratchml.autograd.engine import wrap
+from scratchml.autograd.engine import source_of, wrap
 from scratchml.autograd.ops.shapes import stack
 from scratchml.backend import Array, array_module
 
@@ -19,10 +19,11 @@ def default_collate(items: Sequence[Any]) -> Any:
     """
     first = items[0]
     if isinstance(first, Tensor):
-        kinds = {(type(item.array), item.array.dtype) for item in items}
-        if len(kinds) > 1 or any(item.requires_grad for item in items):
+        arrays = [item.array for item in items]
+        kinds = {(type(array), array.dtype) for array in arrays}
+        if len(kinds) > 1 or any(source_of(item) is not None for item in items):
             return stack(items)
-        return wrap(_stacked([item.array for item in items]))
+        return wrap(_stacked(arrays))
     if isinstance(first, np.ndarray):
         return from_numpy(_stacked(items))
     if isinstance(first, str | bytes):
@@ -32,7 +33,7 @@ def default_collate(items: Sequence[Any]) -> Any:
     if isinstance(first, Mapping):
         return {key: default_collate([item[key] for item in items]) for key in first}
     if isinstance(first, Sequence):
-        if any(len(item) != len(first) for item in items):
+        if len(set(map(len, items))) > 1:
             raise RuntimeError(
                 "Each item of a batch must be of equal size. Pad them to one length."
             )
