@@ -25,29 +25,15 @@ MARGIN = 1 + 1e-9  # a search radius is widened by this, so that rounding loses 
 
 def distances(a: Array, b: Array, p: float) -> Array:
     """The distances between `a` and `b`, which broadcast to (columns, ...). `b` is float64."""
-    xp = array_module(a)
     lengths = _norm(a - b, p)
 
-    # A gap of 10²⁰⁰ or 10⁻²⁰⁰ is a float64, but its square is not. Measure such pairs again, in
-    # units of their largest gap.
+    # A gap of 10²⁰⁰ or 10⁻²⁰⁰ is a float64, but its square is not. Measure such pairs again.
     smallest_safe = 1e-290 ** (1 / p) if 1 < p < math.inf else 0.0
-    unsafe = xp.flatnonzero((lengths < smallest_safe) | (lengths > LARGEST))
+    unsafe = array_module(a).flatnonzero((lengths < smallest_safe) | (lengths > LARGEST))
     if len(unsafe):
         gaps = (a - b).reshape(len(a), -1).take(unsafe, axis=1)
-        unit = xp.abs(gaps).max(axis=0).clip(math.ulp(0.0), LARGEST)
-        if p == 2:  # dividing by a power of two is exact, so equal distances stay equal
-            unit = xp.ldexp(0.5, xp.frexp(unit)[1])
-        lengths.ravel()[unsafe] = xp.minimum(unit * _norm(gaps / unit, p), LARGEST)
+        lengths.ravel()[unsafe] = _rescaled_norm(gaps, p)
     return lengths
-
-
-def is_within(gaps: Array, radius: Array, p: float) -> Array:
-    """Whether gaps (columns, ...) are no longer than `radius`. It overwrites them.
-
-    In units of the radius, a power that overflows or underflows still lands on the right side of 1.
-    """
-    gaps *= 1 / radius.clip(sys.float_info.min, None)
-    return ~(_sum_of_powers(gaps, p) > 1)  # ∞/∞ is NaN, and counts as within
 
 
 def _norm(gaps: Array, p: float) -> Array:
@@ -73,11 +59,33 @@ def _sum_of_powers(gaps: Array, p: float) -> Array:
     return xp.einsum("j...->...", powers) if is_wide else powers.sum(axis=0)
 
 
-def pair_distances(points: Array, queries: Array, row: Array, query: Array, p: float) -> Array:
-    """The distance between points[row[i]] and queries[query[i]], for each i."""
+def _rescaled_norm(gaps: Array, p: float) -> Array:
+    """The same in units of each pair's largest gap, where no power leaves float64's range."""
+    xp = array_module(gaps)
+    unit = xp.abs(gaps).max(axis=0).clip(math.ulp(0.0), LARGEST)
+    if p == 2:  # dividing by a power of two is exact, so equal distances stay equal
+        unit = xp.ldexp(0.5, xp.frexp(unit)[1])
+    return xp.minimum(unit * _norm(gaps / unit, p), LARGEST)
+
+
+# ---- For the shortcuts
+
+
+def distances_to_rows(points: Array, rows: Array, queries: Array, query: Array, p: float) -> Array:
+    """The distance from queries[query[i]] to points[rows[i, j]], in the shape of `rows`."""
     xp = array_module(points)
-    result = xp.empty(len(row))
-    for pairs in row_blocks(len(row), 8 * points.shape[1], xp, MIB // 4):
-        a, b = points.take(row[pairs], axis=0), queries.take(query[pairs], axis=0)
-        result[pairs] = distances(a.T, b.T, p)
+    result = xp.empty(rows.shape)
+    for block in row_blocks(len(rows), 8 * rows.shape[1] * points.shape[1], xp, MIB // 2):
+        a = points.take(rows[block], axis=0)  # (i, j, columns)
+        b = queries.take(query[block], axis=0)[:, None]  # (i, 1, columns)
+        result[block] = distances(a.transpose(2, 0, 1), b.transpose(2, 0, 1), p)
     return result
+
+
+def is_within(gaps: Array, radius: Array, p: float) -> Array:
+    """Whether gaps (columns, ...) are no longer than `radius`. It overwrites them.
+
+    In units of the radius, a power that overflows or underflows still lands on the right side of 1.
+    """
+    gaps *= 1 / radius.clip(sys.float_info.min, None)
+    return ~(_sum_of_powers(gaps, p) > 1)  # ∞/∞ is NaN, and counts as within

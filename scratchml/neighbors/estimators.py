@@ -1,6 +1,6 @@
 """k nearest neighbours: the model is the training set.
 
-`fit` only remembers the rows. To predict, find the k rows nearest to the query (index.py), give
+`fit` only remembers the rows. To predict, find the k rows nearest to the query (search.py), give
 each a weight wᵢ, and let them vote or take their average:
 
     P(class c) = Σᵢ wᵢ·[yᵢ = c] / Σᵢ wᵢ            ŷ = Σᵢ wᵢ·yᵢ / Σᵢ wᵢ
@@ -26,7 +26,9 @@ from scratchml.base import (
     all_or_nothing,
     check_is_fitted,
 )
-from scratchml.neighbors.index import CosineIndex, Index
+from scratchml.neighbors.cosine import CosineSearch
+from scratchml.neighbors.search import Search
+from scratchml.neighbors.training_rows import check_unedited, keep_rows
 from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.validation import as_numbers, as_targets, encode_labels, require_memory
 from scratchml.validation.parameters import CALLABLE, INTEGER, NONE, Rule, between, one_of, whole
@@ -51,6 +53,7 @@ class KNeighbors(BaseEstimator):
         "metric_params": Rule("None", lambda value: value is None or value == {}),
         "n_jobs": INTEGER | NONE,
     }
+    _sampled_rows: np.ndarray | None = None  # only while `_fit_X` may be the caller's own array
 
     def __init__(
         self,
@@ -86,7 +89,8 @@ class KNeighbors(BaseEstimator):
         return returned_like(row, X)
 
     def _remember_rows(self, X: Any) -> None:
-        self._fit_X = to_host(self._fit_features(X, precision="any"))
+        table = to_host(self._fit_features(X, precision="any"))
+        self._fit_X, self._sampled_rows = keep_rows(table)
         self.n_samples_fit_ = len(self._fit_X)
         self.effective_metric_ = self.metric
         if self.metric == "minkowski":
@@ -95,19 +99,31 @@ class KNeighbors(BaseEstimator):
         self.effective_metric_params_: dict[str, Any] = (
             {"p": self.p, "w": None} if is_general else {}
         )
-        self._indexes: dict[str, Index] = {}  # for each back end, built by its first query
+        vars(self).pop("_searches", None)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: {} if name == "_indexes" else value for name, value in vars(self).items()}
+        """What is saved: the options and the training set, and nothing derived from them."""
+        if hasattr(self, "_fit_X"):
+            check_unedited(self._fit_X, self._sampled_rows)
+        derived = ("_searches", "_sampled_rows")
+        return {name: value for name, value in vars(self).items() if name not in derived}
 
     def _neighbours(self, X: Any, n_neighbors: int | None = None) -> tuple[Array, Array]:
         if X is None:
             check_is_fitted(self)
             k = self._checked_k(n_neighbors, self.n_samples_fit_, self.n_samples_fit_ - 1)
-            return without_self(*self._index(k + 1).nearest(to_active(self._fit_X), k + 1))
+            return without_self(*self._search(k + 1).nearest(to_active(self._fit_X), k + 1))
         queries = self._features(X, precision="any")
         k = self._checked_k(n_neighbors, len(queries), self.n_samples_fit_)
-        return self._index(k).nearest(queries, k)
+        return self._search(k).nearest(queries, k)
+
+    def _neighbour_rows(self, X: Any) -> Array:
+        """`_neighbours` without the distances, which can be quicker."""
+        if X is None:
+            return self._neighbours(None)[1]
+        queries = self._features(X, precision="any")
+        k = self._checked_k(None, len(queries), self.n_samples_fit_)
+        return self._search(k).nearest_rows(queries, k)
 
     def _checked_k(self, n_neighbors: int | None, n_queries: int, n_available: int) -> int:
         k = self.n_neighbors if n_neighbors is None else n_neighbors
@@ -121,27 +137,30 @@ class KNeighbors(BaseEstimator):
         require_memory(16 * int(k) * n_queries, what, "Pass fewer rows at a time.")
         return int(k)
 
-    def _index(self, k: int) -> Index:
-        index = self._indexes.get(get_backend())
-        if index is None or index.max_k < k:
+    def _search(self, k: int) -> Search:
+        """The search on the active back end. The first query builds it, and later ones reuse it."""
+        check_unedited(self._fit_X, self._sampled_rows)
+        searches: dict[str, Search] = vars(self).setdefault("_searches", {})
+        search = searches.get(get_backend())
+        if search is None or search.max_k < k:
             points, metric = to_active(self._fit_X), self.effective_metric_
             if metric == "cosine":
-                index = CosineIndex(points, max_k=2 * k)
+                search = CosineSearch(points, max_k=2 * k)
             else:
                 p = POWERS.get(metric) or self.effective_metric_params_["p"]
-                index = Index(points, float(p), max_k=2 * k)
-            self._indexes[get_backend()] = index
-        return index
+                search = Search(points, float(p), max_k=2 * k)
+            searches[get_backend()] = search
+        return search
 
     def _weighted_neighbours(self, X: Any) -> tuple[np.ndarray, np.ndarray | None]:
         """The neighbours' row numbers and weights, both (queries, k). None means equal weights."""
         self._rules["weights"].check("weights", self.weights)
-        distance, row = self._neighbours(X)
+        if self.weights in ("uniform", None):
+            return to_host(self._neighbour_rows(X)), None
+        distance, row = map(to_host, self._neighbours(X))
         if callable(self.weights):
-            return to_host(row), custom_weights(self.weights, to_host(distance))
-        if self.weights == "distance":
-            return to_host(row), inverse_distance(to_host(distance))
-        return to_host(row), None
+            return row, custom_weights(self.weights, distance)
+        return row, inverse_distance(distance)
 
 
 class KNeighborsClassifier(ClassifierMixin, KNeighbors):
@@ -196,11 +215,12 @@ class KNeighborsRegressor(RegressorMixin, KNeighbors):
 
     def predict(self, X: Any) -> Array:
         row, weights = self._weighted_neighbours(X)
-        targets = self._y[row]  # (queries, k) or (queries, k, outputs)
+        unit = 2.0 ** row.shape[1].bit_length()  # in which k targets add up without overflow
+        targets = self._y[row] / unit  # (queries, k) or (queries, k, outputs)
         if weights is None:
-            return returned_like(targets.mean(axis=1), X)
+            return returned_like(unit * targets.mean(axis=1), X)
         totals = np.einsum("qk,qk...->q...", weights, targets)
-        return returned_like((totals.T / weights.sum(axis=1)).T, X)
+        return returned_like(unit * (totals.T / weights.sum(axis=1)).T, X)
 
 
 def votes(codes: np.ndarray, weights: np.ndarray | None, n_classes: int) -> np.ndarray:

@@ -14,6 +14,8 @@ from scratchml.numerics.blocks import MIB, row_blocks, rows_per_block
 
 
 class Exhaustive:
+    """A table of distances, (queries, rows), and then the k smallest in each of its rows."""
+
     def __init__(self, points: Array, p: float) -> None:
         self.xp = array_module(points)
         self.p = p

@@ -31,6 +31,9 @@ def smallest_in_table(table: Array, k: int) -> tuple[Array, Array]:
     return values.T, (places - starts).T
 
 
+# ---- For the shortcuts
+
+
 def places_of_smallest(table: Array, k: int) -> Array:
     """The columns of k smallest values in each row, where their order and ties do not matter."""
     if k > FEW:

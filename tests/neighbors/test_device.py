@@ -28,7 +28,7 @@ def test_a_thousand_queries_wait_as_one_block_and_upload_nothing(counting, cupy,
     assert not counts.uploads
 
 
-def test_shadows_wait_per_block_and_not_per_group(counting, cupy):
+def test_a_projection_waits_per_block_and_not_per_group(counting, cupy):
     rng = np.random.default_rng(1)
     cloud = rng.normal(size=(16_700, 3)) @ rng.normal(size=(3, 256))  # 128 groups
     model = KNeighborsClassifier().fit(cloud[200:], np.arange(16_500) % 3)
@@ -36,7 +36,7 @@ def test_shadows_wait_per_block_and_not_per_group(counting, cupy):
     model.kneighbors(queries)
     with counting() as counts:
         model.kneighbors(queries)
-    assert list(model._indexes["cupy"].search.built) == ["shadows"]
+    assert list(model._searches["cupy"].built) == ["projection"]
     assert len(counts.syncs) <= 16
     assert not counts.uploads
 

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from scratchml import use_backend
 from scratchml.exceptions import InvalidParameterError, NotFittedError
-from scratchml.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from scratchml.neighbors import KNeighborsClassifier, KNeighborsRegressor, training_rows
 from tests.reference import neighbors as reference
 
 OPTIONS = [
@@ -40,7 +40,9 @@ def table(n_rows=60, n_columns=3, n_queries=20):
 
 
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
-@pytest.mark.parametrize("shape", [(60, 4, 20), (2500, 2, 60), (700, 20, 40)], ids=str)
+@pytest.mark.parametrize(
+    "shape", [(60, 4, 20), (2500, 2, 60), (700, 20, 40), (50, 120, 10)], ids=str
+)
 def test_classifier_matches_scikit_learn(options, shape):
     X, y, queries = table(*shape)
     ours = KNeighborsClassifier(**options).fit(X, y)
@@ -116,6 +118,39 @@ def test_a_second_fit_forgets_the_first():
     model.predict(queries)
     expected = KNeighborsClassifier().fit(-X, y).predict(queries)
     assert_array_equal(model.fit(-X, y).predict(queries), expected)
+
+
+@pytest.mark.parametrize("shape", [(60, 3), (3000, 3, 50), (900, 20, 50)])
+def test_editing_the_training_set_after_fit_changes_nothing(shape):
+    X, y, queries = table(*shape)
+    expected = KNeighborsRegressor().fit(X.copy(), y.copy()).predict(queries)
+    y = y.astype(float)
+    model = KNeighborsRegressor().fit(X, y)
+    X -= 3
+    y[:] = 0
+    assert_array_equal(model.predict(queries), expected)
+
+
+def test_an_edit_of_a_table_too_large_to_copy_is_reported(monkeypatch, on_cpu):
+    monkeypatch.setattr(training_rows, "LARGEST_COPY", 1000)
+    X, y, queries = table(900, 20)
+    model = KNeighborsClassifier().fit(X, y)
+    before, saved = model.predict(queries), pickle.dumps(model)
+    assert np.shares_memory(model._fit_X, X)
+    X[:, 7] *= 2
+    for use in (lambda: model.predict(queries), model.kneighbors, lambda: pickle.dumps(model)):
+        with pytest.raises(ValueError, match=r"edited.*X\.copy\(\)"):
+            use()
+    assert_array_equal(pickle.loads(saved).predict(queries), before)
+    assert model.fit(X, y).kneighbors(X[:1], 1)[0] == 0
+
+
+def test_the_saved_state_is_the_options_and_the_training_set():
+    X, y, queries = table()
+    model = KNeighborsClassifier().fit(X, y)
+    model.predict(queries)
+    fitted = model.__getstate__().keys() - model.get_params().keys()
+    assert fitted <= vars(oracle.KNeighborsClassifier().fit(X, y)).keys()
 
 
 def test_a_failed_fit_leaves_the_model_whole():

@@ -110,3 +110,9 @@ def test_predict_with_thousands_of_classes_holds_no_table_of_votes(on_cpu):
     model = KNeighborsClassifier(1).fit(X, np.arange(5000))
     with peak_memory_below(20):
         assert_array_equal(model.predict(X), np.arange(5000))
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+def test_targets_whose_sum_overflows_are_averaged(weights):
+    model = KNeighborsRegressor(3, weights=weights).fit([[0], [1], [2]], [1.5e308] * 3)
+    assert_allclose(model.predict([[0.4]]), [1.5e308])

@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from scratchml.backend import to_active, to_host
-from scratchml.neighbors import index, search, shadows, shortlist
-from scratchml.neighbors.copies import first_copies
+from scratchml.neighbors import search
+from scratchml.neighbors.shortcuts import projection, shortlist
+from scratchml.neighbors.shortcuts.duplicates import first_copies
 from tests.reference import neighbors as reference
 
 ROUTES = [
     *[(method, p) for method in ("exhaustive", "k-d tree") for p in (2, 1, math.inf, 3)],
     ("grid", 1),
     ("grid", math.inf),
-    ("shadows", 2),
-    ("parts", 2),
+    ("projection", 2),
     ("float32 product", 2),
     ("float32 product", 1.5),
     ("float32 product", 3),
@@ -31,19 +31,14 @@ def find(points, queries, k, p=2, method=None):
     with pytest.MonkeyPatch.context() as patch:
         if method:
             force(patch, method, len(points))
-        found = index.Index(to_active(points), p, k).nearest(to_active(queries), k)
+        found = search.Search(to_active(points), p, k).nearest(to_active(queries), k)
     return tuple(map(to_host, found))
 
 
 def force(patch, method, n_rows):
-    def choose(self, n_queries, k):
-        is_a_part = method == "parts" and len(self.points) < n_rows
-        return ["exhaustive" if is_a_part else method]
-
-    patch.setattr(search.Search, "choose_methods", choose)
-    patch.setattr(index, "first_copies", lambda points, k: None)
-    patch.setattr(search, "PART_SIZE", n_rows // 2 + 1)
-    for module in (shortlist, shadows):
+    patch.setattr(search.Search, "choose_methods", lambda self, n_queries, k: [method])
+    patch.setattr(search, "first_copies", lambda points, k: None)
+    for module in (shortlist, projection):
         patch.setattr(module, "is_too_long", lambda *sizes: False)
     small = {
         "N_AXES": 2,
@@ -53,7 +48,7 @@ def force(patch, method, n_rows):
         "LEAST_SPREAD": -1,
     }
     for name, value in small.items():
-        patch.setattr(shadows, name, value)
+        patch.setattr(projection, name, value)
 
 
 def all_distances(points, queries, p):
@@ -169,21 +164,21 @@ def test_extreme_powers(p, n_columns):
 )
 def test_a_finer_method_takes_over_only_when_it_must(gap, p, needed):
     cloud = np.random.default_rng(2).normal(size=(1540, 8)) + gap * np.resize([-1, 1], (1540, 1))
-    finder = search.Search(to_active(cloud[40:]), p)
+    finder = search.Search(to_active(cloud[40:]), p, 2)
     _, row = finder.nearest(to_active(cloud[:40]), 2)
     assert list(finder.built) == needed
     assert_array_equal(to_host(row), all_distances(cloud[40:], cloud[:40], p).argsort()[:, :2])
 
 
 @pytest.mark.parametrize(("noise", "helps"), [(0.01, True), (1, False)])
-def test_shadows_serve_wide_rows_only_if_few_axes_hold_their_spread(noise, helps):
+def test_a_projection_serves_wide_rows_only_if_few_axes_hold_their_spread(noise, helps):
     rng = np.random.default_rng(3)
     axes = np.linalg.qr(rng.normal(size=(256, 3)))[0]
     cloud = rng.normal(size=(8111, 3)) @ axes.T + rng.normal(0, noise, (8111, 256)) + 1e6
     points, queries = cloud[10:], cloud[:10]
-    finder = search.Search(to_active(points), 2)
+    finder = search.Search(to_active(points), 2, 5)
     _, row = finder.nearest(to_active(queries), 5)
-    assert (finder.built["shadows"].nearest(to_active(queries), 5) is not None) == helps
+    assert (finder.built["projection"].nearest(to_active(queries), 5) is not None) == helps
     for query, found in zip(queries, to_host(row)):
         assert_array_equal(found, np.linalg.norm(points - query, axis=1).argsort()[:5])
 
@@ -193,12 +188,12 @@ def test_shadows_serve_wide_rows_only_if_few_axes_hold_their_spread(noise, helps
     [
         (20_000, [1e3, 1e3] + [1] * 8, "k-d tree"),
         (20_000, [1] * 10, "float32 product"),
-        (70_000, [1] * 7, "parts"),
+        (70_000, [1] * 7, "float32 product"),
     ],
 )
 def test_long_tables(n_rows, scales, method):
     cloud = np.random.default_rng(6).normal(0, scales, (n_rows + 3, len(scales)))
-    assert search.Search(to_active(cloud[3:]), 2).choose_methods(3, 5)[0] == method
+    assert search.Search(to_active(cloud[3:]), 2, 5).choose_methods(3, 5)[0] == method
     assert_exact(cloud[3:], cloud[:3], 5)
 
 
@@ -212,16 +207,30 @@ def test_sentinels_do_not_make_a_column_wide():
 def test_a_mesh_that_shares_its_searches_gets_the_same_rows(p, unit):
     points = np.random.default_rng(7).integers(-6, 7, (50, 2)) * unit
     mesh = (np.indices((65, 65)).reshape(2, -1).T / 4 - 8) * unit  # full of ties
-    assert index.is_crowd(search.Search(to_active(points), p), mesh, 3)
+    assert search.is_mesh(points, mesh, 3, p)
     expected = np.argsort(all_distances(points / unit, mesh / unit, p), axis=1, kind="stable")
     assert_array_equal(find(points, mesh, 3, p)[1], expected[:, :3])
 
 
 @pytest.mark.parametrize("kind", HARD)
 @pytest.mark.parametrize("n_columns", [1, 2])
-def test_a_crowd_of_queries_is_exact_on(kind, n_columns):
+def test_a_mesh_of_queries_is_exact_on(kind, n_columns):
     cloud = HARD[kind](np.random.default_rng(8).normal(size=(420, n_columns)))
     assert_exact(cloud[::21], np.tile(cloud, (3, 1)), 2)
+
+
+@pytest.mark.parametrize("kind", HARD)
+@pytest.mark.parametrize("k", [1, 30])
+def test_rows_that_are_not_measured_are_the_measured_ones_on(kind, k):
+    rng = np.random.default_rng(10)
+    cloud = HARD[kind](rng.normal(size=(420, 100)))[::3]
+    cloud[:20] = cloud[20:40]  # ties
+    points, queries = to_active(cloud[:120]), to_active(cloud[110:])
+    assert search.is_short_and_wide(points, k, 2)
+    finder = search.Search(points, 2, k)
+    assert_array_equal(
+        *map(to_host, [finder.nearest_rows(queries, k), finder.nearest(queries, k)[1]])
+    )
 
 
 def test_tree_with_queries_that_reach_every_leaf(on_cpu):

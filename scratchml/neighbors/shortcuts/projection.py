@@ -1,6 +1,7 @@
-"""Euclidean neighbours of images and the like: skip most rows by looking at their shadows.
+"""Euclidean neighbours of images and the like: rule out most rows from a projection of them.
 
-Project the rows onto a few orthonormal axes A. Shadows are never farther apart than their rows:
+Project the rows onto a few orthonormal axes A, and call Aᵀx the shadow of x. Shadows are never
+farther apart than their rows:
 
     ‖Aᵀq − Aᵀx‖ ≤ ‖q − x‖
 
@@ -23,10 +24,10 @@ from collections.abc import Callable
 import numpy as np
 
 from scratchml.backend import Array, array_module
-from scratchml.neighbors.kd_tree import KDTree
-from scratchml.neighbors.product_bound import FAR, ProductBound
 from scratchml.neighbors.ranking import places_of_smallest, true_cells
-from scratchml.neighbors.shortlist import Finalists, best_members, is_too_long
+from scratchml.neighbors.shortcuts.kd_tree import KDTree
+from scratchml.neighbors.shortcuts.product_bound import FAR, ProductBound
+from scratchml.neighbors.shortcuts.shortlist import Finalists, best_members, is_too_long
 from scratchml.numerics.blocks import MIB, row_blocks, rows_per_block
 
 N_AXES = 48
@@ -37,12 +38,12 @@ LEAST_SPREAD = 0.6  # the axes are of no use unless they hold this share of the 
 MOST_VISITS = 0.4  # beyond this share of all (group, query) pairs, one whole product is faster
 
 
-class Shadows:
+class Projection:
     def __init__(self, points: Array) -> None:
         xp = self.xp = array_module(points)
         n_rows, n_columns = points.shape
         self.points = points
-        self.fine = ProductBound(points, 2, np.float32)
+        self.fine = ProductBound(points, 2, np.float32)  # scores whole rows
         self.axes = _main_axes(self.fine.centred(points[:: max(1, n_rows // 1000)]))
         if self.axes is None:
             return
@@ -53,7 +54,7 @@ class Shadows:
         tree = KDTree(shadows[:, :N_SORTING_AXES], p=2, leaf_size=GROUP_SIZE)
         self.rows = tree.rows.reshape(2**tree.depth, -1)  # (groups, members); −1 is an empty place
         self.smallest_group = int((self.rows >= 0).sum(axis=1).min())
-        self.coarse = ProductBound(shadows[tree.rows], 2, np.float32)
+        self.coarse = ProductBound(shadows[tree.rows], 2, np.float32)  # scores shadows
 
     def queries_per_block(self, k: int) -> int:
         """Many, since each block fetches nearly every group once."""
@@ -66,9 +67,12 @@ class Shadows:
         centred = self.fine.centred(queries)
         shadows = centred @ self.axes
         lowest = self._lowest_coarse_scores(shadows)  # (groups, queries)
+
+        # Step 1.
         guesses = self._guess(shadows, lowest, 2 * k)  # shadows mislead, so take some spares
         finalists = Finalists(self.points, queries, guesses, k, p=2)
 
+        # Step 2.
         reach = self._shadow_radius(centred, finalists.radius)
         group, query = true_cells(lowest < self.coarse.limit(shadows, reach))
         if len(group) > MOST_VISITS * lowest.size + len(lowest):
@@ -81,6 +85,7 @@ class Shadows:
         return finalists.against(row[is_new], query[is_new])
 
     def _lowest_coarse_scores(self, shadows: Array) -> Array:
+        """The best score among each group's shadows, for each query."""
         n_groups, size = self.rows.shape
         factors = self.coarse.factors(shadows).T
         lowest = self.xp.empty((n_groups, len(shadows)), np.float32)

@@ -39,7 +39,7 @@ class ProductBound:
 
     @functools.cached_property
     def table(self) -> Array:
-        """Built on first use, since shadows.py never needs it whole."""
+        """Built on first use, since projection.py never needs it whole."""
         return self.with_norms(self.points)
 
     def scores(self, queries: Array, n_places: int) -> Array:

@@ -11,29 +11,33 @@ that are left go to an ordinary search. The answer is that of tests/reference/ne
 """
 
 import sys
+from collections.abc import Callable
+from typing import Any
 
 from scratchml.backend import Array, array_module
 from scratchml.neighbors.distances import MARGIN, distances
 from scratchml.neighbors.ranking import smallest_in_table
-from scratchml.neighbors.search import Search
 from scratchml.numerics.blocks import MIB, row_blocks
 
 
-def is_crowd(search: Search, queries: Array, k: int) -> bool:
+def is_mesh(points: Array, queries: Array, k: int, p: float) -> bool:
     """Whether the queries are dense enough to share. Below p = 1 the triangle inequality fails."""
-    n_rows, n_columns = search.points.shape
-    return n_columns <= 2 and search.p >= 1 and n_rows > 8 * k and len(queries) > 50 * n_rows
+    n_rows, n_columns = points.shape
+    return n_columns <= 2 and p >= 1 and n_rows > 8 * k and len(queries) > 50 * n_rows
 
 
-def nearest_in_crowds(search: Search, queries: Array, k: int) -> tuple[Array, Array]:
-    xp, points, p = search.xp, search.points, search.p
+def nearest_in_mesh(
+    points: Array, queries: Array, k: int, p: float, search: Callable[[Array, int], Any]
+) -> tuple[Array, Array]:
+    """`search(queries, k)` is the ordinary search among `points`."""
+    xp = array_module(points)
     n_queries, n_columns = queries.shape
     m = min(2 * k + 6, len(points))
     targets = xp.ascontiguousarray(queries.T, dtype=xp.float64)  # (columns, queries)
     # Cells should be more than the rows and fewer than the queries: take the geometric mean.
     cell_of, centres = _grid(targets, n_cells=(len(points) * n_queries) ** 0.5)
 
-    centre_distance, shared = search.nearest(centres.T, m)  # (cells, m)
+    centre_distance, shared = search(centres.T, m)  # (cells, m)
     reach = centre_distance[:, -1] / MARGIN - sys.float_info.min
     shared = xp.sort(shared, axis=1)  # in row order, for the rule on ties
     columns = xp.ascontiguousarray(points.T).take(shared, axis=1)  # (columns, cells, m)
@@ -47,7 +51,7 @@ def nearest_in_crowds(search: Search, queries: Array, k: int) -> tuple[Array, Ar
 
     offset = distances(centres.take(cell_of, axis=1), targets, p)
     unproven = xp.flatnonzero(distance[:, -1] + offset >= reach.take(cell_of))
-    distance[unproven], row[unproven] = search.nearest(queries.take(unproven, axis=0), k)
+    distance[unproven], row[unproven] = search(queries.take(unproven, axis=0), k)
     return distance, row
 
 

@@ -21,7 +21,7 @@ import math
 from typing import Protocol
 
 from scratchml.backend import Array, array_module
-from scratchml.neighbors.distances import MARGIN, pair_distances
+from scratchml.neighbors.distances import MARGIN, distances_to_rows
 from scratchml.neighbors.ranking import places_of_smallest, smallest_in_list, true_cells
 from scratchml.numerics.blocks import MIB, rows_per_block
 
@@ -46,7 +46,7 @@ class Shortlist:
 
     def queries_per_block(self, k: int) -> int:
         query_bytes = 4 * len(self.points) + 16 * self.points.shape[1] + 256 * k
-        return max(self.bound.least_queries, rows_per_block(query_bytes, self.xp, 12 * MIB))
+        return max(self.bound.least_queries, rows_per_block(query_bytes, self.xp, 6 * MIB))
 
     def nearest(self, queries: Array, k: int) -> tuple[Array, Array] | None:
         """None if the bound rules out too few rows to be of use."""
@@ -94,15 +94,16 @@ class Finalists:
     def __init__(self, points: Array, queries: Array, rows: Array, k: int, p: float) -> None:
         xp = array_module(rows)
         self.points, self.queries, self.k, self.p = points, queries, k, p
-        self.row = rows.ravel()
-        self.query = xp.arange(len(rows)).repeat(rows.shape[1])
-        self.distance = pair_distances(points, queries, self.row, self.query, p)
-        self.radius = xp.sort(self.distance.reshape(rows.shape), axis=1)[:, k - 1] * MARGIN
+        every_query = xp.arange(len(rows))
+        table = distances_to_rows(points, rows, queries, every_query, p)
+        self.radius = xp.sort(table, axis=1)[:, k - 1] * MARGIN
+        self.distance, self.row = table.ravel(), rows.ravel()
+        self.query = every_query.repeat(rows.shape[1])
 
     def against(self, row: Array, query: Array) -> tuple[Array, Array]:
         """Measure the challengers of step 2, and return the k nearest of all."""
         xp = array_module(row)
-        distance = pair_distances(self.points, self.queries, row, query, self.p)
+        distance = distances_to_rows(self.points, row[:, None], self.queries, query, self.p)[:, 0]
         return smallest_in_list(
             xp.concatenate([self.distance, distance]),
             xp.concatenate([self.row, row]),

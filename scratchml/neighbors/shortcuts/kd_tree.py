@@ -18,7 +18,9 @@ boxes, which is why this only suits small d. The answer is that of tests/referen
 
 import math
 
-from scratchml.backend import Array, array_module
+import numpy as np
+
+from scratchml.backend import Array, array_module, to_host
 from scratchml.neighbors.distances import MARGIN, distances, is_within
 from scratchml.neighbors.ranking import smallest_in_list, true_cells
 from scratchml.numerics.blocks import MIB, rows_per_block
@@ -132,3 +134,15 @@ def _halve(values: Array) -> tuple[Array, Array]:
     order = xp.argpartition(values, size // 2, axis=1)
     order += size * xp.arange(n_nodes)[:, None]
     return order.ravel(), values.take(order[:, size // 2])
+
+
+def count_wide_columns(points: Array) -> int:
+    """How many columns a k-d tree would cut. In an unscaled table, a few dwarf all the others."""
+    n_rows, n_columns = points.shape
+    if n_rows < 20_000 or not 3 < n_columns < 16:  # elsewhere a tree has little to gain
+        return n_columns
+    sample = np.sort(to_host(points[:: n_rows // 200]), axis=0) / 1000  # too small to overflow
+    spread = sample[-10] - sample[10]
+    # Judge the widest column by its usual step, so that a jump to a sentinel does not count.
+    widest = np.median(np.diff(sample, axis=0), axis=0).max() * len(sample)
+    return int((spread >= widest / 20).sum())
