@@ -15,7 +15,8 @@ from typing import Any, Self
 import numpy as np
 
 from scratchml.base import BaseEstimator, all_or_nothing, check_is_fitted
-from scratchml.base.wrapping import WrapperMixin, offered_by
+from scratchml.base.bunch import Bunch
+from scratchml.base.wrapping import WrapperMixin, is_estimator, offered_by
 from scratchml.exceptions import NotFittedError
 from scratchml.validation.parameters import BOOLEAN, NONE, Rule
 
@@ -45,13 +46,10 @@ def _last_transformer(pipeline: "Pipeline") -> Any:
     return Pipeline if _is_skipped(_last_step(pipeline)) else _last_step(pipeline)
 
 
-class NamedSteps(dict[str, Any]):
-    """A dict whose keys also work as attributes."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self:
-            raise AttributeError(f"There is no step {name!r}. The steps are {list(self)}.")
-        return self[name]
+def _irreversible_step(pipeline: "Pipeline") -> Any:
+    """A step that lacks `inverse_transform`. If none does, the class, which has it."""
+    steps = pipeline._active_steps()
+    return next((step for step in steps if not hasattr(step, "inverse_transform")), Pipeline)
 
 
 class Pipeline(WrapperMixin, BaseEstimator):
@@ -171,7 +169,7 @@ class Pipeline(WrapperMixin, BaseEstimator):
         X = self._prepared(X)
         return X if _is_skipped(self[-1]) else self[-1].transform(X)
 
-    @offered_by(_last_transformer)
+    @offered_by(_irreversible_step)
     def inverse_transform(self, X: Any) -> Any:
         for step in reversed(self._active_steps()):
             X = step.inverse_transform(X)
@@ -203,18 +201,18 @@ class Pipeline(WrapperMixin, BaseEstimator):
         return self.named_steps[key] if isinstance(key, str) else self.steps[key][1]
 
     @property
-    def named_steps(self) -> NamedSteps:
-        return NamedSteps(self.steps if _are_pairs(self.steps) else [])
+    def named_steps(self) -> Bunch:
+        return Bunch(self.steps if _are_pairs(self.steps) else [])
 
     def _active_steps(self) -> list[Any]:
         return [step for step in self.named_steps.values() if not _is_skipped(step)]
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        params = super().get_params(deep)
-        return params | self.named_steps if deep else params
+        own = super().get_params(deep=False)
+        return own | self.named_steps | super().get_params(deep=True) if deep else own
 
     def _inner_estimators(self) -> dict[str, Any]:
-        return {name: step for name, step in self.named_steps.items() if _has_options(step)}
+        return {name: step for name, step in self.named_steps.items() if is_estimator(step)}
 
     def _assign(self, params: dict[str, Any]) -> None:
         """Setting a step's name, as in set_params(scale=MinMaxScaler()), replaces that step."""
@@ -274,10 +272,6 @@ def _call_fit(step: Any, method: str, X: Any, y: Any, params: dict[str, Any]) ->
     if method == "fit_transform" and not hasattr(step, method):
         return step.fit(X, y, **params).transform(X)
     return getattr(step, method)(X, y, **params)
-
-
-def _has_options(step: Any) -> bool:
-    return hasattr(step, "get_params") and not isinstance(step, type)
 
 
 @contextmanager

@@ -104,6 +104,15 @@ def learning_curve(find: Find, data: Split) -> Any:
     return find("model_selection.learning_curve")(find("linear_model.Ridge")(), data.X, data.y)[2]
 
 
+def cross_val_predict(find: Find, data: Split) -> Any:
+    return find("model_selection.cross_val_predict")(find("linear_model.Ridge")(), data.X, data.y)
+
+
+def validation_curve(find: Find, data: Split) -> Any:
+    ridge, curve = find("linear_model.Ridge")(), find("model_selection.validation_curve")
+    return curve(ridge, data.X, data.y, param_name="alpha", param_range=[0.1, 10, 1000])[1]
+
+
 def grid_search(find: Find, data: Split) -> Any:
     model, grid = find("neighbors.KNeighborsClassifier")(), {"n_neighbors": [1, 5, 15]}
     return find("model_selection.GridSearchCV")(model, grid).fit(data.X, data.y).best_score_
@@ -127,6 +136,8 @@ CALLS = {  # name: (function, rows of the large table)
     "cross_val_score": (cross_val_score, 20_000),
     "cross_validate": (cross_validate, 50_000),
     "learning_curve": (learning_curve, 20_000),
+    "cross_val_predict": (cross_val_predict, 50_000),
+    "validation_curve": (validation_curve, 20_000),
     "GridSearchCV": (grid_search, 3_000),
     "RandomizedSearchCV": (random_search, 1_000),
 }

@@ -15,6 +15,8 @@ The widths and limits are scikit-learn's, so that a lesson prints what its textb
 import inspect
 from typing import Any, NamedTuple
 
+from scratchml.base.wrapping import is_estimator
+
 WIDTH = 80
 MOST_ITEMS = 30  # between one pair of brackets, if they take several lines
 MOST_CHARACTERS = 700  # in all, not counting white space
@@ -31,7 +33,7 @@ def describe(estimator: Any) -> str:
 
 
 def _as_group(value: Any) -> Group | None:
-    if hasattr(value, "get_params") and not isinstance(value, type):
+    if is_estimator(value):
         options = [(f"{name}=", option) for name, option in _changed_options(value)]
         return Group(f"{type(value).__name__}(", options, ")")
     if type(value) is dict:

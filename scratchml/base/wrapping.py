@@ -10,6 +10,11 @@ from typing import Any
 from scratchml.base.mixins import is_classifier, is_regressor
 
 
+def is_estimator(value: Any) -> bool:
+    """Whether `value` is an object with options of its own. A class is not."""
+    return hasattr(value, "get_params") and not isinstance(value, type)
+
+
 def offered_by(inner: Callable[[Any], Any], needs: str = "") -> Callable[[Callable[..., Any]], Any]:
     """Make a method exist only when `inner(self)` has the method `needs`: by default, the same."""
 

@@ -1,10 +1,10 @@
 """Data to learn from: small tables that ship with the package, generated points, and MNIST."""
 
+from scratchml.base.bunch import Bunch
 from scratchml.datasets.generated import make_blobs, make_circles, make_moons
 from scratchml.datasets.idx import read_idx
 from scratchml.datasets.mnist import load_fashion_mnist, load_mnist
 from scratchml.datasets.shipped import (
-    Bunch,
     load_breast_cancer,
     load_digits,
     load_fish,

@@ -11,29 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from scratchml.base.bunch import Bunch
 from scratchml.validation.parameters import between, whole
 
 _FOLDER = Path(__file__).parent / "data"
-
-
-class Bunch(dict[str, Any]):
-    """A dict whose keys are also attributes.
-
-    >>> flowers = Bunch(count=150)
-    >>> flowers.count, flowers["count"]
-    (150, 150)
-    """
-
-    def __getattr__(self, key: str) -> Any:
-        if key not in self:
-            raise AttributeError(f"There is no field {key!r}. The fields are {list(self)}.")
-        return self[key]
-
-    def __setattr__(self, key: str, value: Any) -> None:
-        self[key] = value
-
-    def __dir__(self) -> list[str]:
-        return list(self)
 
 
 def load_iris(*, return_X_y: bool = False, as_frame: bool = False) -> Any:

@@ -2,6 +2,13 @@
 
 A score is a pass or two over one value per row, and ends as a Python number. So scores are
 computed on the host, wherever their inputs live, and in float64.
+
+    classification.py     accuracy, the confusion matrix, log loss
+    precision_recall.py   precision, recall and F1; report.py prints them as a table
+    curves.py             the ROC and precision-recall curves; ranking.py, the areas under them
+    regression.py         MAE, MSE, RMSE and R²
+    scorers.py            a metric as a search calls it
+    inputs.py             the checks that they share
 """
 
 from scratchml.metrics.classification import (

@@ -13,14 +13,14 @@ from typing import Any
 import numpy as np
 
 from scratchml.metrics.inputs import (
-    answer_pair,
-    as_answers,
+    as_label_rows,
     as_values,
     chosen_labels,
     labels_in,
     positions,
     probability_columns,
     row_weights,
+    true_and_predicted,
 )
 from scratchml.metrics.precision_recall import count_outcomes
 from scratchml.validation import check_same_rows, require_memory
@@ -36,7 +36,7 @@ def accuracy_score(
     >>> accuracy_score(["cat", "dog", "dog", "cat"], ["cat", "dog", "cat", "cat"])
     0.75
     """
-    truth, guess = answer_pair(y_true, y_pred)
+    truth, guess = true_and_predicted(y_true, y_pred)
     correct = truth == guess
     if correct.ndim == 2:  # a row with several labels needs all of them right
         correct = correct.all(axis=1)
@@ -49,7 +49,7 @@ def balanced_accuracy_score(
     y_true: Any, y_pred: Any, *, sample_weight: Any = None, adjusted: bool = False
 ) -> float:
     """The mean recall of the classes in y_true. `adjusted` rescales it so that chance scores 0."""
-    truth, guess = (flattened(y, "y_true") for y in answer_pair(y_true, y_pred))
+    truth, guess = (flattened(y, "y_true") for y in true_and_predicted(y_true, y_pred))
     weights = row_weights(sample_weight, len(truth))
     found, _, missed = count_outcomes(truth, guess, labels_in(truth, guess), weights)
     support = found + missed
@@ -75,7 +75,7 @@ def confusion_matrix(
            [1, 1]])
     """
     one_of(None, "true", "pred", "all").check("normalize", normalize)
-    truth, guess = (flattened(y, "y_true") for y in answer_pair(y_true, y_pred))
+    truth, guess = (flattened(y, "y_true") for y in true_and_predicted(y_true, y_pred))
     labels = labels_in(truth, guess) if labels is None else chosen_labels(labels, truth)
     k = len(labels) + 1  # one more row and column collect the labels that were not asked for
     require_memory(8 * k * k, f"A matrix of {k - 1:,} classes", "Choose some with labels=[...].")
@@ -110,13 +110,13 @@ def log_loss(
     """
     if (y_proba is None) == (y_pred is None):
         raise ValueError("log_loss needs the probabilities once: call log_loss(y_true, y_proba).")
-    truth = as_answers(y_true, "y_true")
+    truth = as_label_rows(y_true, "y_true")
     table = _probabilities(y_pred if y_proba is None else y_proba)
     check_same_rows(len(truth), table, "y_proba", "y_true")
     if truth.shape == table.shape:  # one-hot rows
-        return _total((truth * _surprise(table)).sum(axis=1), sample_weight, normalize)
+        return _total((truth * _negative_log(table)).sum(axis=1), sample_weight, normalize)
     _, columns = probability_columns(flattened(truth, "y_true"), labels, table.shape[1])
-    return _total(_surprise(table[np.arange(len(table)), columns]), sample_weight, normalize)
+    return _total(_negative_log(table[np.arange(len(table)), columns]), sample_weight, normalize)
 
 
 def _probabilities(y_proba: Any) -> np.ndarray:
@@ -134,7 +134,7 @@ def _probabilities(y_proba: Any) -> np.ndarray:
     return table
 
 
-def _surprise(probability: np.ndarray) -> np.ndarray:
+def _negative_log(probability: np.ndarray) -> np.ndarray:
     """−log p. A probability of 0 counts as one rounding error, so that the loss stays finite."""
     eps = np.finfo(probability.dtype).eps
     return -np.log(probability.clip(eps, 1 - eps), dtype=np.float64)

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from scratchml.exceptions import UndefinedMetricWarning
-from scratchml.metrics.inputs import as_answers, as_values, check_comparable, row_weights
+from scratchml.metrics.inputs import as_label_rows, as_values, check_comparable, row_weights
 from scratchml.validation import check_same_rows
 from scratchml.validation.arrays import flattened
 from scratchml.validation.labels import distinct
@@ -34,8 +34,10 @@ def count_positives(positive: np.ndarray, scores: np.ndarray, weights: np.ndarra
     return (~positive * each).cumsum()[ends], (positive * each).cumsum()[ends], scores[ends]
 
 
-def roc_points(fp: np.ndarray, tp: np.ndarray, thresholds: np.ndarray, thin: bool = True) -> Curve:
-    if thin and len(fp) > 2:  # a point between two equal steps adds nothing to a plot
+def roc_points(
+    fp: np.ndarray, tp: np.ndarray, thresholds: np.ndarray, drop_intermediate: bool = True
+) -> Curve:
+    if drop_intermediate and len(fp) > 2:  # a point between two equal steps adds nothing to a plot
         keep = _with_ends((np.diff(fp, 2) != 0) | (np.diff(tp, 2) != 0))
         fp, tp, thresholds = fp[keep], tp[keep], thresholds[keep]
     thresholds = np.append(np.inf, thresholds)  # the curve starts with nothing called positive
@@ -43,9 +45,9 @@ def roc_points(fp: np.ndarray, tp: np.ndarray, thresholds: np.ndarray, thin: boo
 
 
 def precision_recall_points(
-    fp: np.ndarray, tp: np.ndarray, thresholds: np.ndarray, thin: bool = False
+    fp: np.ndarray, tp: np.ndarray, thresholds: np.ndarray, drop_intermediate: bool = False
 ) -> Curve:
-    if thin and len(fp) > 2:  # nor does a point inside a vertical drop
+    if drop_intermediate and len(fp) > 2:  # a point inside a vertical drop adds nothing to a plot
         keep = _with_ends(tp[:-2] != tp[2:])
         fp, tp, thresholds = fp[keep], tp[keep], thresholds[keep]
     if tp[-1] == 0:
@@ -69,7 +71,7 @@ def roc_curve(
     array([0. , 0.5, 0.5, 1. , 1. ])
     """
     counts = count_positives(*_binary_problem(y_true, y_score, pos_label, sample_weight))
-    return roc_points(*counts, thin=drop_intermediate)
+    return roc_points(*counts, drop_intermediate=drop_intermediate)
 
 
 def precision_recall_curve(
@@ -86,7 +88,7 @@ def precision_recall_curve(
     array([1. , 1. , 0.5, 0.5, 0. ])
     """
     counts = count_positives(*_binary_problem(y_true, y_score, pos_label, sample_weight))
-    return precision_recall_points(*counts, thin=drop_intermediate)
+    return precision_recall_points(*counts, drop_intermediate=drop_intermediate)
 
 
 def auc(x: Any, y: Any) -> float:
@@ -114,7 +116,7 @@ def _binary_problem(
     y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
     """Which rows are positive, their scores and their weights."""
-    truth = flattened(as_answers(y_true, "y_true"), "y_true")
+    truth = flattened(as_label_rows(y_true, "y_true"), "y_true")
     scores = one_score_per_row(as_values(y_score, "y_score", "any"))
     check_same_rows(len(truth), scores, "y_score", "y_true")
     if pos_label is None:

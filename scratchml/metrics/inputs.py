@@ -10,8 +10,10 @@ from scratchml.validation import as_labels, as_numbers, as_sample_weight, check_
 from scratchml.validation.arrays import Precision, as_array
 from scratchml.validation.labels import distinct
 
+KINDS = {"U": "text", "T": "text", "O": "text", "S": "bytes"}  # of labels, by their dtype
 
-def as_answers(y: Any, name: str) -> np.ndarray:
+
+def as_label_rows(y: Any, name: str) -> np.ndarray:
     """One label per row. If a row can have several, a table of booleans: (rows, labels)."""
     array = to_host(as_array(y, name))
     _check_has_rows(array, name)
@@ -27,9 +29,9 @@ def as_answers(y: Any, name: str) -> np.ndarray:
     return as_labels(y if array.dtype.kind == "U" else array, name, warn=False)
 
 
-def answer_pair(y_true: Any, y_pred: Any) -> tuple[np.ndarray, np.ndarray]:
+def true_and_predicted(y_true: Any, y_pred: Any) -> tuple[np.ndarray, np.ndarray]:
     """The true and the predicted labels, checked to be comparable."""
-    truth, guess = as_answers(y_true, "y_true"), as_answers(y_pred, "y_pred")
+    truth, guess = as_label_rows(y_true, "y_true"), as_label_rows(y_pred, "y_pred")
     check_same_rows(len(truth), guess, "y_pred", "y_true")
     if truth.shape != guess.shape:
         raise ValueError(
@@ -41,10 +43,10 @@ def answer_pair(y_true: Any, y_pred: Any) -> tuple[np.ndarray, np.ndarray]:
 
 
 def check_comparable(truth: np.ndarray, other: np.ndarray, name: str) -> None:
-    if (truth.dtype.kind in "biuf") != (other.dtype.kind in "biuf"):
+    if KINDS.get(truth.dtype.kind, "numbers") != KINDS.get(other.dtype.kind, "numbers"):
         raise ValueError(
             f"y_true holds labels such as {truth.item(0)!r} but {name} such as {other.item(0)!r}: "
-            "a mix of text and numbers never matches. Encode both in the same way."
+            "a mix of text and numbers, or bytes, never matches. Encode both in the same way."
         )
 
 
@@ -63,7 +65,7 @@ def row_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
 
 def chosen_labels(labels: Any, truth: np.ndarray) -> np.ndarray:
     """The `labels` option, in the order given."""
-    chosen = as_answers(labels, "labels")
+    chosen = as_label_rows(labels, "labels")
     check_comparable(truth, chosen, "labels")
     if len(distinct(chosen)) != len(chosen):
         raise ValueError(f"labels must name each class once, but is {chosen.tolist()}.")

@@ -18,7 +18,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scratchml.exceptions import UndefinedMetricWarning
-from scratchml.metrics.inputs import answer_pair, chosen_labels, labels_in, positions, row_weights
+from scratchml.metrics.inputs import (
+    chosen_labels,
+    labels_in,
+    positions,
+    row_weights,
+    true_and_predicted,
+)
 from scratchml.validation.parameters import Rule, between, is_real, one_of
 
 AVERAGE = one_of("binary", "micro", "macro", "weighted", "samples", None)
@@ -126,7 +132,7 @@ def precision_recall_fscore_support(
     AVERAGE.check("average", average)
     ZERO_DIVISION.check("zero_division", zero_division)
     between(0, math.inf).check("beta", beta)
-    truth, guess = answer_pair(y_true, y_pred)
+    truth, guess = true_and_predicted(y_true, y_pred)
     weights = row_weights(sample_weight, len(truth))
     present = labels_in(truth, guess)
     _check_average_suits(average, pos_label, present, several_per_row=truth.ndim == 2)
@@ -159,10 +165,15 @@ def _check_average_suits(
             f"average='binary' scores one class of two, but the target is multiclass, with "
             f"{len(present)} classes. Pass average='macro', 'weighted', 'micro' or None."
         )
-    elif len(present) == 2 and pos_label not in present.tolist():
+    elif pos_label not in present.tolist() and not _may_be_absent(pos_label, present):
         raise ValueError(
             f"pos_label={pos_label!r} is not a class here. Set it to one of {present.tolist()}."
         )
+
+
+def _may_be_absent(label: Any, present: np.ndarray) -> bool:
+    """With one class in sight, `label` may be the other, if both are text or both numbers."""
+    return len(present) == 1 and isinstance(label, str) == isinstance(present.item(0), str)
 
 
 def precision_score(

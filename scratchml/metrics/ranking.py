@@ -20,7 +20,7 @@ from scratchml.metrics.curves import (
     precision_recall_points,
     roc_points,
 )
-from scratchml.metrics.inputs import as_answers, as_values, probability_columns, row_weights
+from scratchml.metrics.inputs import as_label_rows, as_values, probability_columns, row_weights
 from scratchml.validation import check_same_rows
 from scratchml.validation.labels import distinct
 from scratchml.validation.parameters import NONE, between, one_of
@@ -150,7 +150,7 @@ def _each_pair(members: np.ndarray, scores: np.ndarray, average: str | None) -> 
 def _ranked_rows(
     y_true: Any, y_score: Any, sample_weight: Any
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-    truth, scores = as_answers(y_true, "y_true"), as_values(y_score, "y_score", "any")
+    truth, scores = as_label_rows(y_true, "y_true"), as_values(y_score, "y_score", "any")
     check_same_rows(len(truth), scores, "y_score", "y_true")
     if truth.ndim == 2 and truth.shape != scores.shape:
         raise ValueError(f"y_true has shape {truth.shape}, so y_score cannot have {scores.shape}.")

@@ -32,7 +32,8 @@ def mean_absolute_error(
     4.0
     """
     truth, guess, weights = _columns(y_true, y_pred, sample_weight)
-    return _combined(_total(np.abs, truth, guess, weights) / _count(truth, weights), multioutput)
+    gaps = _sum_over_gaps(np.abs, truth, guess, weights)
+    return _combined(gaps / _total_weight(truth, weights), multioutput)
 
 
 def mean_squared_error(
@@ -44,7 +45,8 @@ def mean_squared_error(
     25.0
     """
     truth, guess, weights = _columns(y_true, y_pred, sample_weight)
-    return _combined(_total(np.square, truth, guess, weights) / _count(truth, weights), multioutput)
+    squares = _sum_over_gaps(np.square, truth, guess, weights)
+    return _combined(squares / _total_weight(truth, weights), multioutput)
 
 
 def root_mean_squared_error(
@@ -56,12 +58,12 @@ def root_mean_squared_error(
     5.0
     """
     truth, guess, weights = _columns(y_true, y_pred, sample_weight)
-    squares, unit = _total(np.square, truth, guess, weights), np.ones(1)
-    if not _are_safe(squares) and (truth != guess).any():
+    squares, unit = _sum_over_gaps(np.square, truth, guess, weights), np.ones(1)
+    if not _are_safe(squares) and (truth != guess).any():  # measure in a better unit
         gaps = np.subtract(truth, guess, dtype=np.float64)
         unit = _unit_of(gaps)
-        squares = _total(np.square, gaps / unit, np.zeros(1), weights)
-    return _combined(unit * np.sqrt(squares / _count(truth, weights)), multioutput)
+        squares = _sum_over_gaps(np.square, gaps / unit, np.zeros(1), weights)
+    return _combined(unit * np.sqrt(squares / _total_weight(truth, weights)), multioutput)
 
 
 def r2_score(
@@ -90,7 +92,10 @@ def r2_score(
     scores = np.empty(len(errors))
     matched, missed = (1.0, 0.0) if force_finite else (math.nan, -math.inf)
     for column, (error, spread) in enumerate(zip(errors.tolist(), spreads.tolist())):
-        scores[column] = 1 - error / spread if spread else missed if error else matched
+        if spread:
+            scores[column] = 1 - error / spread
+        else:
+            scores[column] = missed if error else matched
     if isinstance(multioutput, str) and multioutput == "variance_weighted":
         multioutput = spreads * (unit / unit.max()) ** 2 if spreads.any() else "uniform_average"
     return _combined(scores, multioutput)
@@ -102,23 +107,25 @@ def _errors_and_spreads(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Σ (y − ŷ)² and Σ (y − ȳ)² for each column, and the unit of y in which they are measured."""
     mean, unit = _mean(truth, weights), np.ones(1)
-    spreads = _total(np.square, truth, mean, weights)
+    spreads = _sum_over_gaps(np.square, truth, mean, weights)
     # The mean of 0.7, 0.7, 0.7 is not exactly 0.7, and that rounding would pass for variance.
-    blurred = np.sqrt(spreads / _count(truth, weights)) < 1e-8 * np.abs(mean)
+    blurred = np.sqrt(spreads / _total_weight(truth, weights)) < 1e-8 * np.abs(mean)
     if blurred.any() or not _are_safe(spreads):
         # R² is the same from any origin and in any unit, so choose ones that suit float64.
-        origin = truth[0 if weights is None else weights.argmax()].astype(np.float64)
-        unit = _unit_of(truth - origin)
-        truth, guess = (truth - origin) / unit, (guess - origin) / unit
-        spreads = _total(np.square, truth, _mean(truth, weights), weights)
-    return _total(np.square, truth, guess, weights), spreads, unit
+        unit = _unit_of(truth)
+        origin = truth[0] / unit
+        truth, guess = truth / unit - origin, guess / unit - origin
+        spreads = _sum_over_gaps(np.square, truth, _mean(truth, weights), weights)
+    return _sum_over_gaps(np.square, truth, guess, weights), spreads, unit
 
 
 # ---- Sums down the columns of a (rows, outputs) table
 
 
 @np.errstate(over="ignore")
-def _total(size: np.ufunc, a: np.ndarray, b: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+def _sum_over_gaps(
+    size: np.ufunc, a: np.ndarray, b: np.ndarray, weights: np.ndarray | None
+) -> np.ndarray:
     """Σ weight · size(a − b). `b` is a table like `a`, or one value for each column.
 
     The gaps are made, measured and added a block at a time, so they never leave the cache.
@@ -137,10 +144,10 @@ def _total(size: np.ufunc, a: np.ndarray, b: np.ndarray, weights: np.ndarray | N
 def _mean(table: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
     if weights is None:
         return table.sum(axis=0, dtype=np.float64) / len(table)
-    return _total(np.positive, table, np.zeros(1), weights) / weights.sum()
+    return _sum_over_gaps(np.positive, table, np.zeros(1), weights) / weights.sum()
 
 
-def _count(table: np.ndarray, weights: np.ndarray | None) -> float:
+def _total_weight(table: np.ndarray, weights: np.ndarray | None) -> float:
     return len(table) if weights is None else weights.sum()
 
 
@@ -149,8 +156,8 @@ def _are_safe(squares: np.ndarray) -> bool:
 
 
 def _unit_of(table: np.ndarray) -> np.ndarray:
-    largest = np.abs(table).max(axis=0)
-    return np.where(largest > 0, largest, 1.0)
+    """A power of two near each column's largest value. Dividing by it changes no digit."""
+    return np.ldexp(0.5, np.frexp(np.abs(table).max(axis=0))[1])
 
 
 # ---- The way in and the way out
@@ -168,7 +175,13 @@ def _columns(
             f"y_true has shape {truth.shape} but y_pred has {guess.shape}. "
             "They need the same number of outputs (columns)."
         )
-    return truth.reshape(n_rows, -1), guess.reshape(n_rows, -1), row_weights(sample_weight, n_rows)
+    truth, guess = truth.reshape(n_rows, -1), guess.reshape(n_rows, -1)
+    weights = row_weights(sample_weight, n_rows)
+    if weights is None:
+        return truth, guess, None
+    if not weights.all():  # a row of no weight may hold a sentinel, and 0 · ∞ is NaN
+        truth, guess, weights = (array[weights > 0] for array in (truth, guess, weights))
+    return truth, guess, weights / _unit_of(weights)
 
 
 def _combined(scores: np.ndarray, multioutput: Any) -> Any:

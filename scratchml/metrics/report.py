@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from scratchml.metrics.inputs import answer_pair, labels_in, row_weights
+from scratchml.metrics.inputs import labels_in, row_weights, true_and_predicted
 from scratchml.metrics.precision_recall import (
     SCORES,
     ZERO_DIVISION,
@@ -49,7 +49,7 @@ def classification_report(
     """
     ZERO_DIVISION.check("zero_division", zero_division)
     whole(0).check("digits", digits)
-    truth, guess = answer_pair(y_true, y_pred)
+    truth, guess = true_and_predicted(y_true, y_pred)
     weights = row_weights(sample_weight, len(truth))
     present = labels_in(truth, guess)
     shown = labels_to_score(labels, present, truth)

@@ -8,7 +8,6 @@ import difflib
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from scratchml.metrics.classification import accuracy_score, balanced_accuracy_score, log_loss
@@ -37,21 +36,16 @@ class Scorer:
     def __call__(self, estimator: Any, X: Any, y_true: Any, **extra: Any) -> Any:
         return self.score(estimator, X, y_true, {}, **extra)
 
-    def score(self, model: Any, X: Any, y: Any, answers: dict[str, Any], **extra: Any) -> Any:
-        """`answers` keeps what the model has said about X, for the next scorer to reuse."""
+    def score(self, model: Any, X: Any, y: Any, predictions: dict[str, Any], **extra: Any) -> Any:
+        """`predictions` keeps what the model has said about X, for the next scorer to reuse."""
         method = self._method_of(model)
-        if method not in answers:
-            answers[method] = getattr(model, method)(X)
-        answer = answers[method]
+        if method not in predictions:
+            predictions[method] = getattr(model, method)(X)
+        prediction = predictions[method]
         if method != "predict" and len(getattr(model, "classes_", ())) == 2:
-            answer = self._for_positive_class(answer, model.classes_.tolist())
-        value = self.metric(y, answer, **(self.options | extra))
+            prediction = self._for_positive_class(prediction, model.classes_.tolist())
+        value = self.metric(y, prediction, **(self.options | extra))
         return value if self.greater_is_better else -value
-
-    @cached_property
-    def parameters(self) -> dict[str, Any]:
-        """The metric's arguments, with their defaults."""
-        return {name: p.default for name, p in inspect.signature(self.metric).parameters.items()}
 
     def _method_of(self, model: Any) -> str:
         for method in _listed(self.response_method):
@@ -62,14 +56,15 @@ class Scorer:
             f"{type(model).__name__} does not have. Choose another scoring or another model."
         )
 
-    def _for_positive_class(self, answer: Any, classes: list[Any]) -> Any:
+    def _for_positive_class(self, prediction: Any, classes: list[Any]) -> Any:
         """With two classes, a metric expects one score per row: that of the positive class."""
-        positive = (self.parameters | self.options).get("pos_label")
+        argument = inspect.signature(self.metric).parameters.get("pos_label")
+        positive = self.options.get("pos_label", argument.default if argument else None)
         one_of(*classes, None).check("pos_label", positive)
         column = 1 if positive is None else classes.index(positive)
-        if answer.ndim == 2:
-            return answer[:, column]
-        return answer if column == 1 else -answer
+        if prediction.ndim == 2:
+            return prediction[:, column]
+        return prediction if column == 1 else -prediction
 
     def __repr__(self) -> str:
         parts = [getattr(self.metric, "__name__", repr(self.metric))]
@@ -131,11 +126,8 @@ def _named_scorers() -> dict[str, Scorer]:
     }
     for error in (mean_absolute_error, mean_squared_error, root_mean_squared_error):
         named[f"neg_{error.__name__}"] = make_scorer(error, greater_is_better=False)
-    for name, metric in {
-        "precision": precision_score,
-        "recall": recall_score,
-        "f1": f1_score,
-    }.items():
+    for metric in (precision_score, recall_score, f1_score):
+        name = metric.__name__.removesuffix("_score")
         named[name] = make_scorer(metric, average="binary")
         for average in ("macro", "micro", "samples", "weighted"):
             named[f"{name}_{average}"] = make_scorer(metric, pos_label=None, average=average)

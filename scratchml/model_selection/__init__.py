@@ -1,10 +1,24 @@
-"""Judging a model on rows that it has not seen, and choosing its options by that judgement."""
+"""Judging a model on rows that it has not seen, and choosing its options by that judgement.
+
+    holdout.py            train_test_split, and random splits
+    folds.py              k folds, plain and stratified
+    cross_validation.py   a score, or a prediction, from each fold
+    learning_curves.py    the scores as the rows grow, or as one option changes
+    search.py             the scores of many options; candidates.py lists them
+
+The last three all run trials.py: fit a copy on some rows, score it on others. The remaining files
+are plumbing.
+"""
 
 from scratchml.model_selection.candidates import ParameterGrid, ParameterSampler
-from scratchml.model_selection.cross_validation import cross_val_score, cross_validate
+from scratchml.model_selection.cross_validation import (
+    cross_val_predict,
+    cross_val_score,
+    cross_validate,
+)
 from scratchml.model_selection.folds import KFold, StratifiedKFold
 from scratchml.model_selection.holdout import ShuffleSplit, StratifiedShuffleSplit, train_test_split
-from scratchml.model_selection.learning_curves import learning_curve
+from scratchml.model_selection.learning_curves import learning_curve, validation_curve
 from scratchml.model_selection.search import GridSearchCV, RandomizedSearchCV
 
 __all__ = [
@@ -16,8 +30,10 @@ __all__ = [
     "ShuffleSplit",
     "StratifiedKFold",
     "StratifiedShuffleSplit",
+    "cross_val_predict",
     "cross_val_score",
     "cross_validate",
     "learning_curve",
     "train_test_split",
+    "validation_curve",
 ]

@@ -1,8 +1,8 @@
-"""A learning curve: cross-validation repeated on more and more of each training set.
+"""Cross-validation repeated on more and more rows, or on each value of one option.
 
 If the training and the test score meet at a poor value, the model is too simple, and more rows
 will not help. If a gap stays between them, it overfits, and more rows will.
-The cost is one fit for each size and split.
+The cost is one fit for each split at each point of the curve.
 """
 
 import time
@@ -13,12 +13,14 @@ from typing import Any
 import numpy as np
 
 from scratchml.base import clone, is_classifier
+from scratchml.model_selection.candidates import ParameterGrid
 from scratchml.model_selection.parallel import Workers
 from scratchml.model_selection.scoring import is_several, scorers_for
 from scratchml.model_selection.trials import (
     Experiment,
     Outcome,
     Trial,
+    fit_on_rows,
     make_splits,
     report_failures,
 )
@@ -56,10 +58,7 @@ def learning_curve(
     >>> sizes, test.shape
     (array([ 8, 16]), (2, 5))
     """
-    if is_several(scoring):
-        raise ValueError("learning_curve takes one scoring. Call it once for each.")
-    scorers = scorers_for(estimator, scoring)
-    experiment = Experiment(estimator, scorers, error_score, params or {}, score_train=True)
+    experiment = _experiment(estimator, scoring, error_score, params)
     splits = list(make_splits(cv, estimator, X, y, groups))
     sizes = _numbers_of_rows(train_sizes, available=len(splits[0][0]))
     if verbose:
@@ -85,16 +84,59 @@ def learning_curve(
     return sizes, *(table.reshape(len(splits), len(sizes)).T for table in tables)
 
 
+def validation_curve(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    *,
+    param_name: str,
+    param_range: Any,
+    groups: Any = None,
+    cv: Any = None,
+    scoring: Any = None,
+    n_jobs: int | None = None,
+    pre_dispatch: int | str = "all",
+    verbose: int = 0,
+    error_score: Any = np.nan,
+    params: dict[str, Any] | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The training and the test scores for each value of one option, each (values, splits).
+
+    >>> from scratchml.linear_model import Ridge
+    >>> X = np.arange(20)[:, None]
+    >>> _, test = validation_curve(Ridge(), X, X[:, 0], param_name="alpha", param_range=[0, 10])
+    >>> test.mean(axis=1).round(2)
+    array([1.  , 0.97])
+    """
+    experiment = _experiment(estimator, scoring, error_score, params)
+    splits = list(make_splits(cv, estimator, X, y, groups))
+    candidates = ParameterGrid({param_name: list(param_range)})
+    trials = [Trial(candidate, *split) for candidate in candidates for split in splits]
+    outcomes = experiment.run(X, y, trials, Workers(n_jobs, pre_dispatch, verbose))
+    train, test = (experiment.column(outcomes, side, "score") for side in ("train", "test"))
+    return train.reshape(-1, len(splits)), test.reshape(-1, len(splits))
+
+
+def _experiment(
+    estimator: Any, scoring: Any, error_score: Any, params: dict[str, Any] | None
+) -> Experiment:
+    if is_several(scoring):
+        raise ValueError("A curve takes one scoring. Make one curve for each.")
+    scorers = scorers_for(estimator, scoring)
+    return Experiment(estimator, scorers, error_score, params or {}, score_train=True)
+
+
 def _growing_trials(
     experiment: Experiment, X: Any, y: Any, sizes: np.ndarray, train: np.ndarray, test: np.ndarray
 ) -> list[Outcome]:
     model, outcomes = clone(experiment.estimator), []
     known = {"classes": distinct(as_labels(y, warn=False))} if is_classifier(model) else {}
+    partial_fit = partial(model.partial_fit, **known)
     for seen, size in zip([0, *sizes], sizes):
         started = time.perf_counter()
-        experiment.learn(partial(model.partial_fit, **known), X, y, train[seen:size])
+        fit_on_rows(partial_fit, X, y, train[seen:size], experiment.fit_params)
         outcomes.append(Outcome(fit_time=time.perf_counter() - started))
-        experiment.examine(model, X, y, train[:size], test, outcomes[-1])
+        experiment.score(model, X, y, train[:size], test, outcomes[-1])
     return outcomes
 
 

@@ -30,12 +30,12 @@ def own_score(estimator: Any, X: Any, y: Any = None, **params: Any) -> Any:
 
 
 def apply_scorer(
-    scorer: Any, model: Any, X: Any, y: Any, weights: Any, answers: dict[str, Any]
+    scorer: Any, model: Any, X: Any, y: Any, weights: Any, predictions: dict[str, Any]
 ) -> Any:
-    """One score. Scorers that are given the same `answers` share the model's predictions."""
+    """One score. Scorers that are given the same `predictions` share the model's predictions."""
     weighting = {} if weights is None else {"sample_weight": weights}
     if isinstance(scorer, Scorer):
-        return scorer.score(model, X, y, answers, **weighting)
+        return scorer.score(model, X, y, predictions, **weighting)
     return scorer(model, X, **weighting) if y is None else scorer(model, X, y, **weighting)
 
 

@@ -73,24 +73,15 @@ class Experiment:
         outcome = Outcome(model=model if self.keep_models else None)
         started = time.perf_counter()
         try:
-            self.learn(model.fit, X, y, train)
+            fit_on_rows(model.fit, X, y, train, self.fit_params)
         except Exception as error:
-            outcome.fit_error = self._excused(error)
+            outcome.fit_error = self._error_text(error)
         outcome.fit_time = time.perf_counter() - started
         if not outcome.fit_error:
-            self.examine(model, X, y, train, test, outcome)
+            self.score(model, X, y, train, test, outcome)
         return outcome
 
-    def learn(self, fit: Any, X: Any, y: Any, rows: np.ndarray) -> None:
-        """Call `fit` on these rows. A parameter with one value per row is cut to match."""
-        n_rows = count_rows(X)
-        params = {
-            name: take_rows(value, rows) if _has_rows(value, n_rows) else value
-            for name, value in self.fit_params.items()
-        }
-        fit(*(take_rows(data, rows) for data in (X, y) if data is not None), **params)
-
-    def examine(
+    def score(
         self, model: Any, X: Any, y: Any, train: np.ndarray, test: np.ndarray, outcome: Outcome
     ) -> None:
         """Score a fitted model, and write the scores into `outcome`."""
@@ -104,19 +95,22 @@ class Experiment:
         self, model: Any, X: Any, y: Any, rows: np.ndarray, errors: list[str]
     ) -> dict[str, float]:
         X, y, weights = (take_rows(data, rows) for data in (X, y, self.score_weights))
-        answers: dict[str, Any] = {}
+        predictions: dict[str, Any] = {}
         scores: dict[str, Any] = {}
         for name, scorer in self.scorers.items():
             weighted = weights is not None and takes_weights(scorer, model)
             try:
-                score = apply_scorer(scorer, model, X, y, weights if weighted else None, answers)
+                score = apply_scorer(
+                    scorer, model, X, y, weights if weighted else None, predictions
+                )
             except Exception as error:
-                errors.append(self._excused(error))
+                errors.append(self._error_text(error))
             else:  # a function may return several scores at once, as a dict
                 scores |= score if isinstance(score, dict) else {name: score}
         return {name: _as_score(score) for name, score in scores.items()}
 
-    def _excused(self, error: Exception) -> str:
+    def _error_text(self, error: Exception) -> str:
+        """What to report once all trials are over, unless the user asked to stop here."""
         if self.error_score == "raise":
             raise error
         return f"{type(error).__name__}: {error}"
@@ -134,6 +128,16 @@ class Experiment:
         """One score of every trial. `side` is "test" or "train"."""
         missing = math.nan if self.error_score == "raise" else self.error_score
         return np.array([getattr(o, side).get(name, missing) for o in outcomes])
+
+
+def fit_on_rows(fit: Any, X: Any, y: Any, rows: np.ndarray, params: dict[str, Any]) -> None:
+    """Call `fit` on these rows. A parameter with one value per row is cut to match."""
+    n_rows = count_rows(X)
+    params = {
+        name: take_rows(value, rows) if _has_rows(value, n_rows) else value
+        for name, value in params.items()
+    }
+    fit(*(take_rows(data, rows) for data in (X, y) if data is not None), **params)
 
 
 def with_options(estimator: Any, options: dict[str, Any]) -> Any:

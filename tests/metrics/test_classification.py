@@ -218,3 +218,14 @@ def test_device_arrays_score_as_host_arrays(cupy):
 def test_bad_input_names_its_cause(name, truth, guess, options, cause):
     with pytest.raises(ValueError, match=cause):
         getattr(metrics, name)(truth, guess, **options)
+
+
+def test_a_single_text_class_asks_for_pos_label():
+    with pytest.raises(ValueError, match="pos_label=1 is not a class"):
+        metrics.f1_score(["spam"], ["spam"])
+    assert metrics.f1_score(["spam"], ["spam"], pos_label="ham", zero_division=0) == 0
+
+
+def test_bytes_are_not_compared_with_text():
+    with pytest.raises(ValueError, match="never matches"):
+        metrics.accuracy_score(["a", "b"], [b"a", b"b"])

@@ -119,3 +119,19 @@ def test_scores_match_their_loop_versions(rows):
 def test_bad_input_names_its_cause(name, truth, guess, options, cause):
     with pytest.raises(ValueError, match=cause):
         getattr(metrics, name)(truth, guess, **options)
+
+
+def test_r2_of_targets_whose_range_overflows():
+    truth = np.array([1.5, -1.5, 1])
+    expected = metrics.r2_score(truth, truth / 2)
+    assert metrics.r2_score(truth * 1e308, truth * 5e307) == pytest.approx(expected, rel=1e-14)
+
+
+@pytest.mark.parametrize(
+    "name", ["mean_absolute_error", "mean_squared_error", "root_mean_squared_error", "r2_score"]
+)
+@pytest.mark.parametrize("weight", [1, 1e308, 1e-320])
+def test_neither_a_row_of_no_weight_nor_the_size_of_the_weights_counts(name, weight):
+    metric, weights = getattr(metrics, name), [0, weight, weight]
+    score = metric([1e308, 1, 2], [-1e308, 1, 2.001], sample_weight=weights)
+    assert score == pytest.approx(metric([1, 2], [1, 2.001]), rel=1e-14, abs=0)

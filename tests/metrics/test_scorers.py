@@ -65,3 +65,9 @@ def test_unknown_name_suggests_the_nearest():
 def test_missing_method_is_named():
     with pytest.raises(AttributeError, match="needs predict_proba"):
         metrics.get_scorer("neg_log_loss")(LinearRegression().fit(X, TWO), X, TWO)
+
+
+def test_using_a_scorer_adds_nothing_to_what_is_saved_of_it():
+    scorer = metrics.make_scorer(metrics.average_precision_score, response_method="predict_proba")
+    scorer(GaussianNB().fit(X, TWO), X, TWO)
+    assert list(vars(scorer)) == ["metric", "response_method", "greater_is_better", "options"]

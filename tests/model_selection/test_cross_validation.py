@@ -156,3 +156,32 @@ def test_a_failed_score_spares_the_others():
 def test_a_bad_option_names_its_cause(function, options, cause):
     with pytest.raises(ValueError, match=cause):
         function(Mean(), X, QUANTITY, **options)
+
+
+@pytest.mark.parametrize(
+    ("model", "y", "options"),
+    [
+        (GaussianNB(), LABELS, {}),
+        (GaussianNB(), LABELS, {"method": "predict_proba", "cv": 3}),
+        (Ridge(), QUANTITY, {"params": {"sample_weight": WEIGHTS}}),
+        (Ridge(), X, {"cv": oracle.KFold(4, shuffle=True, random_state=0)}),
+    ],
+)
+def test_cross_val_predict_matches_scikit_learn(model, y, options):
+    expected = oracle.cross_val_predict(model, X, y, **options)
+    assert_array_equal(ours.cross_val_predict(model, X, y, **options), expected, strict=True)
+
+
+def test_cross_val_predict_refuses_folds_whose_predictions_do_not_line_up():
+    with pytest.raises(ValueError, match="exactly once"):
+        ours.cross_val_predict(Ridge(), X, QUANTITY, cv=ours.ShuffleSplit(random_state=0))
+    by_class = np.arange(48) // 16  # each fold has two columns, for a different two classes
+    with pytest.raises(ValueError, match="lacks a class"):
+        ours.cross_val_predict(GaussianNB(), X, by_class, cv=ours.KFold(3), method="predict_proba")
+
+
+@pytest.mark.parametrize("options", [{}, {"cv": 3, "scoring": "neg_mean_absolute_error"}])
+def test_validation_curve_matches_scikit_learn(options):
+    options = {"param_name": "alpha", "param_range": np.logspace(-1, 2, 4), **options}
+    expected = oracle.validation_curve(Ridge(), X, QUANTITY, **options)
+    assert_allclose(ours.validation_curve(Ridge(), X, QUANTITY, **options), expected, strict=True)

@@ -190,3 +190,18 @@ def test_verbose_prints_the_oracles_lines(capsys):
 def test_a_bad_pipeline_names_its_cause(steps, params, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         Pipeline(steps).fit(X, Y, **params)
+
+
+def test_inverse_transform_is_offered_only_if_every_step_has_it():
+    scaler, powers = StandardScaler(), PolynomialFeatures()
+    assert hasattr(make_pipeline(scaler, "passthrough"), "inverse_transform")
+    assert not hasattr(make_pipeline(powers, scaler), "inverse_transform")
+
+
+def test_options_are_listed_in_the_order_that_a_lesson_prints():
+    steps = [
+        ("a", StandardScaler()),
+        ("b", None),
+        ("c", MinMaxScaler()),
+    ]
+    assert list(Pipeline(steps).get_params()) == list(sklearn.pipeline.Pipeline(steps).get_params())
