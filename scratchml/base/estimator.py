@@ -100,7 +100,11 @@ class BaseEstimator:
         if fitted is not None and given is not None and fitted.tolist() != given.tolist():
             missing = [name for name in fitted if name not in given]
             unseen = [name for name in given if name not in fitted]
-            problem = f"missing: {missing}, new: {unseen}" if missing or unseen else "in new order"
+            problem = (
+                f"missing: {_few(missing)}, new: {_few(unseen)}"
+                if missing or unseen
+                else "in new order"
+            )
             raise ValueError(
                 f"The feature names of X are not the columns that {model} was fitted on "
                 f"({problem}). Select them with X[model.feature_names_in_]."
@@ -111,7 +115,7 @@ class BaseEstimator:
                 "Pass the same columns, prepared in the same way."
             )
         if fitted is not None and given is None:
-            message = f"X has no feature names, so {model} assumes the order {fitted.tolist()}."
+            message = f"X has no feature names, so {model} assumes the order {_few(fitted)}."
             warnings.warn(message, stacklevel=4)
 
     def __repr__(self) -> str:
@@ -129,6 +133,8 @@ def all_or_nothing(fit: Fit) -> Fit:
 
     @functools.wraps(fit)
     def guarded(self: BaseEstimator, *args: Any, **kwargs: Any) -> Any:
+        if not isinstance(self, BaseEstimator):
+            raise TypeError("fit was called on a class. Add parentheses, as in Ridge().fit(X, y).")
         self._check_params()
         before = vars(self).copy()
         try:
@@ -167,6 +173,11 @@ def clone(estimator: Any, *, safe: bool = True) -> Any:
     return copy.deepcopy(estimator)
 
 
+def _few(names: Any) -> str:
+    """A list that is short enough for a message."""
+    return f"{list(names[:8])}" + (f" and {len(names) - 8} more" if len(names) > 8 else "")
+
+
 def _is_estimator(value: Any) -> bool:
     return hasattr(value, "get_params") and not isinstance(value, type)
 
@@ -183,8 +194,8 @@ def _named_arguments(method: Callable[..., None]) -> list[str]:
 
 
 def _check_known(estimator: BaseEstimator, given: Iterable[str], known: Iterable[str]) -> None:
-    for name in sorted(set(given) - set(known)):
+    if unknown := set(given) - set(known):
         raise ValueError(
-            f"Invalid parameter {name!r} for {type(estimator).__name__}. "
+            f"Invalid parameter {min(unknown)!r} for {type(estimator).__name__}. "
             f"Choose among {sorted(estimator.get_params())}."
         )

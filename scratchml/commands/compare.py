@@ -22,6 +22,7 @@ def compare(script: Path, arguments: list[str], tolerance: float) -> int:
             [sys.executable, *command, str(script), *arguments],
             capture_output=True,
             encoding="utf-8",
+            errors="replace",
             env=os.environ | {"MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8"},
         )
         if done.returncode:
@@ -38,6 +39,8 @@ def compare(script: Path, arguments: list[str], tolerance: float) -> int:
         print(f"\nline {number}\n  original:  {their_line}\n  scratchml: {our_line}")
     if found:
         print(f"\n{len(found)} of {max(map(len, outputs))} lines differ.")
+    elif not ours:
+        print("The script prints nothing, so there is nothing to compare.")
     elif theirs == ours:
         print(f"The outputs agree: all {len(ours)} lines are identical.")
     else:

@@ -4,6 +4,7 @@ import importlib.util
 import re
 import runpy
 import sys
+import tempfile
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,17 @@ from types import ModuleType
 from typing import Any
 
 ORIGINALS = ("sklearn", "torch", "torchvision")
+
+# Longer paths by which lessons import names that we keep in the package above.
+_DEEPER = {
+    "torch": "random",
+    "torch.autograd": "variable",
+    "torch.backends": "cudnn mps",
+    "torch.nn": "parameter modules modules.activation modules.batchnorm modules.container "
+    "modules.conv modules.dropout modules.linear modules.loss modules.module modules.pooling",
+    "torch.utils.data": "dataloader",
+    "torchvision.transforms": "transforms",
+}
 
 
 class _Redirect:
@@ -29,26 +41,37 @@ class _Redirect:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        sys.modules[module.__name__] = importlib.import_module(_ours(module.__name__))
+        name = module.__name__
+        ours = sys.modules[name] = importlib.import_module(_ours(name))
+        for path in _DEEPER.get(name, "").split():
+            sys.modules[f"{name}.{path}"] = getattr(ours, path, ours)
+
+
+def redirect() -> None:
+    """From now on, this process gets scratchml when it imports one of the originals."""
+    for name in [name for name in sys.modules if name.partition(".")[0] in ORIGINALS]:
+        del sys.modules[name]
+    sys.meta_path.insert(0, _Redirect())
 
 
 @contextmanager
-def redirected_imports() -> Iterator[None]:
-    hook, hidden = _Redirect(), _forget_originals()
-    sys.meta_path.insert(0, hook)
-    try:
+def _workers_redirected() -> Iterator[None]:
+    """A worker process (n_jobs=2) inherits `sys.path` but no hooks, so stubs there install one."""
+    stub = f"from {__name__} import redirect\nredirect()\n__import__(__name__)\n"
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ORIGINALS:
+            Path(folder, f"{name}.py").write_text(stub)
+        sys.path.insert(1, folder)
+        sys.path.append(str(Path(__file__).parents[2]))  # scratchml itself, if it is not installed
         yield
-    finally:
-        sys.meta_path.remove(hook)
-        _forget_originals()
-        sys.modules.update(hidden)
 
 
 def run(script: Path, arguments: list[str]) -> int:
     """Run it as `python script arguments` would. Returns the exit status."""
     sys.argv, sys.path[0] = [str(script), *arguments], str(script.resolve().parent)
+    redirect()
     try:
-        with redirected_imports():
+        with _workers_redirected():
             runpy.run_path(str(script), run_name="__main__")
     except (ImportError, AttributeError) as error:
         name = _missing_name(error)
@@ -89,8 +112,3 @@ def _is_fitted_name(owner: Any, name: Any) -> bool:
 
 def _ours(name: str) -> str:
     return ".".join(["scratchml", *name.split(".")[1:]])
-
-
-def _forget_originals() -> dict[str, ModuleType]:
-    names = [name for name in sys.modules if name.partition(".")[0] in ORIGINALS]
-    return {name: sys.modules.pop(name) for name in names}

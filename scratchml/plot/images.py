@@ -1,12 +1,11 @@
 """Many small images at once."""
 
 import math
-import textwrap
 from typing import Any
 
 import numpy as np
 
-from scratchml.plot.style import axes, literal, values_of
+from scratchml.plot.style import axes, extent, label, values_of, with_fonts
 
 
 def image_grid(images: Any, titles: Any = None, *, columns: int = 8, ax: Any = None) -> Any:
@@ -19,23 +18,21 @@ def image_grid(images: Any, titles: Any = None, *, columns: int = 8, ax: Any = N
         raise ValueError(
             f"There are {len(pictures)} images but {len(titles)} titles. Give one each."
         )
-    titles = ["\n".join(textwrap.fill(line, 13) for line in str(t).splitlines()) for t in titles]
+    titles = [label(title, 14) for title in titles]
 
     # Each image is one unit wide, with room above it for its title.
     columns, height = min(columns, len(pictures)), pictures.shape[1] / pictures.shape[2]
     rows = math.ceil(len(pictures) / columns)
-    pitch = height + 0.1 + 0.18 * max(len(title.splitlines()) for title in titles)
+    pitch = height + 0.1 + 1.2 * extent(titles)[1]
     ax = axes(ax, (1.1 * columns, pitch * rows + 0.3))
     for i, (picture, title) in enumerate(zip(pictures, titles)):
         left, bottom = 1.1 * (i % columns), pitch * (i // columns + 1)
-        extent = left, left + 1, bottom, bottom - height
-        ax.imshow(picture, cmap="gray_r", vmin=0, vmax=1, extent=extent, interpolation="nearest")
-        ax.text(
-            left + 0.5, bottom - height - 0.02, literal(title), ha="center", va="bottom", size=8
-        )
+        place = left, left + 1, bottom, bottom - height
+        ax.imshow(picture, cmap="gray_r", vmin=0, vmax=1, extent=place, interpolation="nearest")
+        ax.text(left + 0.5, bottom - height - 0.02, title, ha="center", va="bottom", size=8)
     ax.set(xlim=(-0.05, 1.1 * columns - 0.05), ylim=(pitch * rows + 0.05, 0))
     ax.set_axis_off()
-    return ax
+    return with_fonts(ax)
 
 
 def _as_pictures(images: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 A pickle is a program, and opening one runs it. This file holds only arrays and JSON.
 """
 
+import io
 import json
 import os
 import shutil
@@ -33,6 +34,7 @@ def save(obj: Any, f: Any) -> None:
     """
     import safetensors.numpy
 
+    _check_file(f, "wb")
     encoder = Encoder()
     contents = json.dumps(encoder.encode_all(obj))
     metadata = {
@@ -52,9 +54,14 @@ def save(obj: Any, f: Any) -> None:
 def load(f: Any, map_location: Any = None, *, weights_only: bool | None = None) -> Any:
     """Read what `save` wrote, or the tensors of any safetensors file. No code in it is run.
 
-    Tensors go to the device `map_location`, or else to the active back end.
+    Tensors go to the device `map_location`, or else to the active back end. `weights_only` is
+    torch's switch for refusing code, and has nothing to do here.
     """
+    _check_file(f, "rb")
     data = f.read() if hasattr(f, "read") else Path(f).expanduser().read_bytes()
+    if not data and hasattr(f, "tell") and f.tell():
+        raise ValueError("This open file is at its end, with nothing to read. Call seek(0) first.")
+    map_location = _device_of(map_location)
     arrays, metadata = _open(data)
     if not any(key.startswith("scratchml.") for key in metadata):
         return {name: leaf(array, map_location) for name, array in arrays.items()}
@@ -71,6 +78,26 @@ def load(f: Any, map_location: Any = None, *, weights_only: bool | None = None) 
         return Decoder(arrays, map_location).decode(json.loads(contents))
     except (LookupError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(_CORRUPT.format(f"its description is not valid: {error!r}")) from error
+
+
+def _check_file(f: Any, mode: str) -> None:
+    if isinstance(f, io.TextIOBase):
+        raise TypeError(f"This file is open as text. Open it with mode {mode!r}, or pass its path.")
+    if isinstance(f, str | os.PathLike):
+        if Path(f).expanduser().is_dir():
+            raise IsADirectoryError(f"{f} is a folder. Name a file in it.")
+    elif not hasattr(f, "write" if mode == "wb" else "read"):
+        raise TypeError(
+            f"Expected a path or an open file, not a {type(f).__name__}. "
+            "Call save(thing, path) and load(path)."
+        )
+
+
+def _device_of(map_location: Any) -> Any:
+    """Lessons also ask for the CPU with `lambda storage, _: storage`, or {"cuda:0": "cpu"}."""
+    if isinstance(map_location, dict):
+        return next(iter(map_location.values()), None)
+    return "cpu" if callable(map_location) else map_location
 
 
 def _open(data: bytes) -> tuple[dict[str, np.ndarray], dict[str, str]]:
@@ -105,6 +132,9 @@ def _replace(path: Path, data: bytes) -> None:
     """Write beside the old file and then swap, so that a failure leaves the old one whole."""
     if not path.parent.is_dir():
         raise FileNotFoundError(f"Cannot save into {path.parent}: create that folder first.")
+    if path.exists() and not path.is_file():  # a pipe or a device must not be swapped for a file
+        path.write_bytes(data)
+        return
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with open(draft, "xb") as file:

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 
 from scratchml.autograd.creation import leaf
-from scratchml.autograd.devices import device
-from scratchml.autograd.dtypes import from_numpy_dtype
 from scratchml.nn import Parameter
-from scratchml.serialization.encoding import COLLECTIONS, MAPPINGS, PYTHON_TYPES
+from scratchml.serialization.encoding import COLLECTIONS, MAPPINGS
 from scratchml.serialization.names import look_up
+from scratchml.serialization.recipes import RECIPES
 from scratchml.validation import require_memory
 
 
@@ -37,13 +36,15 @@ class Decoder:
             return np.ma.MaskedArray(*items)
         if kind == "object":
             return _instance(look_up(node["class"]), dict(items))
-        return _OPTIONS[kind](self.decode(node["value"]))
+        return RECIPES[kind].put_together(self.decode(node["value"]))
 
 
 def _listed_array(node: dict[str, Any], items: list[Any]) -> np.ndarray:
     dtype = np.dtype(node["dtype"])
     require_memory(len(items) * dtype.itemsize, "An array of text", "The file may be corrupt.")
-    return np.fromiter(items, dtype, len(items)).reshape(node["shape"])
+    # `np.array` would take an object that is a list for another dimension.
+    flat = np.fromiter(items, dtype, len(items)) if dtype.kind == "O" else np.array(items, dtype)
+    return flat.reshape(node["shape"])
 
 
 def _instance(cls: Any, state: dict[str, Any]) -> Any:
@@ -52,23 +53,3 @@ def _instance(cls: Any, state: dict[str, Any]) -> Any:
     instance = object.__new__(cls)
     vars(instance).update(state)
     return instance
-
-
-def _random_state(state: Any) -> "np.random.RandomState":
-    if not 0 <= state[2] <= 624:  # NumPy would read outside the generator's words
-        raise IndexError("a random generator's position")
-    generator = np.random.RandomState()
-    generator.set_state(state)
-    return generator
-
-
-_OPTIONS: dict[str, Any] = {
-    "range": lambda bounds: range(*bounds),
-    "RandomState": _random_state,
-    "dtype": lambda name: from_numpy_dtype(np.dtype(name)),
-    "device": device,
-    "numpy dtype": np.dtype,
-    "numpy type": lambda name: np.dtype(name).type,
-    "python type": PYTHON_TYPES.__getitem__,
-    "function": look_up,
-}

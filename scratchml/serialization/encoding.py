@@ -9,17 +9,13 @@ from typing import Any
 import numpy as np
 
 from scratchml.autograd import Size, Tensor
-from scratchml.autograd.devices import device
-from scratchml.autograd.dtypes import dtype
 from scratchml.backend import on_gpu, to_host
-from scratchml.nn import Module, Parameter
-from scratchml.optim import Optimizer
-from scratchml.optim.lr_scheduler import StepLR
+from scratchml.nn import Parameter
 from scratchml.serialization.names import name_of
+from scratchml.serialization.recipes import RECIPES
 
 MAPPINGS = {"dict": dict, "OrderedDict": OrderedDict}
-COLLECTIONS = {"tuple": tuple, "set": set, "Size": Size}
-PYTHON_TYPES = {"bool": bool, "int": int, "float": float}
+COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset, "Size": Size}
 
 
 class Encoder:
@@ -53,26 +49,9 @@ class Encoder:
         if name_of(kind):
             state = value._asdict() if hasattr(value, "_asdict") else value.__getstate__()
             return {"type": "object", "class": name_of(kind), "items": self._pairs(state, path)}
-        return self._option(value, path)
-
-    def _option(self, value: Any, path: str) -> dict[str, Any]:
-        """The odd things that turn up as an estimator's options or in a checkpoint's notes."""
-        if isinstance(value, range):
-            return {"type": "range", "value": [value.start, value.stop, value.step]}
-        if isinstance(value, np.random.RandomState):
-            return {"type": "RandomState", "value": self.encode(value.get_state(), path)}
-        if isinstance(value, dtype):
-            return {"type": "dtype", "value": value.numpy.name}
-        if isinstance(value, device):
-            return {"type": "device", "value": str(value)}
-        if isinstance(value, np.dtype) and not value.fields:
-            return {"type": "numpy dtype", "value": value.str}
-        if isinstance(value, type) and issubclass(value, np.number | np.bool_):
-            return {"type": "numpy type", "value": np.dtype(value).name}
-        if isinstance(value, type) and value in PYTHON_TYPES.values():
-            return {"type": "python type", "value": value.__name__}
-        if name_of(value) and not isinstance(value, type):
-            return {"type": "function", "value": name_of(value)}
+        for name, recipe in RECIPES.items():
+            if recipe.suits(value):
+                return {"type": name, "value": self.encode(recipe.take_apart(value), path)}
         raise _refusal(value, path)
 
     def _array(self, value: Any, path: str) -> dict[str, Any]:
@@ -83,10 +62,12 @@ class Encoder:
         if array.dtype.kind in "biuf" and array.itemsize <= 8:
             order = "F" if np.isfortran(array) else "C"  # the layout decides a product's last bit
             return {"type": kind, "name": self._set_aside(array, path), "order": order}
-        if array.dtype.kind not in "OU":
-            raise _refusal(array.dtype, path)
-        items = self._items(array.ravel().tolist(), path)
-        return {"type": kind, "dtype": array.dtype.str, "shape": array.shape, "items": items}
+        if array.dtype.kind not in "OUSTMm":  # objects, three kinds of text, and two of time
+            raise TypeError(f"Cannot save an array of {array.dtype}{_at(path)}. Use astype(float).")
+        plain = array.astype(np.int64) if array.dtype.kind in "Mm" else array
+        dtype = "T" if array.dtype.kind == "T" else array.dtype.str
+        items = self._items(plain.ravel().tolist(), path)
+        return {"type": kind, "dtype": dtype, "shape": array.shape, "items": items}
 
     def _set_aside(self, array: Any, path: str) -> str:
         name = path.encode(errors="replace").decode() or "value"
@@ -110,12 +91,20 @@ def _join(path: str, key: Any) -> str:
     return f"{path}.{key}" if path else str(key)
 
 
+def _at(path: str) -> str:
+    return f" (at {path!r})" if path else ""
+
+
 def _refusal(value: Any, path: str) -> TypeError:
-    remedy = (
-        "Save its state_dict() instead, and load that into an object built by your own code."
-        if isinstance(value, Module | Optimizer | StepLR)
-        else "A file holds no code, so it can store only tensors, arrays, numbers, text, lists, "
-        "tuples, sets, dicts and scratchml's own estimators. Convert it to those, or leave it out."
-    )
-    place = f" (at {path!r})" if path else ""
-    return TypeError(f"Cannot save a {type(value).__name__}{place}. {remedy}")
+    if hasattr(value, "state_dict"):
+        remedy = "Save its state_dict() instead, and load that into an object built by your code."
+    elif hasattr(value, "_asdict"):
+        remedy = "A file holds no classes, so save its _asdict() instead."
+    elif hasattr(value, "to_numpy"):
+        remedy = "Save its to_numpy() or to_dict() instead."
+    else:
+        remedy = (
+            "A file holds no code, so it can store only tensors, arrays, numbers, text, lists, "
+            "tuples, sets, dicts and scratchml's own estimators. Convert it, or leave it out."
+        )
+    return TypeError(f"Cannot save a {type(value).__name__}{_at(path)}. {remedy}")

@@ -8,7 +8,7 @@ import numpy as np
 
 from scratchml import nn
 from scratchml.autograd import Tensor
-from scratchml.teach.findings import CHECKS, Finding, size
+from scratchml.teach.findings import CAUSES, SYMPTOMS, Finding, size
 from scratchml.teach.tracing import Step, trace
 
 _ACTIVATIONS = ("Relu", "LeakyRelu", "Sigmoid", "Tanh", "Softmax", "LogSoftmax")
@@ -55,16 +55,21 @@ def diagnose(model: nn.Module, loss_fn: Callable[..., Tensor], inputs: Any, targ
     ['unscaled inputs', 'linear layers with nothing between them']
     """
     if not isinstance(model, nn.Module):
-        raise TypeError(f"diagnose takes an nn.Module. For a {type(model).__name__}, try explain.")
-    steps = trace(model, loss_fn, inputs, targets)
+        remedy = "Try explain." if hasattr(model, "fit") else "Make it the forward method of one."
+        raise TypeError(f"diagnose takes an nn.Module, not a {type(model).__name__}. {remedy}")
+    steps, has_learnt = trace(model, loss_fn, inputs, targets)
+    checks = CAUSES if has_learnt else CAUSES + SYMPTOMS
     with np.errstate(all="ignore"):
-        layers = [
-            _summary(step)
-            for step in steps
-            if not step.in_loss and (step.layer or step.weights or step.operation in _ACTIVATIONS)
-        ]
-        findings = [finding for check in CHECKS for finding in check(steps)]
+        layers = [_summary(step) for step in steps if _is_a_layer(step)]
+        findings = [finding for check in checks for finding in check(steps)]
     return Report(steps[-1].values.item(), layers, findings)
+
+
+def _is_a_layer(step: Step) -> bool:
+    applies_weights = bool(step.weights and step.inputs) and step.operation != "Add"
+    return not step.in_loss and (
+        applies_weights or step.layer != "" or step.operation in _ACTIVATIONS
+    )
 
 
 def _summary(step: Step) -> Layer:

@@ -1,20 +1,23 @@
 """`explain`: redo one prediction slowly, and keep each step as a term of a sum."""
 
+import copy
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from scratchml.backend import to_host, use_backend
-from scratchml.base import check_is_fitted
+from scratchml.base import BaseEstimator, check_is_fitted
+from scratchml.base.stages import stages
 from scratchml.linear_model.base import LinearModel
 from scratchml.neighbors.estimators import KNeighbors
 from scratchml.neural_network import MLPClassifier, MLPRegressor
-from scratchml.pipeline import Pipeline
 from scratchml.svm import SVC, SVR
 from scratchml.teach import workings
 from scratchml.teach.explanation import Explanation
 from scratchml.tree.estimators import DecisionTree
 from scratchml.validation import as_features, column_names
+from scratchml.validation.parameters import one_of
 
 _WORKINGS: list[tuple[Any, Any]] = [
     (KNeighbors, workings.neighbours),
@@ -39,35 +42,36 @@ def explain(model: Any, row: Any, *, feature_names: Any = None, output: int = 0)
       intercept             +1
       = prediction           7
     """
-    if not hasattr(model, "predict"):
-        raise _unknown(model)
-    check_is_fitted(model)
+    *transformers, final = stages(model)
+    if isinstance(model, BaseEstimator):
+        check_is_fitted(model)
+    working = next((f for kind, f in _WORKINGS if isinstance(final, kind)), None)
+    if working is None:
+        raise TypeError(
+            f"Cannot explain a {type(final).__name__}. explain knows scratchml's neighbours, "
+            "linear models, trees, SVMs and MLP estimators, alone or in a pipeline or a refitted "
+            "search. For an nn.Module, try diagnose."
+        )
+
     with use_backend("numpy"):  # one row is no work for a GPU
         table = _one_row(row, model)
-        prediction = np.ravel(model.predict(table))[output]
-        names = column_names(table) if feature_names is None else list(feature_names)
-        if names is not None and len(names) != np.shape(table)[1]:
-            raise ValueError(f"The row has {np.shape(table)[1]} features but {len(names)} names.")
-        model, table, names, steps = _unwrapped(model, table, names)
-        x = as_features(table)[0]
-        names = [f"x{i}" for i in range(len(x))] if names is None else list(names)
+        answers = np.ravel(model.predict(table)).tolist()
+        one_of(*range(len(answers))).check("output", output)
+        classes = getattr(final, "classes_", None)
+        choice = output if classes is None else classes.tolist().index(answers[0])
+        explanation = working(final, _transformed(table, feature_names, transformers), choice)
 
-        working = next((f for kind, f in _WORKINGS if isinstance(model, kind)), None)
-        if working is None:
-            raise _unknown(model)
-        classes = getattr(model, "classes_", None)
-        choice = output if classes is None else int(classes.searchsorted(prediction))
-        explanation = working(model, workings.Row(table, x, names), choice)
-
-    explanation.model = type(model).__name__
-    explanation.prediction = prediction.item() if isinstance(prediction, np.generic) else prediction
-    if steps:
-        explanation.notes.append(f"Values are as the model sees them, after {' and '.join(steps)}.")
+    explanation.model, explanation.prediction = type(final).__name__, answers[output]
+    if transformers:
+        steps = " and ".join(type(step).__name__ for step in transformers)
+        explanation.notes.append(f"Values are as the model sees them, after {steps}.")
     return explanation
 
 
 def _one_row(row: Any, model: Any) -> Any:
     """A table of one row, which has the model's column names if it was fitted with any."""
+    if isinstance(row, Mapping):
+        return _NamedRow(np.array([list(row.values())], dtype=object), np.array(list(row), object))
     if hasattr(row, "to_frame"):
         row = row.to_frame().T.infer_objects()
     if not hasattr(row, "columns"):
@@ -91,25 +95,20 @@ class _NamedRow:
         return np.array(self.values, dtype)
 
 
-def _unwrapped(model: Any, table: Any, names: Any) -> tuple[Any, Any, Any, list[str]]:
-    """The final estimator, the row and names that reach it, and the steps on the way."""
-    steps = []
-    while isinstance(model, Pipeline) or hasattr(model, "best_estimator_"):
-        if not isinstance(model, Pipeline):
-            model = model.best_estimator_
-            continue
-        *transformers, model = model._active_steps()
-        for step in transformers:
-            table = step.transform(table)
-            given = None if hasattr(step, "feature_names_in_") else names
-            can_name = hasattr(step, "get_feature_names_out")
-            names = step.get_feature_names_out(given) if can_name else None
-            steps.append(type(step).__name__)
-    return model, table, names, steps
-
-
-def _unknown(model: Any) -> TypeError:
-    return TypeError(
-        f"Cannot explain a {type(model).__name__}. explain knows scratchml's neighbours, linear "
-        "models, trees, SVMs and MLP estimators. For an nn.Module, try diagnose."
+def _transformed(table: Any, names: Any, transformers: list[Any]) -> workings.Row:
+    """The row as it reaches the final estimator, with a name for each feature."""
+    names = column_names(table) if names is None else list(names)
+    if names is not None and len(names) != np.shape(table)[1]:
+        raise ValueError(f"The row has {np.shape(table)[1]} features but {len(names)} names.")
+    for step in transformers:
+        table = step.transform(table)
+        if hasattr(step, "get_feature_names_out"):
+            renamed = copy.copy(step)  # it would insist on the names that it was fitted with
+            vars(renamed).pop("feature_names_in_", None)
+            names = renamed.get_feature_names_out(names)
+        else:
+            names = None
+    x = as_features(table)[0]
+    return workings.Row(
+        table, x, [f"x{i}" for i in range(len(x))] if names is None else list(names)
     )

@@ -1,11 +1,10 @@
 """The working behind one prediction, as text and as a picture."""
 
 import math
-import textwrap
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from scratchml.plot.style import axes, colour, literal
+from scratchml.plot.style import axes, colour, extent, label, with_fonts
 
 
 class Term(NamedTuple):
@@ -31,17 +30,20 @@ class Explanation:
 
     def __repr__(self) -> str:
         rows = [
-            (t.label, f"{t.value:+.4g}" if t.counts else f"({t.value:.4g})") for t in self._shown()
+            (t.label, _number(t.value, "+") if t.counts else f"({_number(t.value)})")
+            for t in self._shown()
         ]
-        rows.append((f"= {self.quantity}", f"{self.total:.4g}"))
-        width = max(len(label) for label, _ in rows)
-        table = [f"  {label:<{width}}  {value:>10}" for label, value in rows]
+        rows.append((f"= {self.quantity}", _number(self.total)))
+        width = max(len(words) for words, _ in rows)
+        table = [f"  {words:<{width}}  {value:>10}" for words, value in rows]
         return "\n".join([self._headline(), *table, *self.notes])
 
     def plot(self, ax: Any = None) -> Any:
         """One bar for each term."""
         terms = self._shown()
-        ax = axes(ax, (8, 1.4 + 0.32 * len(terms)))
+        labels = [label(term.label, 60) for term in terms]
+        width, height = extent(labels)
+        ax = axes(ax, (5 + width, 1.4 + (height + 0.12) * len(terms)))
         bars = ax.barh(
             range(len(terms)),
             [term.value for term in terms],
@@ -50,18 +52,17 @@ class Explanation:
             edgecolor="0.3",
         )
         ax.bar_label(bars, [f"{term.value:+.3g}" for term in terms], padding=3, size="small")
-        labels = [literal(textwrap.fill(term.label, 60)) for term in terms]
         ax.set_yticks(range(len(terms)), labels, size="small")
         ax.axvline(0, color="0.3", linewidth=0.8)
         ax.use_sticky_edges = False
-        ax.margins(x=0.22, y=0.03)
-        ax.invert_yaxis()
-        ax.set_title(literal(self._headline()), size="medium")
-        ax.set_xlabel(literal(f"{self.quantity} = {self.total:.4g}"))
-        return ax
+        ax.margins(x=0.25)
+        ax.set_ylim(len(terms) - 0.3, -0.7)
+        ax.set_title(label(self._headline(), 50), size="medium")
+        ax.set_xlabel(label(f"{self.quantity} = {_number(self.total)}", 50))
+        return with_fonts(ax)
 
     def _headline(self) -> str:
-        answer = f"{self.prediction:.4g}" if isinstance(self.prediction, float) else self.prediction
+        answer = _number(self.prediction) if isinstance(self.prediction, float) else self.prediction
         return f"{self.model} predicts {answer}"
 
     def _shown(self, most: int = 15) -> list[Term]:
@@ -73,3 +74,8 @@ class Explanation:
             return terms
         rest = math.fsum(term.value for term in terms[most:])
         return [*terms[:most], Term(f"the other {len(terms) - most} terms", rest)]
+
+
+def _number(value: float, sign: str = "") -> str:
+    """Four digits, but a price or a year is written out in full."""
+    return f"{value:{sign}.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:{sign}.4g}"

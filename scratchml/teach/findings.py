@@ -12,8 +12,10 @@ import numpy as np
 from scratchml.backend import to_host
 from scratchml.teach.tracing import Step
 
-_LINEAR = ("Addmm", "Mm")
+_LINEAR = ("Addmm", "Mm", "Mv")
 _WEIGHTED = (*_LINEAR, "Convolution")
+_RECTIFIERS = ("Relu", "Maximum", "Where")  # the last two are how a ReLU is written by hand
+_CROSS_ENTROPY = ("NllLoss", "LogSoftmax")
 
 
 class Finding(NamedTuple):
@@ -23,12 +25,8 @@ class Finding(NamedTuple):
     remedy: str
 
     def __str__(self) -> str:
-        parts = [
-            f"{self.kind}: {self.cause}",
-            f"Evidence: {self.evidence}",
-            f"Remedy: {self.remedy}",
-        ]
-        parts[0] = parts[0][0].upper() + parts[0][1:]
+        title = self.kind[0].upper() + self.kind[1:]
+        parts = [f"{title}: {self.cause}", f"Evidence: {self.evidence}", f"Remedy: {self.remedy}"]
         return "\n  ".join(textwrap.fill(part, 92, subsequent_indent="  ") for part in parts)
 
 
@@ -37,12 +35,15 @@ def size(values: np.ndarray) -> float:
 
 
 def unscaled_inputs(steps: list[Step]) -> Iterator[Finding]:
-    first = next((step for step in _weighted(steps) if step.data is not None), None)
-    if first is None or first.data is None:
+    first = next((step for step in steps if step.weights and step.data is not None), None)
+    if first is None or first.data is None or first.operation == "NativeBatchNorm":
         return
-    features = _by_unit(first.data, first).astype(np.float64)
-    typical = np.sqrt(np.mean(np.where(np.isfinite(features), features, 0) ** 2, axis=0))
-    if typical.max() > 30 or 0 < typical.max() < 1e-3:
+    sizes = np.abs(
+        np.nan_to_num(_by_unit(first.data, first).astype(np.float64), posinf=0, neginf=0)
+    )
+    # A quantile, since even a standardised feature can be huge in one rare row.
+    typical = np.quantile(sizes, 0.9, axis=0, method="lower")
+    if typical.max() > 30 or 0 < sizes.max() < 0.01:
         yield Finding(
             "unscaled inputs",
             "starting weights and learning rates are made for inputs of size about 1. Much larger "
@@ -54,48 +55,61 @@ def unscaled_inputs(steps: list[Step]) -> Iterator[Finding]:
         )
 
 
-def not_finite(steps: list[Step]) -> Iterator[Finding]:
-    if np.isfinite(steps[-1].values).all():  # then only the backward pass can have failed
-        for step in reversed(steps):
-            passed_on = [s.grad for s in step.inputs if s.grad is not None] + step.weight_grads
-            if not all(np.isfinite(grad).all() for grad in passed_on):
-                yield Finding(
-                    "NaN",
-                    f"the loss is finite, but the gradient of {step.name} is NaN or infinite.",
-                    "it is the first operation of the backward pass to give such a value.",
-                    "keep its input away from the point where its slope is infinite, as in "
-                    "sqrt(x + 1e-8).",
-                )
-                return
+def nan_in_the_loss(steps: list[Step]) -> Iterator[Finding]:
+    broken = [step for step in steps if not np.isfinite(step.values).all()]
+    if steps[-1] not in broken:
+        return
+    if steps[0] in broken:
+        yield Finding(
+            "NaN",
+            "the inputs themselves contain NaN or infinity, which spreads to the loss.",
+            f"{np.sum(~np.isfinite(steps[0].values))} of their values are not finite.",
+            "drop or fill the missing values. If you scaled them, look for a division by zero.",
+        )
         return
 
-    overflowed = next(step for step in steps if not np.isfinite(step.values).all())
-    first = next((step for step in steps if np.isnan(step.values).any()), overflowed)
-    evidence = f"{np.mean(~np.isfinite(first.values)):.0%} of its output is not finite"
-    if overflowed is not first:
-        evidence += f", after {overflowed.name} reached infinity"
+    first = next((step for step in broken if np.isnan(step.values).any()), broken[0])
+    evidence = (
+        f"{np.sum(~np.isfinite(first.values))} of its {first.values.size} values are not finite"
+    )
+    if first is not broken[0]:
+        evidence += f", after {broken[0].name} reached infinity"
     if not all(np.isfinite(to_host(weight.array)).all() for weight in first.weights):
         evidence += ". Its weights are NaN or infinite already, so an earlier update diverged"
         remedy = "start again from new weights, with scaled inputs and a lower learning rate."
-    elif not first.inputs and first.data is not None and not np.isfinite(first.data).all():
-        evidence += ", because the inputs themselves contain NaN or infinity"
-        remedy = "drop or fill the missing values."
+    elif broken[0].operation == "Log" and (fed := broken[0].feeder) and fed.operation == "Softmax":
+        evidence += ". A softmax rounded a probability to 0, and its log is −∞"
+        remedy = "use log_softmax or CrossEntropyLoss in place of log(softmax)."
     else:
         remedy = (
             "look there for an overflow, a missing target, a division by zero, or the log or root "
-            "of a number ≤ 0. Scale the data, and use log_softmax in place of log(softmax)."
+            "of a number ≤ 0. Scale the data, and lower the learning rate."
         )
     what = "NaN" if np.isnan(first.values).any() else "infinity"
-    yield Finding(
-        "NaN", f"{first.name} is the first operation to give {what}.", f"{evidence}.", remedy
-    )
+    cause = f"{first.name} is the first operation to give {what}."
+    yield Finding("NaN", cause, f"{evidence}.", remedy)
+
+
+def nan_in_the_gradient(steps: list[Step]) -> Iterator[Finding]:
+    if not np.isfinite(steps[-1].values).all():
+        return
+    for step in reversed(steps):
+        passed_on = [s.grad for s in step.inputs if s and s.grad is not None] + step.weight_grads
+        if not all(np.isfinite(grad).all() for grad in passed_on):
+            yield Finding(
+                "NaN",
+                f"the loss is finite, but the gradient of {step.name} is NaN or infinite.",
+                "it is the first operation of the backward pass to give such a value.",
+                "keep its input away from where its slope is infinite, as in sqrt(x + 1e-8).",
+            )
+            return
 
 
 def dead_units(steps: list[Step]) -> Iterator[Finding]:
     for step in steps:
-        if step.operation == "Relu" and not step.in_loss and step.feeder and step.values.ndim:
+        if step.operation in _RECTIFIERS and not step.in_loss and step.feeder:
             is_dead = (_by_unit(step.values, step.feeder) == 0).all(axis=0)
-            if is_dead.mean() >= 0.9:
+            if is_dead.mean() >= 0.9 and step.values.size >= 32:  # fewer may all be 0 by chance
                 yield Finding(
                     "dead units",
                     "a ReLU that is zero for every row passes no gradient, so it never recovers.",
@@ -108,8 +122,8 @@ def dead_units(steps: list[Step]) -> Iterator[Finding]:
 
 
 def saturated_units(steps: list[Step]) -> Iterator[Finding]:
-    # A final sigmoid may well be sure of itself, so only those that feed another layer count.
-    for step in filter(None, (layer.feeder for layer in _weighted(steps))):
+    # A final sigmoid may well be sure of itself, so only those before the last layer count.
+    for step in steps[: max(map(steps.index, _weighted(steps)), default=0)]:
         if step.operation in ("Sigmoid", "Tanh"):
             outputs = step.values if step.operation == "Tanh" else 2 * step.values - 1
             if (share := np.mean(np.abs(outputs) > 0.98)) >= 0.7:
@@ -124,11 +138,13 @@ def saturated_units(steps: list[Step]) -> Iterator[Finding]:
 
 
 def gradient_flow(steps: list[Step]) -> Iterator[Finding]:
-    sizes = [(step, size(step.grad)) for step in _weighted(steps) if step.grad is not None]
-    if len(sizes) < 2 or not 0 < sizes[-1][1] < np.inf or any(dead_units(steps)):
+    sizes = [(s, size(s.grad)) for s in _weighted(steps) if s.grad is not None and s.grad.any()]
+    if len(sizes) < 2 or not np.isfinite(sizes[-1][1]):
         return
     (first, at_first), (last, at_last) = sizes[0], sizes[-1]
     evidence = f"the gradient is {at_last:.2g} at {last.name} and {at_first:.2g} at {first.name}."
+    # A smaller growth is enough to convict if the forward pass has blown up as well.
+    too_much = 100 if np.abs(last.values).mean() > 30 else 1000
     if at_first < 1e-4 * at_last:
         yield Finding(
             "vanishing gradients",
@@ -136,7 +152,7 @@ def gradient_flow(steps: list[Step]) -> Iterator[Finding]:
             evidence,
             "use ReLU with nn.init.kaiming_normal_, add batch normalisation, or use fewer layers.",
         )
-    elif at_first > 1e3 * at_last:
+    elif at_first > too_much * at_last:
         yield Finding(
             "exploding gradients",
             "each layer magnifies the gradient on its way back, so no one learning rate suits all.",
@@ -147,15 +163,15 @@ def gradient_flow(steps: list[Step]) -> Iterator[Finding]:
 
 def softmax_before_the_loss(steps: list[Step]) -> Iterator[Finding]:
     for step in steps:
-        feeder = step.feeder
-        if feeder and feeder.operation == "Softmax" and step.operation in ("NllLoss", "LogSoftmax"):
-            n_classes = feeder.values.shape[-1]
+        softmax = step.feeder
+        if softmax and softmax.operation == "Softmax" and step.operation in _CROSS_ENTROPY:
+            n_classes = _by_unit(softmax.values, softmax).shape[1]
             yield Finding(
                 "softmax before cross-entropy",
-                "the loss expects raw scores and applies its own softmax. After a second one the "
-                "model can never look sure of anything, and it learns slowly.",
-                f"{feeder.name} feeds the loss. With {n_classes} classes, cross-entropy then "
-                f"cannot fall below {np.log(1 + (n_classes - 1) / np.e):.3f}.",
+                "CrossEntropyLoss expects raw scores and applies its own softmax, and NLLLoss "
+                "expects logarithms. Given probabilities, either one learns slowly.",
+                f"{softmax.name} feeds the loss. After two softmaxes over {n_classes} classes, "
+                f"cross-entropy cannot fall below {np.log(1 + (n_classes - 1) / np.e):.3f}.",
                 "remove the final Softmax (before NLLLoss, make it LogSoftmax). Call softmax on "
                 "the outputs only when you want probabilities.",
             )
@@ -174,16 +190,30 @@ def stacked_linear_layers(steps: list[Step]) -> Iterator[Finding]:
         )
 
 
-# Causes come before their symptoms.
-CHECKS = [
+def equal_weights(steps: list[Step]) -> Iterator[Finding]:
+    for step in _weighted(steps)[:-1]:  # the last layer's units each get a gradient of their own
+        weights = to_host(step.weights[0].array)
+        if _by_unit(step.values, step).shape[1] > 1 and weights.min() == weights.max():
+            yield Finding(
+                "equal weights",
+                "units that start alike get the same gradient, so they stay copies of each other.",
+                f"every weight of {step.name} is {weights.min():.3g}.",
+                "start from random weights, as nn.Linear does when it is left alone.",
+            )
+            return
+
+
+# Causes are always worth mending. Symptoms matter only in a network that is not learning: one
+# that has become sure of its answers often saturates its units, and has little gradient left.
+CAUSES = [
     unscaled_inputs,
-    not_finite,
+    nan_in_the_loss,
+    nan_in_the_gradient,
     softmax_before_the_loss,
-    dead_units,
-    saturated_units,
-    gradient_flow,
     stacked_linear_layers,
+    equal_weights,
 ]
+SYMPTOMS = [dead_units, saturated_units, gradient_flow]
 
 
 def _weighted(steps: list[Step]) -> list[Step]:
@@ -194,4 +224,4 @@ def _by_unit(values: np.ndarray, layer: Step) -> np.ndarray:
     """A column for each feature of a linear layer, or for each channel of an image."""
     if layer.operation not in _LINEAR and values.ndim > 2:
         values = np.moveaxis(values, 1, -1)
-    return values.reshape(-1, values.shape[-1])
+    return values.reshape(-1, values.shape[-1] if values.ndim > 1 else 1)

@@ -1,10 +1,12 @@
 """One forward and backward pass on a copy of a model, with every operation written down."""
 
 import copy
+import functools
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from scratchml.autograd.creation import tensor
 from scratchml.autograd.generator import default_generator
 from scratchml.backend import array_module, to_host
 
-_RESHAPES = ("View", "UnsafeView", "Clone", "Squeeze", "Unsqueeze")
+_RESHAPES = ("View", "UnsafeView", "Clone", "Squeeze", "Unsqueeze", "T", "Transpose", "Permute")
 
 
 @dataclass(eq=False)
@@ -23,9 +25,9 @@ class Step:
 
     operation: str
     values: np.ndarray
-    inputs: list["Step"]  # the steps that made its inputs
-    data: np.ndarray | None  # its first input, if it has weights
-    weights: list[nn.Parameter]
+    inputs: list["Step | None"] = field(default_factory=list)  # None for data and constants
+    weights: list[Tensor] = field(default_factory=list)
+    data: np.ndarray | None = None  # what its weights were applied to
     layer: str = ""  # the module that returned it, if one did
     in_loss: bool = False
     grad: np.ndarray | None = None
@@ -37,50 +39,35 @@ class Step:
 
     @property
     def feeder(self) -> "Step | None":
-        """The step that computed its input, looking past reshapes and dropout."""
-        step = next(iter(self.inputs), None)
-        while step and (step.operation in _RESHAPES or step.layer.endswith("(Dropout)")):
-            step = next(iter(step.inputs), None)
+        """The step that computed its input, looking past reshapes, dropout and an added bias."""
+        step = next(filter(None, self.inputs), None)
+        while step and len(step.inputs) == 1 and step.operation in (*_RESHAPES, "Mul", "Add"):
+            step = step.inputs[0]
         return step
 
 
+class Trace(NamedTuple):
+    steps: list[Step]  # from the inputs, which are the first, to the loss, which is the last
+    has_learnt: bool  # whether the outputs suit their own targets far better than other rows'
+
+
 @enable_grad()
-def trace(
-    model: nn.Module, loss_fn: Callable[..., Tensor], inputs: Any, targets: Any
-) -> list[Step]:
-    """The steps from the inputs to the loss, which is the last."""
+def trace(model: nn.Module, loss_fn: Callable[..., Tensor], inputs: Any, targets: Any) -> Trace:
     model = copy.deepcopy(model).requires_grad_()
     loss_fn = copy.deepcopy(loss_fn) if isinstance(loss_fn, nn.Module) else loss_fn
-    inputs, targets = (_own_tensor(data, model) for data in (inputs, targets))
-    steps: list[Step] = []
-    step_of: dict[Any, Step] = {}  # by node
+    inputs, targets = _own_tensor(inputs, model, is_input=True), _own_tensor(targets, model)
 
-    def write_down(name: str, result: Tensor, operands: list[Any]) -> None:
-        weights = [x for x in operands if isinstance(x, nn.Parameter)]
-        others = [x for x in operands if isinstance(x, Tensor) and not isinstance(x, nn.Parameter)]
-        makers = [step_of[x._node] for x in others if x._node in step_of]
-        data = to_host(others[0].array).copy() if weights and others else None
-        operation = name.partition("Backward")[0]
-        steps.append(Step(operation, to_host(result.array).copy(), makers, data, weights))
-        if result._node is not None:
-            step_of[result._node] = steps[-1]
-
+    recorder = _Recorder(inputs)
     for name, module in model.named_modules():
         if not module._modules:
-            module.register_forward_hook(
-                _labeller(f"{name} ({type(module).__name__})".strip(), step_of)
-            )
-
-    random_state, token = default_generator.state_bytes(), engine.observer.set(write_down)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # the findings say it better
+            label = f"{name} ({type(module).__name__})" if name else type(module).__name__
+            module.register_forward_hook(functools.partial(recorder.name_step, label))
+    with _leaving_no_mark():
+        with recorder:
             outputs = model(inputs)
-            n_model_steps = len(steps)
+            recorder.in_loss = True
             loss = loss_fn(outputs, targets)
-    finally:
-        engine.observer.reset(token)
-        default_generator.restore(random_state)
+        loss_by_chance = loss_fn(outputs, _shuffled(targets))
     if not isinstance(loss, Tensor) or loss.numel() != 1 or loss.grad_fn is None:
         raise ValueError(
             "loss_fn must return one number, as a tensor computed from the model's parameters. "
@@ -90,31 +77,85 @@ def trace(
     with np.errstate(all="ignore"):
         seed = array_module(loss.array).ones_like(loss.array)
         grads = {at: to_host(grad) for at, grad in engine.gradients(loss.grad_fn, seed, True)}
-    for node, step in step_of.items():
+    for node, step in recorder.step_of.items():
         step.grad = grads.get(node)
         step.weight_grads = [grads[weight] for weight in step.weights if weight in grads]
-    for step in steps[n_model_steps:]:
-        step.in_loss = True
-    return steps[: steps.index(step_of[loss.grad_fn]) + 1]
+    last = recorder.steps.index(recorder.step_of[loss.grad_fn])
+    return Trace(recorder.steps[: last + 1], 0 <= loss.item() < loss_by_chance.item() / 4)
 
 
-def _labeller(label: str, step_of: dict[Any, Step]) -> Callable[..., None]:
-    def hook(module: nn.Module, inputs: tuple, output: Any) -> None:
-        step = step_of.get(getattr(output, "_node", None))
-        if step and step.operation in _RESHAPES and module._own_parameters():
-            step = step.feeder  # a layer that reshapes its result is known by its product
+class _Recorder:
+    """Inside a `with` block, it makes a step of every operation."""
+
+    def __init__(self, inputs: Tensor) -> None:
+        self.steps = [Step("Input", _snapshot(inputs))]
+        self.step_of: dict[Any, Step] = {}  # by the node that autograd made for it
+        self.in_loss = False
+
+    def __enter__(self) -> None:
+        self.token = engine.observer.set(self.write_down)
+
+    def __exit__(self, *_: Any) -> None:
+        engine.observer.reset(self.token)
+
+    def write_down(self, name: str, result: Tensor, operands: list[Any]) -> None:
+        """Called by autograd after each operation."""
+        step = Step(name.partition("Backward")[0], _snapshot(result), in_loss=self.in_loss)
+        for x in operands:
+            if not isinstance(x, Tensor):
+                continue
+            maker = self.step_of.get(x._node)
+            if x._node is None and x.requires_grad:
+                step.weights.append(x)
+            elif maker and maker.operation in _RESHAPES and not maker.inputs:  # the w.T of x @ w.T
+                step.weights += maker.weights
+            else:
+                step.inputs.append(maker)
+                if step.data is None:
+                    step.data = maker.values if maker else _snapshot(x)
+        if step.operation == "UnsafeView" and step.inputs and step.weights:
+            step.operation = "Mm"  # torch has this odd name for a product of many dimensions
+        self.steps.append(step)
+        if result._node is not None:
+            self.step_of[result._node] = step
+
+    def name_step(self, label: str, module: nn.Module, inputs: tuple, output: Any) -> None:
+        """Called after each layer, to give its name to the step that made its output."""
+        step = self.step_of.get(getattr(output, "_node", None))
+        if step and step.operation in (*_RESHAPES, "Add") and module._own_parameters():
+            step = step.feeder  # a layer is known by its product, whatever it does afterwards
         did_nothing = any(output is x for x in inputs) and not getattr(module, "inplace", False)
-        if step is not None and not step.layer and not did_nothing:
+        if step and not step.layer and not did_nothing:
             step.layer = label
 
-    return hook
+
+@contextmanager
+def _leaving_no_mark() -> Iterator[None]:
+    random_state = default_generator.state_bytes()
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the findings say it better
+            yield
+    finally:
+        default_generator.restore(random_state)
 
 
-def _own_tensor(data: Any, model: nn.Module) -> Tensor:
-    """A copy that the model may edit. Arrays and lists are converted to suit the model."""
+def _shuffled(targets: Any) -> Any:
+    if targets is None or not targets.ndim:
+        return targets
+    return targets[np.random.default_rng(0).permutation(len(targets)).tolist()]
+
+
+def _snapshot(x: Tensor) -> np.ndarray:
+    return to_host(x.array).copy()
+
+
+def _own_tensor(data: Any, model: nn.Module, is_input: bool = False) -> Any:
+    """A copy that the model may edit. Arrays, tables and lists are converted to suit the model."""
+    if data is None:
+        return None
     if isinstance(data, Tensor):
         return data.detach().clone()
-    like, converted = next(model.parameters(), None), tensor(data)
-    if like is None:
-        return converted
-    return converted.to(like) if converted.is_floating_point() else converted.to(like.device)
+    converted = tensor(data.to_numpy() if hasattr(data, "to_numpy") else data)
+    like = next(model.parameters(), converted)
+    return converted.to(like if is_input or converted.is_floating_point() else like.device)

@@ -29,7 +29,7 @@ def neighbours(model: Any, row: Row, choice: int) -> Explanation:
 
     codes, classes = model._y[rows], model.classes_
     terms = [Term(f"{w} votes {classes[c]}", s, c == choice) for w, s, c in zip(who, shares, codes)]
-    tally = ", ".join(f"{classes[c]} {shares[codes == c].sum():.3g}" for c in np.unique(codes))
+    tally = ", ".join(f"{shares[codes == c].sum():.3g} for {classes[c]}" for c in np.unique(codes))
     return Explanation(f"share of votes for {classes[choice]}", terms, [f"Votes: {tally}."], True)
 
 
@@ -54,7 +54,7 @@ def _weighted_sum(model: Any, W: np.ndarray, b: Any, row: Row, choice: int) -> E
         w, bias = (W[0], b[0]) if len(W) == 1 else (W[1] - W[0], b[1] - b[0])
     else:
         quantity, w, bias = f"score for {classes[choice]}", W[choice], b[choice]
-        scores = ", ".join(f"{c} {score:.4g}" for c, score in zip(classes, W @ row.x + b))
+        scores = ", ".join(f"{score:.4g} for {c}" for c, score in zip(classes, W @ row.x + b))
         notes.append(f"The highest score wins: {scores}.")
     terms = [Term(f"{name}: {a:.4g} × {x:.4g}", a * x) for name, a, x in zip(row.names, w, row.x)]
     return Explanation(quantity, [*terms, Term("intercept", float(bias))], notes)
@@ -81,47 +81,40 @@ def tree_path(model: Any, row: Row, choice: int) -> Explanation:
 
 def support_vectors(model: Any, row: Row, choice: int) -> Explanation:
     """Σ βᵢ·k(xᵢ, x) + b. Of many classes, the winner's closest contest is the one shown."""
-    vectors = model.support_vectors_
-    if model.kernel == "linear" or not len(vectors):
-        likeness = vectors @ row.x
-    else:
-        points = prepare(vectors, model._kernel)
-        likeness = kernel_matrix(points.alike(row.x[None]), points)[0].astype(np.float64)
-    classes = getattr(model, "classes_", None)
-    codes = (
-        np.zeros(len(vectors), int)
-        if classes is None
-        else np.repeat(range(len(classes)), model.n_support_)
-    )
-
-    if classes is None or len(classes) == 2:
-        quantity = (
-            "prediction" if classes is None else f"score for {classes[1]} against {classes[0]}"
-        )
-        beta, intercept = model.dual_coef_[0], model.intercept_[0]
-    else:
-        contests = []
-        for machine, (i, j) in enumerate(itertools.combinations(range(len(classes)), 2)):
-            if choice in (i, j):
-                beta = model.dual_coef_[j - 1] * (codes == i) + model.dual_coef_[i] * (codes == j)
-                lead = (beta @ likeness + model.intercept_[machine]) * (1 if choice == i else -1)
-                contests.append(
-                    (lead, machine, beta, f"score for {classes[i]} against {classes[j]}")
-                )
-        _, machine, beta, quantity = min(contests)
-        intercept = model.intercept_[machine]
-
-    terms = [
-        Term(
-            f"support vector, row {model.support_[i]}"
-            + ("" if classes is None else f" ({classes[codes[i]]})")
-            + f": {beta[i]:.3g} × {likeness[i]:.3g}",
-            beta[i] * likeness[i],
-        )
-        for i in np.flatnonzero(beta)
-    ]
     notes = ["Each term is a vector's weight × the kernel between it and this row."]
+    likeness, intercepts = np.zeros(0), model.intercept_
+    if len(model.support_):
+        points = prepare(model.support_vectors_, model._kernel)
+        likeness = kernel_matrix(points.alike(row.x[None]), points)[0]
+        if model.kernel == "linear":  # from far away, the terms would be huge and cancel
+            intercepts = intercepts + model.coef_ @ points.origin
+            notes.append("The dot products are taken from the middle of the data.")
+
+    who = [f"support vector, row {i}" for i in model.support_]
+    if not hasattr(model, "classes_"):
+        quantity, beta, intercept = "prediction", model.dual_coef_[0], intercepts[0]
+    else:
+        who = [f"{w} ({c})" for w, c in zip(who, np.repeat(model.classes_, model.n_support_))]
+        quantity, beta, intercept = _closest_contest(model, likeness, intercepts, choice)
+    terms = [Term(f"{w}: {b:.3g} × {k:.3g}", b * k) for w, b, k in zip(who, beta, likeness) if b]
     return Explanation(quantity, [*terms, Term("intercept", float(intercept))], notes)
+
+
+def _closest_contest(
+    model: Any, likeness: np.ndarray, intercepts: np.ndarray, winner: int
+) -> tuple[str, np.ndarray, float]:
+    """The name, weights and intercept of the two-class machine where the winner led by least."""
+    classes, dual = model.classes_, model.dual_coef_
+    if len(classes) == 2:
+        return f"score for {classes[1]} against {classes[0]}", dual[0], intercepts[0]
+    codes = np.repeat(range(len(classes)), model.n_support_)
+    contests, leads = [], []
+    for (i, j), intercept in zip(itertools.combinations(range(len(classes)), 2), intercepts):
+        if winner in (i, j):
+            beta = dual[j - 1] * (codes == i) + dual[i] * (codes == j)
+            contests.append((f"score for {classes[i]} against {classes[j]}", beta, intercept))
+            leads.append((beta @ likeness + intercept) * (1 if winner == i else -1))
+    return contests[np.argmin(leads)]
 
 
 def _told_apart(a: float, b: float) -> tuple[str, str]:

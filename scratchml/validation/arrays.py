@@ -1,5 +1,6 @@
 """From what users pass (lists, DataFrames, arrays of any dtype) to finite arrays of numbers."""
 
+import datetime
 import math
 import numbers
 import warnings
@@ -97,20 +98,24 @@ def as_array(data: Any, name: str) -> Array:
     if isinstance(data, np.ndarray) and np.any(getattr(data, "mask", False)):
         raise ValueError(f"{name} has masked (missing) values. Drop or fill them first.")
     try:
-        return np.asarray(data)
+        array = np.asarray(data)
     except ValueError as error:
         raise ValueError(
             f"The rows of {name} have different lengths. Give every row the same number of values."
         ) from error
+    if array.ndim == 0 and array.dtype.kind == "O":
+        what = "None" if data is None else f"a {type(data).__name__}"
+        raise ValueError(f"{name} is {what}. Pass an array, a list or a DataFrame.")
+    return array
 
 
 def column_names(X: Any) -> np.ndarray | None:
-    """The column names of a DataFrame, if they are all text."""
+    """The column names of a DataFrame, as text. Columns that are only numbered have none."""
     columns = getattr(X, "columns", None)
-    if columns is None:
+    names = [] if columns is None else np.array(columns, dtype=object).tolist()
+    if not any(isinstance(name, str) for name in names):
         return None
-    names = np.array(columns, dtype=object)
-    return names if all(isinstance(name, str) for name in names) else None
+    return np.array([str(name) for name in names], dtype=object)
 
 
 def check_same_rows(n_rows: int, array: Any, name: str, other: str = "X") -> None:
@@ -152,9 +157,13 @@ def _parsed(array: np.ndarray, name: str, source: Any) -> np.ndarray:
             except (TypeError, ValueError) as error:
                 if str(value) == "<NA>":  # pandas' mark for a missing value
                     _refuse_value("NaN (a missing value)", position, name, source)
+                is_time = isinstance(value, datetime.date | datetime.timedelta)
+                remedy = (
+                    "turn it into a count of days" if is_time else "encode it with OneHotEncoder"
+                )
                 raise type(error)(
                     f"{name} must hold numbers, but {_place(position, source)} holds {value!r}. "
-                    "Drop that column, or encode it with OneHotEncoder."
+                    f"Drop that column, or {remedy}."
                 ) from None
         raise
 

@@ -88,12 +88,12 @@ def weight_of_classes(
 def _is_text(labels: np.ndarray, name: str) -> bool:
     """Whether Python objects are all text. The only other choice is all numbers."""
     types = set(map(type, labels))
-    if all(issubclass(kind, str) for kind in types):
+    if types == {bytes} or all(issubclass(kind, str) for kind in types):
         return True
     if all(issubclass(kind, int | float | np.number | np.bool_) for kind in types):
         return False
     raise ValueError(
         f"The labels in {name} must be all text or all numbers, but their types are "
         f"{sorted(kind.__name__ for kind in types)}. Drop rows whose label is missing (None or "
-        "NaN), and convert the rest to one type."
+        "NaN), and convert the rest to one type, such as str."
     )

@@ -83,3 +83,16 @@ def test_compare_shows_only_the_line_that_differs(command):
 def test_compare_accepts_a_script_that_agrees(command):
     done = command("compare", "print(0.5)")
     assert done.returncode == 0 and "identical" in done.stdout
+
+
+def test_deep_import_paths_and_worker_processes_get_our_modules_too(command, tmp_path):
+    (tmp_path / "mine.py").write_text("from sklearn import svm\ndef home(): return svm.__name__")
+    source = """
+import joblib, mine
+import torch.backends.cudnn as cudnn
+from torch.nn.modules.loss import MSELoss
+from torch.nn.parameter import Parameter
+from torch.utils.data.dataloader import DataLoader
+print(cudnn.benchmark, *joblib.Parallel(2)([joblib.delayed(mine.home)()]))
+"""
+    assert command("run", source).stdout == "False scratchml.svm\n"

@@ -156,3 +156,22 @@ def test_a_students_own_model_gets_the_protocol():
     with pytest.raises(ValueError, match="Invalid parameter 'typo'"):
         model.set_params(answer=5, inner__typo=1)
     assert model.score([[0], [0]], [0, 1]) == 0.5
+
+
+def test_columns_with_mixed_names_cannot_be_swapped_unnoticed():
+    frame = FRAME.rename(columns={"age": 0})
+    with pytest.raises(ValueError, match="in new order"):
+        fitted("linear_model.Ridge", frame).predict(frame.iloc[:, ::-1])
+
+
+def test_what_is_no_table_of_numbers_is_named():
+    with pytest.raises(ValueError, match="X is a zip"):
+        as_features(zip([1], [2]))
+    with pytest.raises(TypeError, match="column 'age'.*count of days"):
+        as_features(FRAME.assign(age=pd.Timestamp(0)))
+    with pytest.raises(TypeError, match="parentheses"):
+        type(seeded("linear_model.Ridge")).fit(X, X[:, 0])
+
+
+def test_bytes_are_labels_in_a_series_too():
+    assert as_labels(pd.Series([b"a", b"b"])).tolist() == [b"a", b"b"]

@@ -1,9 +1,11 @@
 """`save` and `load`: round trips, PyTorch's side, and files that are not what they should be."""
 
+import argparse
+import datetime
 import io
 import json
 import os
-from collections import OrderedDict
+from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from pathlib import Path
 
 import numpy as np
@@ -61,12 +63,40 @@ def test_nested_values_come_back_as_they_were():
     assert loaded["tensors"][0].equal(x)
 
 
+def test_the_usual_notes_of_a_checkpoint_come_back():
+    notes = [
+        argparse.Namespace(lr=0.1, data=Path("data/fish")), defaultdict(list, loss=[0.5]),
+        datetime.datetime(2020, 1, 2, 3, 4), datetime.date(2020, 1, 2), datetime.timedelta(1, 2, 3),
+        Counter("aab"), deque([1], 3), frozenset([1]), b"\0\xff",
+        np.array([b"oak"]), np.array(["2020-01-02", "NaT"], "M8[D]"), np.array(["oak"], "T"),
+    ]  # fmt: skip
+    assert repr(round_trip(notes)) == repr(notes)
+
+
+def test_slips_in_naming_the_file_are_named(tmp_path):
+    save(1, written := io.BytesIO())
+    for slip, message in [
+        (lambda: save(1, io.StringIO()), "mode 'wb'"),
+        (lambda: load(io.StringIO()), "mode 'rb'"),
+        (lambda: save(1, tmp_path), "is a folder"),
+        (lambda: save("path", {"epoch": 1}), r"save\(thing, path\)"),
+        (lambda: load(written), r"seek\(0\)"),
+    ]:
+        with pytest.raises((TypeError, ValueError, OSError), match=message):
+            slip()
+
+
+@pytest.mark.parametrize("place", ["cpu", {"cuda:0": "cpu"}, lambda storage, _: storage])
+def test_each_way_of_asking_for_the_cpu_works(place):
+    assert load(io.BytesIO(as_bytes(scratchml.ones(1))), place).device.type == "cpu"
+
+
 @pytest.mark.parametrize("path", ESTIMATORS)
 def test_every_fitted_estimator_comes_back(path):
     model, frame = seeded(path), pd.DataFrame(X, columns=["a", "b", "c"])
     expected = answers(model.fit(frame, targets_for(model)), frame)
     loaded = round_trip(model)
-    assert repr(loaded) == repr(model) and vars(loaded).keys() == vars(model).keys()
+    assert repr(loaded) == repr(model) and vars(loaded).keys() == model.__getstate__().keys()
     assert_array_equal(answers(loaded, frame), expected)
 
 
@@ -150,6 +180,7 @@ def test_the_released_file_of_format_1_opens_whole():
 @pytest.mark.parametrize(
     ("value", "message"),
     [(lambda: {"net": nn.ReLU()}, r"ReLU \(at 'net'\).*state_dict"),
+     (lambda: namedtuple("Point", "x")(1), "_asdict"),
      (lambda: [print], "holds no code"),
      (lambda: type("Ridge", (Ridge,), {})(), "Cannot save a Ridge")],
 )  # fmt: skip

@@ -106,7 +106,7 @@ def test_the_regression_that_reaches_nan_on_prices():
 @pytest.mark.parametrize(
     ("activation", "depth", "std", "kind"),
     [(nn.Sigmoid, 8, None, "vanishing gradients"), (nn.ReLU, 6, 1, "exploding gradients"),
-     (nn.Tanh, 1, 5, "saturated units")],
+     (nn.ReLU, 5, 1, "exploding gradients"), (nn.Tanh, 1, 5, "saturated units")],
 )  # fmt: skip
 def test_bad_depth_or_bad_starting_weights(activation, depth, std, kind):
     assert kinds(stack(activation, depth, std), *digits()) == [kind]
@@ -154,3 +154,67 @@ def test_the_table_is_right_and_nothing_is_changed():
     assert report.loss == pytest.approx(loss.item()) and report.layers[0].shape == (200, 8)
     assert report.layers[0].weight_grad == pytest.approx(model[0].weight.grad.norm().item())
     assert str(report).endswith("No findings.")
+
+
+class ByHand(nn.Module):
+    def __init__(self, formula):
+        self.formula, self.b = formula, nn.Parameter(torch.zeros(64))
+        self.w, self.v = (nn.Parameter(0.1 * torch.randn(n, 64)) for n in (64, 10))
+
+    def forward(self, x):
+        return self.formula(x, self.w, self.b) @ self.v.T
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        (lambda x, w, b: x @ w + b, ["linear layers with nothing between them"]),
+        (lambda x, w, b: F.dropout(x @ w.t()), ["linear layers with nothing between them"]),
+        (lambda x, w, b: (x @ w + b - 50).relu_(), ["dead units"]),
+        (lambda x, w, b: (x @ w - 50).clamp(min=0), ["dead units"]),
+        (lambda x, w, b: (255 * x @ w.T).relu(), ["unscaled inputs"]),
+        (lambda x, w, b: (x @ w + b).relu(), []),
+        (lambda x, w, b: (x @ w) * (x @ w).sigmoid(), []),
+    ],
+)
+def test_layers_written_by_hand_are_understood(formula, expected):
+    assert kinds(ByHand(formula), *digits()) == expected
+
+
+def test_saturation_is_seen_through_pooling_in_a_frozen_model():
+    model = nn.Sequential(
+        nn.Conv2d(1, 8, 3), nn.Tanh(), nn.MaxPool2d(2), nn.Flatten(), nn.Linear(72, 10)
+    )
+    nn.init.normal_(model[0].weight, 0, 50)
+    x, y = digits()
+    assert kinds(model.eval().requires_grad_(False), x.view(-1, 1, 8, 8), y) == ["saturated units"]
+
+
+def test_a_network_that_saturates_by_learning_is_healthy():
+    X, y = load_wine(return_X_y=True)
+    x, y = standardised(torch.FloatTensor(X[:130])), torch.tensor(y[:130])
+    model = nn.Sequential(nn.Linear(13, 16), nn.Tanh(), nn.Linear(16, 2))
+    train(model, x, y, 100, optimizer=torch.optim.Adam, lr=0.3)
+    assert (model[:2](x).abs() > 0.98).float().mean() > 0.7 and kinds(model, x, y) == []
+
+
+def test_one_rare_value_does_not_make_the_inputs_unscaled():
+    x, y = digits()
+    x[0, 0] = 500
+    assert kinds(stack(nn.ReLU, 1), x, y) == []
+
+
+def test_only_the_last_layer_may_start_at_zero():
+    model = stack(nn.Tanh, 1)
+    nn.init.zeros_(model[2].weight)
+    assert kinds(model, *digits()) == []
+    nn.init.zeros_(model[0].weight)
+    assert kinds(model, *digits()) == ["equal weights"]
+
+
+def test_the_log_of_a_softmax_is_blamed():
+    def by_hand(scores, y):
+        return -(F.one_hot(y, 10) * (999 * scores).softmax(1).log()).sum(1).mean()
+
+    (finding,) = diagnose(nn.Linear(64, 10), by_hand, *digits()).findings
+    assert "log() reached infinity" in finding.evidence and "log_softmax" in finding.remedy

@@ -94,3 +94,24 @@ def test_misuse_is_named():
         explain(LinearRegression().fit(X, NUMBERS), X)
     with pytest.raises(TypeError, match="Cannot explain a StandardScaler"):
         explain(StandardScaler().fit(X), ROW)
+    with pytest.raises(ValueError, match="output must be 0, not 2"):
+        explain(LinearRegression().fit(X, NUMBERS), ROW, output=2)
+
+
+def test_a_linear_svm_far_from_the_origin_still_adds_up():
+    model = SVC(kernel="linear").fit(X + 1e8, LABELS == "oak")
+    expected = model.decision_function([ROW + 1e8])[0]
+    assert explain(model, ROW + 1e8).total == pytest.approx(expected, abs=1e-6)
+
+
+def test_nested_pipelines_take_a_dict_and_new_names():
+    model = make_pipeline(make_pipeline(StandardScaler()), LinearRegression())
+    model.fit(FRAME, 1e5 * NUMBERS)
+    text = str(explain(model, dict(FRAME.iloc[0]), feature_names=["p", "q", "r"]))
+    assert "q: " in text and "after StandardScaler" in text
+    assert f"predicts {model.predict(FRAME)[0]:.0f}\n" in text
+
+
+def test_a_row_on_the_gpu_is_explained(cupy):
+    model = KNeighborsClassifier().fit(cupy.asarray(X), LABELS)
+    assert str(explain(model, cupy.asarray(ROW))) == str(explain(model, ROW))

@@ -1,13 +1,16 @@
 """Each picture shows the model's own numbers, on the axes given, with users' text left as text."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
 import scratchml as torch
-from scratchml import plot
+from scratchml import explain, plot
 from scratchml.linear_model import GDRegressor, LogisticRegression
+from scratchml.model_selection import GridSearchCV
 from scratchml.pipeline import make_pipeline
 from scratchml.preprocessing import StandardScaler
 from scratchml.svm import SVC
@@ -81,3 +84,43 @@ def test_the_graph_shows_gradients_before_and_after_backward(ax):
         assert boxes[:3] == [*expected, "w\nvalue 3\ngrad 7"]
         if w.grad is None:
             loss.backward()
+
+
+def test_a_search_shows_its_support_vectors_only_among_its_training_rows(ax):
+    table, y = X[:, :2], LABELS == "oak"
+    search = GridSearchCV(make_pipeline(StandardScaler(), SVC()), {"svc__C": [1]}, cv=2)
+    search.fit(table, y)
+    for rows, last in [(table, "support vector"), (table[::-1], "margin")]:
+        assert legend_of(plot.decision_regions(search, rows, y, ax=ax, resolution=9))[-1] == last
+
+
+def test_a_class_that_a_batch_lacks_keeps_its_place(ax):
+    plot.confusion_matrix([0, 2], [0, 2], class_names=["a", "b", "c"], ax=ax)
+    assert ax.images[0].get_array().diagonal().tolist() == [1, 0, 1]
+
+
+def test_curves_come_from_pipelines_and_tables(ax):
+    model = make_pipeline(StandardScaler(), GDRegressor(max_iter=5))
+    assert legend_of(plot.learning_rates(model, X, NUMBERS, [0.1], ax=ax)) == ["rate 0.1"]
+    assert legend_of(plot.loss_curves(pd.DataFrame({"train": [2, 1]}), ax=ax)) == ["train"]
+    with pytest.raises(TypeError, match="no learning rate"):
+        plot.learning_rates(SVC(), X, LABELS, [0.1])
+
+
+@pytest.mark.parametrize("picture", ["confusion", "curves", "graph", "images", "explanation"])
+def test_long_names_neither_overlap_nor_leave_the_figure(picture, figures):
+    names = [f"a rather long name for the thing that is number {i} in the list" for i in range(3)]
+    w = torch.ones(1, requires_grad=True)
+    ax = {
+        "confusion": lambda: plot.confusion_matrix(LABELS, LABELS, class_names=names),
+        "curves": lambda: plot.loss_curves(dict.fromkeys(names, (2, 1))),
+        "graph": lambda: plot.computation_graph((h := w * w).exp(), {names[0]: w, names[1]: h}),
+        "images": lambda: plot.image_grid(np.ones((3, 4)), names),
+        "explanation": lambda: explain(SVC().fit(X, np.array(names * 14)[:40]), X[0]).plot(),
+    }[picture]()
+    ax.figure.canvas.draw()
+    texts = [*ax.texts, *(ax.get_legend().get_texts() if ax.get_legend() else [])]
+    texts += ax.get_yticklabels() if picture in ("confusion", "explanation") else []
+    boxes = [text.get_window_extent() for text in texts]
+    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+    assert all(ax.figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
