@@ -24,8 +24,8 @@ MAX_LANCZOS_GRAM = 2000  # columns; with more, Lanczos runs on A itself (princip
 class Axes(NamedTuple):
     mean: Array  # (d,)
     directions: Array  # (d, k), orthonormal columns
-    squares: np.ndarray  # (k,), falling: the sum of squares along each direction, in unit²
-    total: float  # the same along all directions, kept or not
+    squares: np.ndarray  # (k,): the eigenvalues, or sums of squares, falling and in unit²
+    total: float  # their sum over all directions, kept or not
     unit: float = 1.0  # other than 1 only if the squares would overflow or vanish
 
 
@@ -62,6 +62,7 @@ def _count_for_share(squares: np.ndarray, share: float) -> int:
 
 
 def gram_matrix(X: Array, centre: bool, dtype: type) -> tuple[Array, Array, float]:
+    """The mean, AᵀA with its products taken in `dtype`, and its exact trace."""
     with np.errstate(over="ignore", invalid="ignore"):  # the caller checks the range of the total
         mean, gram, _, total = centred_gram(X, centre=centre, dtype=dtype)
     return mean, gram, float(total)

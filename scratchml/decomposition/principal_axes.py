@@ -38,9 +38,11 @@ def _axes_of_tall(X: Array, wanted: int | float, centre: bool) -> Axes:
     n, d = X.shape
     axes = None
     if isinstance(wanted, int):
+        # The sketch saves half of n·d², and refining its axes costs 4·n·d each.
+        sketch_pays = n >= 10 * d and 0 < wanted <= (d - 200) // 10
         if d > MAX_LANCZOS_GRAM and worth_iterating(d, wanted):
             axes = _without_gram(X, wanted, centre)
-        elif X.dtype != np.float32 and n >= 10 * d and 0 < wanted <= (d - 200) // 10:
+        elif X.dtype != np.float32 and sketch_pays:
             axes = _from_float32_sketch(X, wanted, centre)
     return axes or axes_from_gram(X, wanted, centre)
 

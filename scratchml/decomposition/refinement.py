@@ -25,14 +25,23 @@ def refine_thin_axes(
     X: Array, mean: Array, gram: Array, squares: np.ndarray, directions: Array, count: int
 ) -> None:
     """Make the first `count` axes reliable, in place. Each pass reaches 1/THIN times further."""
-    varying = int(array_module(X).count_nonzero(gram.diagonal()))  # a constant column adds a zero
-    reliable = count_reliable(squares, directions, gram, float_type(X))
+    xp, dtype = array_module(X), float_type(X)
+    varying = int(xp.count_nonzero(gram.diagonal()))  # each constant column adds an exact zero
+    reliable = count_reliable(squares, directions, gram, dtype)
+    if reliable < count and dtype is np.float32:
+        mean[:] = X.mean(axis=0, dtype=np.float64)  # its errors would pass for a thin direction
+
+    passes = 0
     while reliable < min(count, varying):
         refine_axes(X, mean, squares, directions, slice(reliable, None))
-        reliable += int(np.count_nonzero(squares[reliable:] >= THIN * squares[reliable]))
+        passes, reached = passes + 1, THIN * squares[reliable]
+        reliable += int(np.count_nonzero(squares[reliable:] >= reached))
+        if (reached < _rounding(gram, directions, dtype)[reliable:varying]).all():
+            break
+    if passes > 1:  # each leaves the axes out of square by tilt², and later ones tilt more
+        directions[:] = xp.linalg.qr(directions)[0]
     squares[varying:] = 0
-    # Where columns cancel exactly, what is left is their rounding error and not a direction.
-    squares[squares < 1e-28 * _column_squares(gram, directions)] = 0
+    squares[squares < _rounding(gram, directions, dtype)] = 0
 
 
 def refine_axes(
@@ -69,6 +78,11 @@ def falling_eigenpairs(gram: Array) -> tuple[np.ndarray, Array]:
     """The eigenvalues, on the host and largest first, and the eigenvectors as columns."""
     values, vectors = array_module(gram).linalg.eigh(gram)
     return np.maximum(to_host(values)[::-1], 0), vectors[:, ::-1].copy()
+
+
+def _rounding(gram: Array, directions: Array, dtype: type) -> np.ndarray:
+    """What is left along each direction, at most, if its columns cancel exactly."""
+    return (1e-18 if dtype is np.float32 else 1e-28) * _column_squares(gram, directions)
 
 
 def _column_squares(gram: Array, directions: Array) -> np.ndarray:

@@ -58,8 +58,6 @@ def minimise_l1_quadratic(
     w = np.zeros(len(c)) if start is None else start * size
     if positive:
         w = np.maximum(w, 0)
-    if len(w) > 200:
-        w = _guess_by_fista(H, c, l1, w, positive)
 
     for n_iter in range(max_iter + 1):
         pull = c - H @ w
@@ -142,24 +140,3 @@ def _best_stop(
     moves = np.where(stops >= reaches_zero, -w, stops * step)  # (stops, coordinates)
     change_in_f = ((0.5 * moves @ H - downhill) * moves).sum(axis=1)
     return w + moves[change_in_f.argmin()]
-
-
-def _guess_by_fista(
-    H: np.ndarray, c: np.ndarray, l1: np.ndarray, w: np.ndarray, positive: bool
-) -> np.ndarray:
-    """A better guess at the signs, which on a large problem spares about half of the solves.
-
-    This is FISTA: soft-threshold every coordinate at once, with momentum. Moving together they
-    could overshoot, so the step is one over H's largest eigenvalue, found by the power method.
-    """
-    v = np.ones(len(w))
-    for _ in range(8):
-        v = H @ v / (np.linalg.norm(v) or 1)
-    step = 1 / (1.2 * max(float(np.linalg.norm(v)), 1))
-    low, high = -np.inf if positive else -step * l1, step * l1
-    guess = ahead = w
-    for k in range(60):
-        z = ahead + step * (c - H @ ahead)
-        better = z - np.minimum(np.maximum(z, low), high)
-        guess, ahead = better, better + k / (k + 3) * (better - guess)
-    return min(w, guess, key=lambda w: w @ (H @ w / 2 - c) + l1 @ np.abs(w))

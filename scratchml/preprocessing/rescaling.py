@@ -25,27 +25,15 @@ class Ruler(NamedTuple):
 
 
 def shift_and_scale(X: Array, old: Ruler, new: Ruler) -> Array:
-    """The formula, leaving out each step that would change nothing."""
+    """The formula, less each step that would change nothing."""
     xp, dtype = array_module(X), float_type(X)
     steps = [(xp.subtract, part) for part in parts_of(old.origin, dtype)]
-    steps += [(xp.divide, old.unit)] if np.not_equal(old.unit, 1).any() else []
-    steps += [(xp.multiply, new.unit)] if np.not_equal(new.unit, 1).any() else []
+    if np.not_equal(old.unit, 1).any():
+        steps.append((xp.divide, old.unit))
+    if np.not_equal(new.unit, 1).any():
+        steps.append((xp.multiply, new.unit))
     steps += [(xp.add, part) for part in reversed(parts_of(new.origin, dtype))]
-
-    result = xp.empty_like(X, dtype=dtype)
-    blocks = row_blocks(len(X), X.shape[1] * result.itemsize, xp, cpu_bytes=MIB // 8)
-    # Broadcasting starts a new inner loop for every row; operands of a block's shape need only one.
-    # A table stored by columns, as a DataFrame is, has long loops as it stands.
-    height = blocks[0].stop
-    if len(blocks) == 1 or result.flags.f_contiguous:
-        blocks, height = [slice(None)], 1
-    steps = [(ufunc, repeated(operand, result[:height])) for ufunc, operand in steps]
-    for rows in blocks:
-        block = result[rows]
-        block[:] = X[rows]
-        for ufunc, operand in steps:
-            ufunc(block, operand[: len(block)], out=block)
-    return result
+    return apply_by_blocks(steps, X)
 
 
 def rescale(X: Array, old: Ruler, new: Ruler) -> Array:
@@ -79,6 +67,28 @@ def parts_of(origin: Any, dtype: type) -> list[np.ndarray]:
     """Values of `dtype` that add up to `origin`, the larger first. Zeros are left out."""
     nearest: np.ndarray = np.asarray(origin, dtype)
     return [part for part in (nearest, np.asarray(origin - nearest, dtype)) if part.any()]
+
+
+# ---- Speed
+
+
+def apply_by_blocks(steps: list[tuple[Any, Any]], X: Array) -> Array:
+    """A copy of X after each step in turn. A step is an operation, and one operand per column."""
+    xp = array_module(X)
+    result = xp.empty_like(X, dtype=float_type(X))
+    blocks = row_blocks(len(X), X.shape[1] * result.itemsize, xp, cpu_bytes=MIB // 8)
+    # Broadcasting starts a new inner loop for every row; operands of a block's shape need only one.
+    # A table stored by columns, as a DataFrame is, has long loops as it stands.
+    height = blocks[0].stop
+    if len(blocks) == 1 or result.flags.f_contiguous:
+        blocks, height = [slice(None)], 1
+    steps = [(ufunc, repeated(operand, result[:height])) for ufunc, operand in steps]
+    for rows in blocks:
+        block = result[rows]
+        block[:] = X[rows]
+        for ufunc, operand in steps:
+            ufunc(block, operand[: len(block)], out=block)
+    return result
 
 
 def repeated(row: Any, like: Array) -> Array:

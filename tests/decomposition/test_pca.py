@@ -188,6 +188,19 @@ def test_a_spread_beyond_the_range_of_the_dtype_is_refused():
         PCA().fit(np.float32([[-3e38], [3e38]]))
 
 
+def test_float32_beside_a_sentinel_row_keeps_its_thin_directions():
+    X = np.float32(np.random.default_rng(3).normal(0, 0.01, (40, 3)))
+    X[0] = -999_999
+    assert_allclose(PCA().fit(X).explained_variance_, variances_by_svd(X), rtol=1e-5)
+
+
+def test_axes_stay_perpendicular_where_the_variances_fade_into_rounding_error():
+    rng = np.random.default_rng(4)
+    X = rng.normal(size=(600, 230)) * 0.5 ** np.arange(230) @ rng.normal(size=(230, 230))
+    axes = PCA().fit(X).components_
+    assert_allclose(axes @ axes.T, np.eye(230), atol=1e-10)
+
+
 def test_whitens_a_direction_a_billion_times_thinner():
     X = rotated_cloud([1, 1e-3, 1e-9])
     assert_allclose(PCA(whiten=True).fit(X).transform(X).var(axis=0, ddof=1), 1, rtol=1e-2)
@@ -226,7 +239,9 @@ def test_values_whose_squares_are_out_of_range(dtype, size, shape):
     assert_allclose(Z, PCA(2, whiten=True).fit_transform(X), atol=1e-4)
 
 
-@pytest.mark.parametrize("kind", ["constant", "repeated", "wide", "one row", "all equal"])
+@pytest.mark.parametrize(
+    "kind", ["constant", "repeated", "wide", "one row", "all equal", "float32"]
+)
 def test_whitening_does_not_blow_up_a_direction_without_variance(kind):
     X = make_cloud(50, 3)
     X = {
@@ -234,11 +249,12 @@ def test_whitening_does_not_blow_up_a_direction_without_variance(kind):
         "repeated": np.column_stack([X, X[:, 0] + X[:, 1]]),
         "wide": X.T,
         "one row": X[:1],
+        "float32": np.float32(X[:, [0, 1, 2, 0]]),
         "all equal": np.full((9, 2), 0.7),
     }[kind]
     pca = PCA(whiten=True).fit(X)
     assert pca.explained_variance_[-1] == 0
-    assert_allclose(pca.transform(X)[:, -1], 0, atol=1e-12)
+    assert_allclose(pca.transform(X)[:, -1], 0, atol=1e-5 if kind == "float32" else 1e-12)
 
 
 def test_wide_data_needs_no_feature_covariance():

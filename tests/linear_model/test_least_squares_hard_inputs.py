@@ -110,6 +110,14 @@ def test_positive_weights_follow_a_cubic_in_calendar_years():
     assert_allclose(LinearRegression(positive=True).fit(X, y).predict(X), y, atol=1e-4)
 
 
+@pytest.mark.parametrize("shape", [(8, 12), (40, 3)])
+def test_ridge_on_float32_with_a_sentinel_row_matches_exact_arithmetic(shape):
+    rng = np.random.default_rng(14)
+    X, y = np.float32(rng.normal(0, 0.01, shape)), rng.normal(size=shape[0])
+    X[0] = -999_999
+    assert_allclose(Ridge().fit(X, y).coef_, ridge_by_elimination(X, y, 1)[0], atol=1e-8)
+
+
 def test_float32_far_from_the_origin_keeps_a_float64_intercept():
     step = np.arange(100.0)
     X = (4e6 + step[:, None]).astype(np.float32)

@@ -2,7 +2,7 @@
 
 estimators.py                       the objective and the options
 numerics/coordinate_descent.py      the method itself
-solve.py                            applying it to a table, and checking its answer
+solve.py, tables.py                 applying it to a table, and checking its answer
 working_set.py, dual_newton.py      for tables with very many columns
 active_set.py                       for columns that are nearly collinear
 """

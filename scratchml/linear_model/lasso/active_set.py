@@ -41,10 +41,10 @@ class Point(NamedTuple):
 def solve_by_active_set(
     table: SmallTable, k: int, penalty: Penalty, start: np.ndarray, max_iter: int
 ) -> tuple[L1Solution, np.ndarray, float]:
-    """The minimum for output k, with its pull and its error."""
+    """The minimum for output k, with its pull and its error, in the caller's units."""
     A, y, unit, y_unit = table.A, table.Y[:, k], table.unit, table.y_unit[k]
     l1, root_l2 = penalty.l1 / y_unit / unit, penalty.l2**0.5 / unit
-    w = np.nan_to_num(start / y_unit * unit, posinf=0, neginf=0)
+    w = np.nan_to_num(start / y_unit * unit, posinf=0, neginf=0)  # any finite start will do
     w = np.maximum(w, 0) if penalty.positive else w
     point = _minimum_within_signs(A, y, l1, root_l2, w, np.sign(w))
 
@@ -108,13 +108,16 @@ def _minimum_within_signs(
     return Point(w, y, y @ y, y @ y / 2)
 
 
-def small_table(X: Array, Y: Array, weights: Array | None, centre: bool, l2: float) -> SmallTable:
+def small_table(
+    X: Array, Y: Array, weights: Array | None, centre: bool, penalty: Penalty
+) -> SmallTable:
     """The same problem on the host, with no more rows than it has columns and outputs."""
     xp, d = array_module(X), X.shape[1]
     mean, A = centred_copy(X, weights, centre)
     both = weigh_rows(xp.concatenate([A, Y], axis=1), weights)
     lengths = checked_lengths(both)
-    noise = column_noise(X, weights, mean, spread=lengths[:d]) + 1e-13 * l2**0.5
+    noise = column_noise(X, weights, mean, lengths[:d], penalised=penalty.l1 + penalty.l2 > 0)
+    noise += 1e-13 * penalty.l2**0.5  # √λ₂ will be one more entry of each column
     units = or_one(xp.concatenate([noise, lengths[d:]]))
     both /= units
     if len(both) > both.shape[1]:  # [A Y] = QR, and Q changes no length

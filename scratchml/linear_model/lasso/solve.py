@@ -3,8 +3,7 @@
     minimise  ½‖Aw − y‖² + λ₁‖w‖₁ + ½ λ₂‖w‖²          A: the centred, weighted rows
 
 Multiplied out, this is the problem of numerics/coordinate_descent.py with H = AᵀA + λ₂I and
-c = Aᵀy. For a narrow table we form H once, in O(n·d²), and never look at the rows again. A wide one
-is copied, and only parts of H are formed (working_set.py).
+c = Aᵀy. Only a narrow table gets all of H formed (tables.py).
 
 Forming AᵀA squares the condition number. So we check that rounding cannot have misled the solver,
 and where it can, active_set.py finishes the job on A itself.
@@ -14,17 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scratchml.backend import Array, array_module, move, to_host
+from scratchml.backend import Array, array_module, to_host
 from scratchml.linear_model.lasso.active_set import small_table, solve_by_active_set
-from scratchml.linear_model.lasso.working_set import solve_on_working_sets
-from scratchml.numerics.coordinate_descent import (
-    ROUNDING,
-    L1Solution,
-    Penalty,
-    excess_pull,
-    minimise_l1_quadratic,
-)
-from scratchml.numerics.gram import centred_copy, centred_gram, weigh_rows
+from scratchml.linear_model.lasso.tables import NarrowTable, WideTable
+from scratchml.numerics.coordinate_descent import ROUNDING, Penalty, excess_pull
 from scratchml.numerics.least_squares.rounding import THIN, is_positive_definite
 
 
@@ -52,9 +44,10 @@ def solve_elastic_net(
     table = (NarrowTable if is_narrow else WideTable)(X, Y, weights, centre)
     weighted_Y = Y if weights is None else Y * weights[:, None]
     y_squares = to_host(array_module(Y).einsum("ij,ij->j", Y, weighted_Y))
+    starts = np.zeros((Y.shape[1], d)) if start is None else start
 
     small, fits, gaps = None, [], []
-    for k, w in enumerate(np.zeros((Y.shape[1], d)) if start is None else start):
+    for k, w in enumerate(starts):  # one output at a time
         c = table.cross[:, k]
         is_safe = _squares_fit(table.squares, y_squares[k], c)
         if is_safe:
@@ -63,7 +56,7 @@ def solve_elastic_net(
             error = y_squares[k] - w @ (c + pull)  # ‖Aw − y‖² + λ₂‖w‖²
             is_safe = _is_trustworthy(table, n, w, pull, y_squares[k], penalty)
         if not is_safe:
-            small = small or small_table(X, Y, weights, centre, penalty.l2)
+            small = small or small_table(X, Y, weights, centre, penalty)
             fit, pull, error = solve_by_active_set(small, k, penalty, w, max_iter)
         fits.append(fit._replace(w=fit.w if penalty.positive else _with_signed_zeros(fit.w, pull)))
         gaps.append(_duality_gap(fit.w, pull, error, penalty))
@@ -71,46 +64,6 @@ def solve_elastic_net(
     W, n_iter, converged = zip(*fits)
     mean = table.mean if small is None else small.mean
     return SparseFit(np.array(W).T, mean, list(n_iter), np.array(gaps), all(converged))
-
-
-class NarrowTable:
-    """A table that is known by its Gram matrix alone. Y has one column per output."""
-
-    def __init__(self, X: Array, Y: Array, weights: Array | None, centre: bool) -> None:
-        self.mean, self.matrix, self.cross = map(to_host, centred_gram(X, weights, Y, centre)[:3])
-        self.squares = self.matrix.diagonal()
-
-    def solve(self, k: int, penalty: Penalty, start: np.ndarray, max_iter: int) -> L1Solution:
-        H, c = self.matrix + penalty.l2 * np.eye(len(start)), self.cross[:, k]
-        return minimise_l1_quadratic(H, c, penalty.l1, start, penalty.positive, max_iter)
-
-    def gram_times(self, w: np.ndarray) -> np.ndarray:
-        return self.matrix @ w
-
-    def gram_of(self, columns: np.ndarray) -> np.ndarray:
-        return self.matrix[np.ix_(columns, columns)]
-
-
-class WideTable:
-    """The same services from the rows, where the Gram matrix would be too large."""
-
-    def __init__(self, X: Array, Y: Array, weights: Array | None, centre: bool) -> None:
-        self.xp = array_module(X)
-        mean, A = centred_copy(X, weights, centre)
-        self.A, self.Y = weigh_rows(A, weights), weigh_rows(Y.copy(), weights)
-        self.mean, self.cross = to_host(mean), to_host(self.Y.T @ A).T
-        self.squares = to_host(self.xp.einsum("ij,ij->j", A, A))
-
-    def solve(self, k: int, penalty: Penalty, start: np.ndarray, max_iter: int) -> L1Solution:
-        y, c = self.Y[:, k], self.cross[:, k]
-        return solve_on_working_sets(self.A, y, c, self.squares, penalty, start, max_iter)
-
-    def gram_times(self, w: np.ndarray) -> np.ndarray:
-        return to_host((self.A @ move(w, self.xp)) @ self.A)
-
-    def gram_of(self, columns: np.ndarray) -> np.ndarray:
-        B = self.A.take(move(columns, self.xp), axis=1)
-        return to_host(B.T @ B)
 
 
 # ---- Checking the answer

@@ -34,7 +34,7 @@ def _solve_tall(
     X: Array, Y: Array, weights: Array | None, alpha: float, centre: bool
 ) -> LeastSquares | None:
     mean, gram, cross, _ = centred_gram(X, weights, Y, centre)
-    noise = column_noise(X, weights, mean, spread=abs(gram.diagonal()) ** 0.5)
+    noise = column_noise(X, weights, mean, abs(gram.diagonal()) ** 0.5, alpha > 0)
     coef = _solve_if_safe(gram, cross, alpha, noise**2)
     if coef is None:
         return None
@@ -53,7 +53,7 @@ def _solve_wide(
         # centred y has no part in that direction, so filling it in changes nothing else.
         roots = weigh_rows(xp.ones((len(X), 1)), weights)
         solvable = gram + roots * roots.T * (gram.diagonal().mean() / (roots * roots).sum())
-    noise = column_noise(X, weights, mean, spread=xp.sqrt(xp.einsum("ij,ij->j", A, A)))
+    noise = column_noise(X, weights, mean, xp.sqrt(xp.einsum("ij,ij->j", A, A)), alpha > 0)
     u = _solve_if_safe(solvable, weigh_rows(Y.copy(), weights), alpha, noise @ noise / len(X))
     if u is None:
         return None

@@ -18,7 +18,9 @@ def is_positive_definite(matrix: Array) -> bool:
     return True
 
 
-def column_noise(X: Array, weights: Array | None, mean: Array, spread: Array) -> Array:
+def column_noise(
+    X: Array, weights: Array | None, mean: Array, spread: Array, penalised: bool
+) -> Array:
     """How long the rounding error in each column may be. `spread` is its length once centred.
 
     Storing a value costs a relative error ε, which centring does not shrink. Arithmetic, whether
@@ -28,7 +30,9 @@ def column_noise(X: Array, weights: Array | None, mean: Array, spread: Array) ->
     So we never put all of a column down to rounding, unless it is also slight beside the others.
     """
     xp = array_module(X)
-    epsilon = float(np.finfo(np.float32 if X.dtype == np.float32 else np.float64).eps)
+    # A penalty already keeps the weights from chasing float32's errors, so those count as data.
+    is_coarse = X.dtype == np.float32 and not penalised
+    epsilon = float(np.finfo(np.float32 if is_coarse else np.float64).eps)
     total = len(X) if weights is None else weights.sum()
     noise = epsilon * total**0.5 * abs(mean) + max(4 * epsilon, 1e-13) * spread
     return xp.where(spread > 1e-6 * spread.max(), xp.minimum(noise, spread / 10), noise)

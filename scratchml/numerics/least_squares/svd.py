@@ -65,7 +65,7 @@ def solve_by_svd(
     A, Y = weigh_rows(A, weights), weigh_rows(Y.copy(), weights)
     spread = checked_lengths(A)
     # With more columns than rows, their errors have to share directions, and so pile up.
-    noise = column_noise(X, weights, mean, spread) * max(1, d / n) ** 0.5
+    noise = column_noise(X, weights, mean, spread, alpha > 0) * max(1, d / n) ** 0.5
 
     if n > d:
         R, Z = _fewer_rows(A, Y, spread)
