@@ -21,7 +21,8 @@ from scratchml.autograd.engine import record, shared
 from scratchml.autograd.operands import matching
 from scratchml.backend import Array, array_module
 from scratchml.nn import init
-from scratchml.nn.module import Module, Parameter
+from scratchml.nn.module import Module
+from scratchml.nn.parameter import Parameter
 from scratchml.nn.windows import Windows, batch_first, batch_last, pair
 from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.numerics.sums import total

@@ -14,7 +14,8 @@ from scratchml.autograd.engine import record
 from scratchml.autograd.operands import matching
 from scratchml.backend import Array
 from scratchml.nn import init
-from scratchml.nn.module import Module, Parameter
+from scratchml.nn.module import Module
+from scratchml.nn.parameter import Parameter
 from scratchml.nn.windows import is_batch_innermost
 from scratchml.numerics.sums import total
 

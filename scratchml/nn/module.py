@@ -13,18 +13,7 @@ from typing import Any, NamedTuple, Self
 
 from scratchml.autograd import Tensor, no_grad
 from scratchml.autograd.dtypes import float32, float64
-from scratchml.autograd.operands import array_of
-
-
-class Parameter(Tensor):
-    """A tensor that its module hands to the optimiser."""
-
-    def __init__(self, data: Tensor, requires_grad: bool = True) -> None:
-        self.array, self._version = array_of(data), data._version
-        self.requires_grad = requires_grad
-
-    def __repr__(self) -> str:
-        return "Parameter containing:\n" + super().__repr__()
+from scratchml.nn.parameter import Parameter
 
 
 class KeyReport(NamedTuple):

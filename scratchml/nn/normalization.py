@@ -13,13 +13,16 @@ for m values per channel: the gradient, less its mean and less its part along x�
 import math
 from typing import Any
 
+import numpy as np
+
 from scratchml.autograd import Tensor
 from scratchml.autograd.calling import operation
 from scratchml.autograd.creation import ones, tensor, zeros
 from scratchml.autograd.engine import record, shared
 from scratchml.autograd.operands import matching
 from scratchml.backend import Array, array_module
-from scratchml.nn.module import Module, Parameter
+from scratchml.nn.module import Module
+from scratchml.nn.parameter import Parameter
 from scratchml.nn.windows import batch_first, is_batch_innermost
 from scratchml.numerics.sums import total
 
@@ -39,6 +42,8 @@ def batch_norm(
     _check(X, training, mean, gamma, beta, var)
     xp, shape, is_transposed = array_module(X), X.shape, is_batch_innermost(X)
     values = _grouped(X, is_transposed)  # (before, channels, after)
+    if X.dtype == np.float16:  # the square of 256 would already overflow
+        values = values.astype(np.float32)
     m = len(values) * values.shape[2]
 
     if training:
@@ -59,7 +64,7 @@ def batch_norm(
 
     @shared
     def sums(grad: Array) -> tuple[Array, Array, Array]:  # G, ∂γ and ∂β
-        G = _grouped(grad, is_transposed)
+        G = _grouped(grad, is_transposed).astype(centred.dtype, copy=False)
         return G, _channel_dots(G, centred) * inverse_std, total(G, (0, 2))
 
     def by_input(grad: Array) -> Array:
@@ -74,7 +79,7 @@ def batch_norm(
 
     return record(
         "NativeBatchNorm",
-        _ungrouped(Y, shape, is_transposed),
+        _ungrouped(Y, shape, is_transposed).astype(X.dtype, copy=False),
         (x, by_input),
         (weight, lambda grad: sums(grad)[1].copy()),
         (bias, lambda grad: sums(grad)[2].copy()),
@@ -82,7 +87,7 @@ def batch_norm(
 
 
 def _grouped(X: Array, is_transposed: bool) -> Array:
-    """(N, C, ...) as three axes: all that precedes the channels in memory, they, and all after."""
+    """(N, C, ...) as three axes: what lies before the channels in memory, C, and what after."""
     X = X.transpose(*range(1, X.ndim), 0)[None] if is_transposed else X
     return X.reshape(*X.shape[:2], math.prod(X.shape[2:]))
 
@@ -94,9 +99,7 @@ def _ungrouped(groups: Array, shape: tuple[int, ...], is_transposed: bool) -> Ar
 
 
 def _channel_dots(A: Array, B: Array) -> Array:
-    if (
-        A.shape[2] >= 32 and A.itemsize > 2 and A.flags.c_contiguous
-    ):  # BLAS reads each pair of runs only once
+    if A.shape[2] >= 32 and A.flags.c_contiguous:  # BLAS reads each pair of runs only once
         return total(A[:, :, None, :] @ B[:, :, :, None], (0, 2, 3))
     return total(A * B, (0, 2))
 
@@ -151,6 +154,11 @@ class _BatchNorm(Module):
         }
         for name, start in starts.items():
             self.register_buffer(name, start if track_running_stats else None)
+
+    def reset_parameters(self) -> None:
+        """Forget what was learned, the running statistics included."""
+        for name, value in self.state_dict().items():
+            value.fill_(1 if name in ("weight", "running_var") else 0)
 
     def forward(self, x: Tensor) -> Tensor:
         if x.ndim not in self.input_dims:

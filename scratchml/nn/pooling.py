@@ -61,6 +61,8 @@ def avg_pool2d(x: Tensor, kernel_size: Any, stride: Any = None, padding: Any = 0
     X = floats_of(x)
     if X.ndim == 3:
         return avg_pool2d(x[None], kernel_size, stride, padding).squeeze(0)
+    if X.dtype == np.float16:  # a window's sum could overflow
+        return avg_pool2d(x.float(), kernel_size, stride, padding).half()
     xp, where = array_module(X), _windows(X, kernel_size, stride, padding)
     n_cells = math.prod(where.kernel)
 

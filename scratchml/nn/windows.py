@@ -9,6 +9,8 @@ import itertools
 import operator
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from scratchml.backend import Array, array_module
 
 Pair = tuple[int, int]
@@ -100,6 +102,8 @@ class Windows(NamedTuple):
         """
         rows, columns = (max(1, s // d) for s, d in zip(self.stride, self.dilation))
         windows[:, :rows, :columns] = parts[:, :rows, :columns]
-        for i, j in itertools.product(*map(range, self.kernel)):
-            if i >= rows or j >= columns:
-                windows[:, i, j] += parts[:, i, j]
+        with np.errstate():  # which also undoes the next line afterwards
+            np.setbufsize(1024)  # with its usual, larger buffer NumPy would copy each run first
+            for i, j in itertools.product(*map(range, self.kernel)):
+                if i >= rows or j >= columns:
+                    windows[:, i, j] += parts[:, i, j]

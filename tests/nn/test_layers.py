@@ -204,3 +204,25 @@ def test_a_gradient_edited_between_two_passes_is_read_afresh():
     y.backward(seed, retain_graph=True)
     y.backward(seed.mul_(3))
     assert layer.bias.grad.tolist() == [8]
+
+
+def test_batch_norm_can_be_reset():
+    layer = nn.BatchNorm1d(2)
+    nn.init.normal_(layer.weight)
+    layer(scratchml.randn(4, 2))
+    layer.reset_parameters()
+    assert repr(layer.state_dict()) == repr(nn.BatchNorm1d(2).state_dict())
+
+
+@pytest.mark.parametrize(("stride", "dilation"), [(1, 1), (2, 1), (2, 2), (3, 2), (4, 2), (1, 2)])
+def test_bands_of_a_convolution_add_up_where_they_overlap(stride, dilation):
+    arrays = normal((64, 8, 30, 30), (12, 8, 3, 3))  # large enough for several bands
+    check_against_torch(
+        lambda T, x, w: T.nn.functional.conv2d(x, w, None, stride, 1, dilation), *arrays
+    )
+
+
+def test_float16_means_and_variances_do_not_overflow():
+    x = np.random.default_rng(0).uniform(0, 60_000, (4, 2, 4, 4)).astype(np.float16)
+    check_against_torch(lambda T, x: T.nn.functional.avg_pool2d(x, 4), x, name=False)
+    check_against_torch(lambda T, x: T.nn.functional.batch_norm(x, None, None, training=True), x)

@@ -102,7 +102,7 @@ def topk(x: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = 
 def _chosen(name: str, x: Tensor, index: Array, dim: int, keepdim: bool) -> Chosen:
     X = x.array
     if not X.ndim:  # the one element is its own maximum
-        return _chosen(name, x[None], index[None], 0, keepdim=False)
+        return _chosen(name, x[None], index.reshape(1), 0, keepdim=False)
     xp, axis, shape = array_module(X), axis_of(dim, X.ndim), X.shape
 
     def rule(grad: Array) -> Array:

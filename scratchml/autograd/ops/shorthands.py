@@ -53,7 +53,7 @@ def split(x: Tensor, split_size_or_sections: Any, dim: int = 0) -> tuple[Tensor,
     axis, sizes = axis_of(dim, array_of(x).ndim), split_size_or_sections
     n = x.shape[axis]
     if not isinstance(sizes, Sequence):
-        sizes = [min(sizes, n - start) for start in range(0, n, sizes)]
+        sizes = [min(sizes, n - start) for start in range(0, max(n, 1), sizes)]
     if sum(sizes) != n:
         raise RuntimeError(f"The sizes {list(sizes)} must add up to the dimension's length, {n}.")
     spans = itertools.pairwise(itertools.accumulate(sizes, initial=0))
