@@ -1,6 +1,7 @@
 """Each family's prediction as a sum. `choice` is the code of the class, or of the target."""
 
 import itertools
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,31 +91,34 @@ def support_vectors(model: Any, row: Row, choice: int) -> Explanation:
             intercepts = intercepts + model.coef_ @ points.origin
             notes.append("The dot products are taken from the middle of the data.")
 
+    scores = model._scores(row.x[None], np.transpose)[0]  # the model's own, for each machine
     who = [f"support vector, row {i}" for i in model.support_]
     if not hasattr(model, "classes_"):
-        quantity, beta, intercept = "prediction", model.dual_coef_[0], intercepts[0]
+        machine, quantity, beta = 0, "prediction", model.dual_coef_[0]
     else:
         who = [f"{w} ({c})" for w, c in zip(who, np.repeat(model.classes_, model.n_support_))]
-        quantity, beta, intercept = _closest_contest(model, likeness, intercepts, choice)
+        machine, quantity, beta = _closest_contest(model, scores, choice)
     terms = [Term(f"{w}: {b:.3g} × {k:.3g}", b * k) for w, b, k in zip(who, beta, likeness) if b]
-    return Explanation(quantity, [*terms, Term("intercept", float(intercept))], notes)
+    terms.append(Term("intercept", float(intercepts[machine])))
+    lost = scores[machine] - math.fsum(term.value for term in terms)
+    if abs(lost) > 1e-8 * (1 + abs(scores[machine])):  # unscaled features make polynomials huge
+        terms.append(Term("lost to rounding in the other terms", lost))
+    return Explanation(quantity, terms, notes)
 
 
-def _closest_contest(
-    model: Any, likeness: np.ndarray, intercepts: np.ndarray, winner: int
-) -> tuple[str, np.ndarray, float]:
-    """The name, weights and intercept of the two-class machine where the winner led by least."""
+def _closest_contest(model: Any, scores: np.ndarray, winner: int) -> tuple[int, str, np.ndarray]:
+    """The number, name and weights of the two-class machine where the winner led by least."""
     classes, dual = model.classes_, model.dual_coef_
     if len(classes) == 2:
-        return f"score for {classes[1]} against {classes[0]}", dual[0], intercepts[0]
-    codes = np.repeat(range(len(classes)), model.n_support_)
-    contests, leads = [], []
-    for (i, j), intercept in zip(itertools.combinations(range(len(classes)), 2), intercepts):
-        if winner in (i, j):
-            beta = dual[j - 1] * (codes == i) + dual[i] * (codes == j)
-            contests.append((f"score for {classes[i]} against {classes[j]}", beta, intercept))
-            leads.append((beta @ likeness + intercept) * (1 if winner == i else -1))
-    return contests[np.argmin(leads)]
+        return 0, f"score for {classes[1]} against {classes[0]}", dual[0]
+    pairs = list(itertools.combinations(range(len(classes)), 2))
+    leads = [
+        s if winner == i else -s if winner == j else np.inf for (i, j), s in zip(pairs, scores)
+    ]
+    machine = int(np.argmin(leads))
+    (i, j), codes = pairs[machine], np.repeat(range(len(classes)), model.n_support_)
+    beta = dual[j - 1] * (codes == i) + dual[i] * (codes == j)
+    return machine, f"score for {classes[i]} against {classes[j]}", beta
 
 
 def _told_apart(a: float, b: float) -> tuple[str, str]:

@@ -26,10 +26,13 @@ def test_terms_add_up_to_the_output(path):
     model = seeded(path)
     y = targets_for(model)
     if y is NUMBERS:
-        assert explain(model.fit(X, y), ROW).total == pytest.approx(model.predict([ROW])[0])
+        explanation = explain(model.fit(X, y), ROW)
+        assert explanation.total == pytest.approx(model.predict([ROW])[0])
+        assert "rounding" not in explanation.terms[-1].label
         return
     explanation = explain(model.fit(X, y == "oak"), ROW)
     assert explanation.prediction == model.predict([ROW])[0]
+    assert "rounding" not in explanation.terms[-1].label
     if hasattr(model, "decision_function"):
         expected = model.decision_function([ROW])[0]
     elif "MLP" in path:
@@ -49,6 +52,7 @@ def test_of_many_classes_the_winner_is_explained():
             _, _, first, _, second = explanation.quantity.split()
             pair = ["ash elm", "ash oak", "elm oak"].index(f"{first} {second}")
             assert explanation.prediction in (first, second)
+            assert explanation.terms[-1].label == "intercept"
             assert explanation.total == pytest.approx(model.decision_function([row])[0, pair])
 
 
@@ -115,3 +119,10 @@ def test_nested_pipelines_take_a_dict_and_new_names():
 def test_a_row_on_the_gpu_is_explained(cupy):
     model = KNeighborsClassifier().fit(cupy.asarray(X), LABELS)
     assert str(explain(model, cupy.asarray(ROW))) == str(explain(model, ROW))
+
+
+def test_what_rounding_takes_from_huge_terms_is_shown():
+    model = SVC(kernel="poly").fit(X + 1000, LABELS == "oak")
+    explanation = explain(model, ROW + 1000)
+    assert "rounding" in explanation.terms[-1].label
+    assert explanation.total == pytest.approx(model.decision_function([ROW + 1000])[0], abs=1e-6)
