@@ -1,19 +1,18 @@
-"""Decision trees.
+"""Decision trees. A good order to read them in:
 
-estimators.py       the two models: options in, a Tree out
-grow.py             the main loop, one level per pass; start here
-level.py, ranks.py  how the rows and their values are laid out
-splits.py           the best split of each node, by sorting.py or counting.py
-criterion.py        the gain of a cut; regression.py and classification.py give the formulas
-prune.py            max_leaf_nodes, ccp_alpha, and the numbering of the nodes
-structure.py        the fitted Tree, and prediction
-text.py, graphviz.py, plot.py       three ways to look at one
+structure.py    what is learnt: the fitted Tree, and how it predicts
+grow.py         the main loop, which splits one whole level (level.py) per pass, within limits.py
+search/         how the best split of each node is found
+criteria/       what makes one split better than another: variance, gini, entropy
+prune.py        max_leaf_nodes and ccp_alpha; numbering.py then puts the nodes in order
+estimators.py   the two models: options in, a Tree out
+export/         three ways to look at one
 """
 
 from scratchml.tree.estimators import DecisionTreeClassifier, DecisionTreeRegressor
-from scratchml.tree.graphviz import export_graphviz
-from scratchml.tree.plot import plot_tree
-from scratchml.tree.text import export_text
+from scratchml.tree.export.graphviz import export_graphviz
+from scratchml.tree.export.plot import plot_tree
+from scratchml.tree.export.text import export_text
 
 __all__ = [
     "DecisionTreeClassifier",

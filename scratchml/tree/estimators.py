@@ -16,14 +16,12 @@ from scratchml.base import (
     check_is_fitted,
     clone,
 )
-from scratchml.tree.classification import ENTROPY, GINI
-from scratchml.tree.criterion import Measure
-from scratchml.tree.few_classes import FEW_CLASSES, FewClasses
+from scratchml.tree.criteria import class_criterion
+from scratchml.tree.criteria.base import MakeCriterion
+from scratchml.tree.criteria.regression import SquaredError
 from scratchml.tree.grow import grow_tree
 from scratchml.tree.limits import Limits
-from scratchml.tree.many_classes import ManyClasses
-from scratchml.tree.prune import PruningPath, finished, pruning_path
-from scratchml.tree.regression import SquaredError
+from scratchml.tree.prune import PruningPath, pruned, pruning_path
 from scratchml.tree.structure import Tree
 from scratchml.validation import (
     as_sample_weight,
@@ -112,11 +110,13 @@ class DecisionTree(BaseEstimator):
         leaves = self.apply(X)
         return move(self.tree_.value, array_module(leaves)).take(leaves, axis=0)
 
-    def _grow(self, X: Array, weights: Array | None, measure: Measure) -> None:
+    def _grow(self, X: Array, weights: Array | None, make_criterion: MakeCriterion) -> None:
+        if weights is not None and weights.max() > 1e308 / len(X):
+            raise ValueError("The weights could add up to infinity. Divide them by a constant.")
         limits = self._limits(len(X), X.shape[1], weights)
         rng = check_random_state(self.random_state) if limits.max_features < X.shape[1] else None
-        tree = grow_tree(X, weights, measure, limits, rng)
-        self.tree_ = finished(tree, limits.max_leaves, self.ccp_alpha)
+        tree = grow_tree(X, weights, make_criterion, limits, rng)
+        self.tree_ = pruned(tree, limits.max_leaves, self.ccp_alpha)
         self.n_outputs_, self.max_features_ = tree.n_outputs, limits.max_features
 
     def _limits(self, n_rows: int, n_features: int, weights: Array | None) -> Limits:
@@ -210,10 +210,10 @@ class DecisionTreeClassifier(ClassifierMixin, DecisionTree):
             of_row = to_active(weight_of_classes(self.class_weight, self.classes_, codes)[codes])
             weights = as_sample_weight(of_row if weights is None else of_row * weights, len(table))
 
-        formula = GINI if self.criterion == "gini" else ENTROPY
-        few = formula is GINI and weights is None and n_classes <= FEW_CLASSES
-        measure = partial(FewClasses if few else ManyClasses, formula, to_active(codes), n_classes)
-        self._grow(table, weights, measure)
+        criterion = class_criterion(
+            self.criterion, to_active(codes), n_classes, weights is not None
+        )
+        self._grow(table, weights, criterion)
         return self
 
     def predict_proba(self, X: Any) -> Array:

@@ -2,7 +2,7 @@
 
     level = the root, with every row
     while some node of the level may be split:
-        find each node's best split (splits.py)
+        find each node's best split (search/)
         level = their children; the rows of the other nodes are finished, and drop out
 
 A level of n rows and d features costs O(d · n log n), and a tree at most that times its depth.
@@ -17,82 +17,100 @@ import numpy as np
 
 from scratchml.backend import Array, array_module, to_host
 from scratchml.progress import progress_bar
-from scratchml.tree.criterion import Measure, is_cut
+from scratchml.tree.criteria.base import MakeCriterion
 from scratchml.tree.level import Level
 from scratchml.tree.limits import Limits
 from scratchml.tree.prune import LeafBudget
-from scratchml.tree.ranks import rank_columns
-from scratchml.tree.splits import Splitter
+from scratchml.tree.search.random_features import RandomFeatureSplitter
+from scratchml.tree.search.ranks import rank_columns
+from scratchml.tree.search.splitter import Splitter
 from scratchml.tree.structure import LEAF, UNDEFINED, Tree
 
-Record: TypeAlias = tuple[Array, ...]  # some arrays about the nodes of one level
+Records: TypeAlias = list[tuple[Array, ...]]  # for each level, some arrays about its nodes
 
 
-def grow_tree(X: Array, weights: Array | None, measure: Measure, limits: Limits, rng: Any) -> Tree:
+def grow_tree(
+    X: Array, weights: Array | None, make_criterion: MakeCriterion, limits: Limits, rng: Any
+) -> Tree:
     """A tree whose nodes are numbered level by level. Rows of weight 0 are left out."""
-    xp = array_module(X)
-    splitter = Splitter(rank_columns(X), measure, limits, rng)
-    rows = xp.arange(len(X)) if weights is None else weights.nonzero()[0]
-    level = Level(rows, xp.full(1, len(rows)), weights)
-    total_weight = level.node_weight
+    nodes, splits = _grow_levels(_splitter(X, make_criterion, limits, rng), weights, limits)
+    return _assemble(X, nodes, splits)
+
+
+def _grow_levels(
+    splitter: Splitter, weights: Array | None, limits: Limits
+) -> tuple[Records, Records]:
+    level = Level.root(splitter.ranks.table.shape[1], weights, array_module(splitter.ranks.table))
+    xp, total_weight = level.xp, level.node_weight
     budget = LeafBudget(limits.max_leaves, xp) if limits.max_leaves else None
-    nodes: list[Record] = []
-    splits: list[Record] = []
+    nodes: Records = []
+    splits: Records = []
 
     with progress_bar(total=limits.max_depth, label="Tree levels") as bar:
         while True:
-            criterion = measure(level)
+            criterion = splitter.make_criterion(level)
             nodes.append((criterion.impurity, level.sizes, level.node_weight, criterion.value))
-            wanted = criterion.mixed & (level.sizes >= limits.min_rows_to_split)
+            wanted = criterion.is_mixed & (level.sizes >= limits.min_rows_to_split)
             if len(splits) == limits.max_depth or not wanted.any():
                 break
 
-            feature, rows, gain, cut = splitter.best_splits(criterion, wanted)
-            decrease = xp.maximum(gain, 0) * level.node_weight / total_weight
-            strength = xp.sqrt(decrease) * criterion.scale
-            wanted &= is_cut(gain)
+            found, gain, feature, rows, cut = splitter.best_splits(criterion, wanted)
+            sqrt_decrease = xp.sqrt(gain * (level.node_weight / total_weight)) * criterion.scale
+            wanted &= found
             if limits.min_decrease:  # a split that is short only by rounding passes
-                wanted &= strength >= math.sqrt(limits.min_decrease) * (1 - 1e-12)
+                wanted &= sqrt_decrease >= math.sqrt(limits.min_decrease) * (1 - 1e-12)
             if budget:
-                wanted = budget.admit(wanted, strength)
+                wanted = budget.admit(wanted, sqrt_decrease)
 
             (made,) = wanted.nonzero()
             if len(made) == 0:
                 break
-            cuts = cut[made]
-            splits.append((wanted, feature[made], strength[made], rows[cuts], rows[cuts + 1]))
-            level = level.children(wanted, rows, cuts)
+            cut = cut[made]
+            splits.append((wanted, feature[made], sqrt_decrease[made], rows[cut], rows[cut + 1]))
+            rows = rows[wanted[level.node]]
+            level = level.children(rows, cut)
             bar.update()
-    return _assemble(X, nodes, splits)
+    return nodes, splits
 
 
-def _assemble(X: Array, nodes: list[Record], splits: list[Record]) -> Tree:
+def _splitter(X: Array, make_criterion: MakeCriterion, limits: Limits, rng: Any) -> Splitter:
+    if limits.max_features < X.shape[1]:
+        return RandomFeatureSplitter(rank_columns(X), make_criterion, limits, rng)
+    return Splitter(rank_columns(X), make_criterion, limits)
+
+
+def _assemble(X: Array, nodes: Records, splits: Records) -> Tree:
     """Join the records of the levels. Counting from 0, split j made nodes 2j + 1 and 2j + 2."""
     xp = array_module(X)
     impurity, sizes, weight, value = (to_host(xp.concatenate(part)) for part in zip(*nodes))
+    nodes.clear()  # a large tree should not be held twice
     tree = Tree(
         n_features=X.shape[1],
         max_depth=len(splits),
         children=np.full((len(sizes), 2), LEAF),
         feature=np.full(len(sizes), UNDEFINED),
         threshold=np.full(len(sizes), float(UNDEFINED)),
-        strength=np.zeros(len(sizes)),
+        sqrt_decrease=np.zeros(len(sizes)),
         impurity=impurity,
         n_node_samples=sizes,
         weighted_n_node_samples=weight,
         value=value,
     )
     if splits:
-        is_split, feature, strength, last_left, first_right = map(xp.concatenate, zip(*splits))
+        is_split, feature, sqrt_decrease, last_left, first_right = map(xp.concatenate, zip(*splits))
         (parents,) = to_host(is_split).nonzero()
         tree.children[parents] = np.arange(1, len(sizes)).reshape(-1, 2)
-        tree.feature[parents], tree.strength[parents] = to_host(feature), to_host(strength)
-        tree.threshold[parents] = _between(X[last_left, feature], X[first_right, feature])
+        tree.feature[parents] = to_host(feature)
+        tree.sqrt_decrease[parents] = to_host(sqrt_decrease)
+        low, high = to_host(X[last_left, feature]), to_host(X[first_right, feature])
+        tree.threshold[parents] = _between(low.astype(float), high.astype(float))
+        if low.dtype.kind in "iu" and max(-int(low.min()), int(high.max())) > 2**52:
+            tree.integer_threshold = np.zeros(len(sizes), dtype=low.dtype)
+            tree.integer_threshold[parents] = low // 2 + high // 2 + (low & high & 1)  # ⌊half way⌋
     return tree
 
 
-def _between(low: Array, high: Array) -> np.ndarray:
+def _between(low: np.ndarray, high: np.ndarray) -> np.ndarray:
     """Thresholds with low ≤ threshold < high: half way, unless no float lies between the two."""
-    low, high = to_host(low).astype(np.float64), to_host(high).astype(np.float64)
     middle = low / 2 + high / 2  # low + high could overflow
     return np.where((low <= middle) & (middle < high), middle, low)

@@ -3,19 +3,15 @@
     rows     7 2 5 │ 0 4 │ 1 6 3         one array operation then serves every node, and
     node     0 0 0 │ 1 1 │ 2 2 2         Python loops once per level, not once per node
 
-Cut i of a level sends position i, and those before it in the same node, to the left. What lies to
-the left of each cut is a running sum. Every running sum in this package is over integers, with
-the fraction p stored as p · 2⁵⁸, for three reasons: a large node leaves no rounding error behind
-for the small node after it, two features that make the same cut get exactly the same gain, and
-NumPy's `cumsum` is ten times as fast on integers as on floats.
+Cut i of a level sends position i, and those before it in the same node, to the left.
 """
+
+from functools import cached_property
+from types import ModuleType
 
 import numpy as np
 
 from scratchml.backend import Array, array_module
-
-ONE = 2.0**58
-TINY = float(np.finfo(np.float64).tiny)
 
 
 class Level:
@@ -31,7 +27,17 @@ class Level:
         self.weighted = row_weights is not None
         self.weights = 1.0 if row_weights is None else row_weights[rows]
         self.node_weight = self.sum(self.weights) if self.weighted else sizes.astype(float)
-        self.shares = self.weights / self.node_weight[self.node]  # each node's add up to 1
+
+    @classmethod
+    def root(cls, n_rows: int, row_weights: Array | None, xp: ModuleType) -> "Level":
+        """One node, with every row that has any weight."""
+        rows = xp.arange(n_rows) if row_weights is None else row_weights.nonzero()[0]
+        return cls(rows, xp.full(1, len(rows)), row_weights)
+
+    @cached_property
+    def shares(self) -> Array:
+        """Each row's share of its node's weight."""
+        return self.weights / self.node_weight[self.node]
 
     def rows_on_left(self) -> Array:
         """For each cut, how many rows it sends left."""
@@ -41,13 +47,13 @@ class Level:
         """The level that holds just the nodes marked in `chosen`."""
         return Level(self.rows[chosen[self.node]], self.sizes[chosen], self.row_weights)
 
-    def children(self, chosen: Array, rows: Array, cuts: Array) -> "Level":
-        """The next level, made by cutting each chosen node's sorted `rows` after its cut."""
+    def children(self, rows: Array, cuts: Array) -> "Level":
+        """The next level, given the sorted `rows` of just the nodes that are cut."""
         sizes = self.xp.empty(2 * len(cuts), dtype=np.intp)
         parents = self.node[cuts]
         sizes[0::2] = cuts + 1 - self.starts[parents]
         sizes[1::2] = self.sizes[parents] - sizes[0::2]
-        return Level(rows[chosen[self.node]], sizes, self.row_weights)
+        return Level(rows, sizes, self.row_weights)
 
     def sum(self, values: Array) -> Array:
         """(..., rows) → (..., nodes)"""
@@ -72,18 +78,8 @@ class Level:
         return result
 
 
-def fixed_point(fractions: Array) -> Array:
-    return (fractions * ONE).astype(np.int64)
-
-
-def left_and_right(values: Array, totals: Array, group: Array) -> Array:
-    """The sum of a group's values up to each position, and after it: (..., n) → (2, ..., n).
-
-    Groups are contiguous, and add up to `totals`. The running sum passes through all of them and
-    may overflow on the way, but the difference of two wrapped integers is still exact.
-    """
-    xp = array_module(values)
-    sums = xp.empty((2, *values.shape), dtype=values.dtype)
-    xp.subtract(totals.cumsum()[group], values.cumsum(axis=-1), out=sums[1])
-    xp.subtract(totals[group], sums[1], out=sums[0])
-    return sums
+def flat_index(index: Array) -> Array:
+    """Turn, in place, positions within each row of a matrix into positions in its `ravel()`."""
+    if len(index) > 1:
+        index += array_module(index).arange(0, index.size, index.shape[1])[:, None]
+    return index

@@ -1,4 +1,4 @@
-"""Choosing which splits of a grown tree to keep, and numbering the nodes that remain.
+"""Choosing which splits of a grown tree to keep.
 
 `max_leaf_nodes` keeps the splits that best-first growth would have made. `ccp_alpha` keeps the
 subtree that minimises
@@ -14,30 +14,31 @@ from types import ModuleType
 import numpy as np
 
 from scratchml.backend import Array
-from scratchml.tree.structure import LEAF, UNDEFINED, Tree
+from scratchml.tree.numbering import depth_first, renumbered
+from scratchml.tree.structure import LEAF, Tree
 
 
-def finished(tree: Tree, max_leaves: int | None, alpha: float) -> Tree:
+def pruned(tree: Tree, max_leaves: int | None, alpha: float) -> Tree:
     """A grown tree, pruned and numbered: in the order of growth if best first, else depth first."""
     if max_leaves:
-        tree = _renumbered(tree, _best_first(tree, max_leaves))
+        tree = renumbered(tree, _best_first(tree, max_leaves))
     if alpha > 0:
         critical, _ = weakest_links(tree)
-        return _renumbered(tree, _depth_first(tree, critical > alpha * (1 + 1e-12)))
-    return tree if max_leaves else _renumbered(tree, _depth_first(tree, tree.feature >= 0))
+        return renumbered(tree, depth_first(tree, critical > alpha * (1 + 1e-12)))
+    return tree if max_leaves else renumbered(tree, depth_first(tree, tree.feature >= 0))
 
 
 # ---- A limit on the leaves
 
 
 def _best_first(tree: Tree, max_leaves: int) -> np.ndarray:
-    """The nodes in the order that they appear if the strongest waiting split is always next."""
+    """The nodes in the order that they appear if the best waiting split is always next."""
     order, waiting = [0], [] if tree.is_leaf(0) else [(0.0, 0, 0)]
     while waiting and len(order) < 2 * max_leaves - 1:
         *_, node = heapq.heappop(waiting)
         for child in tree.children[node].tolist():
             if not tree.is_leaf(child):
-                heapq.heappush(waiting, (-tree.strength.item(child), len(order), child))
+                heapq.heappush(waiting, (-tree.sqrt_decrease.item(child), len(order), child))
             order.append(child)
     return np.array(order)
 
@@ -45,7 +46,7 @@ def _best_first(tree: Tree, max_leaves: int) -> np.ndarray:
 class LeafBudget:
     """Stops level-by-level growth from making splits that `_best_first` could never reach.
 
-    Call a split's priority the least strength on the path from the root to it. Best-first growth
+    Call a split's priority the least decrease on the path from the root to it. Best-first growth
     makes splits in order of priority, so for k leaves only the k − 1 highest can matter.
     """
 
@@ -54,10 +55,10 @@ class LeafBudget:
         self.inherited = xp.full(1, np.inf)  # for each node of the level, its parent's priority
         self.highest = xp.zeros(0)
 
-    def admit(self, wanted: Array, strength: Array) -> Array:
+    def admit(self, wanted: Array, sqrt_decrease: Array) -> Array:
         """Those of a level's `wanted` splits that are among the best so far."""
         xp = self.xp
-        priority = xp.minimum(self.inherited, strength)
+        priority = xp.minimum(self.inherited, sqrt_decrease)
         self.highest = xp.sort(xp.concatenate([self.highest, priority[wanted]]))[-self.max_splits :]
         if len(self.highest) == self.max_splits:
             wanted = wanted & (priority >= self.highest[0])
@@ -75,12 +76,13 @@ def weakest_links(tree: Tree) -> tuple[np.ndarray, np.ndarray]:
     those under it, so it joins forces with any group below that would outlast it.
     """
     critical = np.zeros(tree.node_count)
+    decreases = [root * root for root in tree.sqrt_decrease.tolist()]
     below: dict[int, list[tuple[float, float, int]]] = {}  # heaps of (−α, decrease, splits)
     for node in np.flatnonzero(tree.children_left != LEAF)[::-1].tolist():  # children first
         few, groups = sorted((below.pop(child, []) for child in tree.children[node]), key=len)
         for group in few:
             heapq.heappush(groups, group)
-        decrease, count = tree.strength.item(node) * tree.strength.item(node), 1
+        decrease, count = decreases[node], 1
         while groups and -groups[0][0] >= decrease / count * (1 - 1e-12):
             _, more_decrease, more_splits = heapq.heappop(groups)
             decrease, count = decrease + more_decrease, count + more_splits
@@ -102,50 +104,3 @@ def pruning_path(tree: Tree) -> PruningPath:
     weight, leaves = tree.weighted_n_node_samples, tree.children_left == LEAF
     unpruned = tree.impurity[leaves] @ weight[leaves] / weight[0]
     return PruningPath(ccp_alphas=alphas, impurities=unpruned + regained.cumsum())
-
-
-# ---- Numbering
-
-
-def _depth_first(tree: Tree, is_split: np.ndarray) -> np.ndarray:
-    """The nodes that the chosen splits lead to, each followed by its left and its right subtree.
-
-    That is the order of how many training rows lie to the left of a node, with parents first.
-    """
-    rows_before = np.zeros(tree.node_count, dtype=np.intp)
-    levels = [np.zeros(1, dtype=np.intp)]
-    while len(parents := levels[-1][is_split[levels[-1]]]):
-        children = tree.children.take(parents, axis=0)
-        left, right = children[:, 0], children[:, 1]
-        rows_before[left] = rows_before[parents]
-        rows_before[right] = rows_before[parents] + tree.n_node_samples[left]
-        levels.append(children.ravel())
-    nodes = np.concatenate(levels)
-    return nodes[rows_before[nodes].argsort(kind="stable")]
-
-
-def _renumbered(tree: Tree, order: np.ndarray) -> Tree:
-    """The tree of just the nodes in `order`. One whose children are left out becomes a leaf."""
-    number = np.full(tree.node_count + 1, LEAF)  # the spare last entry maps LEAF to itself
-    number[order] = np.arange(len(order))
-    children = number.take(tree.children.take(order, axis=0))
-    is_leaf = children[:, 0] == LEAF
-    return Tree(
-        n_features=tree.n_features,
-        max_depth=tree.max_depth if len(order) == tree.node_count else _depth(children),
-        children=children,
-        feature=np.where(is_leaf, UNDEFINED, tree.feature[order]),
-        threshold=np.where(is_leaf, UNDEFINED, tree.threshold[order]),
-        strength=np.where(is_leaf, 0, tree.strength[order]),
-        impurity=tree.impurity[order],
-        n_node_samples=tree.n_node_samples[order],
-        weighted_n_node_samples=tree.weighted_n_node_samples[order],
-        value=tree.value.take(order, axis=0),
-    )
-
-
-def _depth(children: np.ndarray) -> int:
-    depth, nodes = 0, children[0]
-    while len(nodes := nodes[nodes != LEAF]):
-        depth, nodes = depth + 1, children[nodes]
-    return depth

@@ -21,8 +21,11 @@ UNDEFINED = -2  # a leaf's feature and threshold
 class Tree:
     """The `tree_` of a fitted model.
 
-    A split's `strength` is the square root of the impurity that it removes from the whole tree.
+    `sqrt_decrease` is the square root of the impurity that a split removes from the whole tree.
     That impurity is in the squared unit of y, so it can overflow or vanish where y does not.
+
+    `integer_threshold` is there only if the tree split integers too large for a float64 to part,
+    such as timestamps in nanoseconds. It stands in for `threshold` on tables of its own dtype.
     """
 
     n_features: int
@@ -30,11 +33,12 @@ class Tree:
     children: np.ndarray  # (nodes, 2): left and right
     feature: np.ndarray
     threshold: np.ndarray
-    strength: np.ndarray
+    sqrt_decrease: np.ndarray
     impurity: np.ndarray
     n_node_samples: np.ndarray
     weighted_n_node_samples: np.ndarray
     value: np.ndarray  # (nodes, outputs, classes): the shares of the classes, or the mean
+    integer_threshold: np.ndarray | None = None
 
     @property
     def children_left(self) -> np.ndarray:
@@ -65,9 +69,9 @@ class Tree:
 
     def compute_feature_importances(self) -> np.ndarray:
         """Each feature's share of all the impurity that the splits remove."""
-        if not self.strength.any():
+        if not self.sqrt_decrease.any():
             return np.zeros(self.n_features)
-        decrease = (self.strength / self.strength.max()) ** 2  # 0 at the leaves
+        decrease = (self.sqrt_decrease / self.sqrt_decrease.max()) ** 2  # 0 at the leaves
         return np.bincount(self.feature.clip(0), decrease, self.n_features) / decrease.sum()
 
     def walk(self, start: int = 0, max_depth: int | None = None) -> Iterator[tuple[int, int, int]]:
@@ -82,23 +86,26 @@ class Tree:
 
     def apply(self, X: Array) -> Array:
         """The leaf that each row ends in."""
-        xp = array_module(X)
+        xp, threshold = array_module(X), self.threshold
+        if self.integer_threshold is not None and self.integer_threshold.dtype == X.dtype:
+            threshold = self.integer_threshold
         if len(X) < 10:  # too few to pay for the array calls, so walk them on the host
-            return move(np.array([self._leaf_of(row) for row in to_host(X)]), xp)
-        arrays = [move(array, xp) for array in (self.children, self.feature, self.threshold)]
+            rows = to_host(X).astype(threshold.dtype)
+            return move(np.array([self._leaf_of(row, threshold) for row in rows]), xp)
+        arrays = [move(array, xp) for array in (self.children, self.feature, threshold)]
         blocks = row_blocks(len(X), 64 + min(X[0].nbytes, 256), xp)
-        return xp.concatenate([_descend(X[rows], self.max_depth, *arrays) for rows in blocks])
+        return xp.concatenate([_descend(X[block], self.max_depth, *arrays) for block in blocks])
 
-    def _leaf_of(self, row: np.ndarray) -> int:
+    def _leaf_of(self, row: np.ndarray, threshold: np.ndarray) -> int:
         node = 0
         while not self.is_leaf(node):
-            goes_right = float(row.item(self.feature.item(node))) > self.threshold.item(node)
+            goes_right = row.item(self.feature.item(node)) > threshold.item(node)
             node = self.children.item(node, int(goes_right))
         return node
 
 
 def _descend(X: Array, depth: int, children: Array, feature: Array, threshold: Array) -> Array:
-    """Move all rows down together, one level per step.
+    """The same walk for many rows, which move down together, one level per step.
 
     A row in a leaf reads some value that does not matter, and stays put, as both children are −1.
     """

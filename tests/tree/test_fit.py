@@ -12,7 +12,8 @@ import scratchml.tree
 from scratchml.backend import use_backend
 from scratchml.exceptions import InvalidParameterError, NotFittedError
 from scratchml.numerics import blocks
-from scratchml.tree import DecisionTreeClassifier, DecisionTreeRegressor, sorting, splits
+from scratchml.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from scratchml.tree.search import keys, splitter
 from tests.reference import tree as reference
 
 rng = np.random.default_rng(0)
@@ -119,6 +120,10 @@ def test_fitted_attributes(max_features):
         for lib in (scratchml.tree, sklearn.tree)
     )
     assert vars(ours).keys() == vars(theirs).keys()
+    assert set(vars(ours.tree_)) == {  # saved files hold these names
+        "n_features", "max_depth", "children", "feature", "threshold", "integer_threshold",
+        "sqrt_decrease", "impurity", "n_node_samples", "weighted_n_node_samples", "value",
+    }  # fmt: skip
     for name in ["classes_", "n_classes_", "n_outputs_", "max_features_", "n_features_in_"]:
         assert repr(getattr(ours, name)) == repr(getattr(theirs, name))
 
@@ -153,7 +158,7 @@ CRITERIA = pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_err
 def test_same_tree_as_the_loop_version(
     criterion, few_values, monkeypatch, problem, weighted, min_leaf
 ):
-    monkeypatch.setattr(splits, "FEW_VALUES", few_values)
+    monkeypatch.setattr(splitter, "FEW_VALUES", few_values)
     table, y, counts = problem
     weights = counts / 10 if weighted else None
     model = model_for(criterion, min_samples_leaf=min_leaf).fit(table, y, weights)
@@ -198,9 +203,9 @@ def test_ties_go_to_the_first_feature_and_then_the_lowest_threshold():
 def test_counting_finds_what_sorting_finds(task, options, monkeypatch):
     pixels = (np.tile(X, 14) * 3 + np.random.default_rng(1).normal(9, 2, (900, 70))).clip(0, 20)
     pixels = pixels.astype(np.uint8)
-    monkeypatch.setattr(splits, "FEW_VALUES", 0)
+    monkeypatch.setattr(splitter, "FEW_VALUES", 0)
     counted = fit(scratchml.tree, task, pixels, max_depth=6, random_state=0, **options)
-    monkeypatch.setattr(splits, "rows_worth_counting", lambda *_: np.inf)
+    monkeypatch.setattr(splitter, "rows_worth_counting", lambda *_: np.inf)
     assert_same_tree(
         counted, fit(scratchml.tree, task, pixels, max_depth=6, random_state=0, **options)
     )
@@ -210,8 +215,8 @@ def test_counting_finds_what_sorting_finds(task, options, monkeypatch):
 @pytest.mark.parametrize("weights", [None, WEIGHTS], ids=["even", "weighted"])
 def test_small_blocks_and_keys_without_room_for_a_tag(task, weights, monkeypatch):
     usual = fit(scratchml.tree, task, X.round(1), weights, max_depth=6)
-    monkeypatch.setattr(sorting, "KEY_BITS", 0)
-    monkeypatch.setattr(splits, "FEW_VALUES", 0)
+    monkeypatch.setattr(keys, "KEY_BITS", 0)
+    monkeypatch.setattr(splitter, "FEW_VALUES", 0)
     monkeypatch.setattr(blocks, "rows_per_block", lambda *_: 2)
     assert_same_tree(fit(scratchml.tree, task, X.round(1), weights, max_depth=6), usual)
 

@@ -2,12 +2,14 @@
 
 import copy
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+import scratchml
 from scratchml.tree import (
     DecisionTreeClassifier,
     DecisionTreeRegressor,
@@ -15,6 +17,7 @@ from scratchml.tree import (
     export_text,
 )
 from tests.helpers import peak_memory_below
+from tests.reference import tree as reference
 
 BIGGEST = np.finfo(float).max
 
@@ -67,9 +70,20 @@ def test_threshold_near_float32_maximum():
     assert_array_equal(model.predict(X), [0, 0, 1, 1])
 
 
-def test_values_that_no_threshold_can_part_stay_together():
-    for values in (np.array([0.0, -0.0]), 2**60 + np.arange(2)):
-        assert DecisionTreeClassifier().fit(values[:, None], [0, 1]).get_n_leaves() == 1
+def test_zero_and_minus_zero_stay_together():
+    assert DecisionTreeClassifier().fit([[0.0], [-0.0]], [0, 1]).get_n_leaves() == 1
+
+
+@pytest.mark.parametrize(
+    "start", [np.int64(1_700_000_000_000_000_001), np.int64(-(2**63)), np.uint64(2**64 - 300)]
+)
+def test_splits_integers_that_differ_beyond_float64(start, tmp_path):
+    offsets = np.random.default_rng(3).permutation(60)
+    X, y = (start + offsets.astype(start.dtype))[:, None], offsets // 7 % 3
+    model = DecisionTreeClassifier(max_leaf_nodes=50).fit(X, y)
+    scratchml.save(model, tmp_path / "tree")
+    assert_array_equal(scratchml.load(tmp_path / "tree").predict(X), y)
+    assert_array_equal(model.predict(X[:9]), y[:9])
 
 
 def test_identical_rows_with_different_labels():
@@ -154,6 +168,29 @@ def test_rows_of_tiny_weight_are_split_as_well_as_any(model):
     assert_array_equal(model.predict(X), y)
 
 
+@pytest.mark.parametrize("n_classes", [2, 3, 7])
+@pytest.mark.parametrize("heavy", [10**10, 10**13, 10**16])
+def test_gini_beside_one_very_heavy_row_is_the_exact_one(n_classes, heavy):
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        X, y = rng.permutation(20)[:, None], rng.integers(0, n_classes, 20)
+        weights = np.array([Fraction(heavy), *(Fraction(w) for w in rng.uniform(0.5, 5, 19))])
+        stump = DecisionTreeClassifier(max_depth=1).fit(X, y, weights.astype(float))
+        assert stump.tree_.threshold[0] == reference.best_split(X, y, weights, reference.gini)[1]
+
+
+def test_a_class_of_tiny_weight_is_cut_out_in_two_splits():
+    X = np.arange(100.0)[:, None]
+    y = (X[:, 0] >= 40) & (X[:, 0] < 70)
+    model = DecisionTreeClassifier(class_weight={False: 1, True: 1e-12}).fit(X, y)
+    assert model.tree_.threshold[model.tree_.feature == 0].tolist() == [39.5, 69.5]
+
+
+def test_weights_whose_sum_would_overflow_are_refused():
+    with pytest.raises(ValueError, match="weights.*Divide"):
+        DecisionTreeRegressor().fit([[0], [1]], [0, 1], [BIGGEST, BIGGEST])
+
+
 # ---- Degenerate tables, and input in other forms
 
 
@@ -208,11 +245,13 @@ def test_read_only_inputs_and_edited_outputs_change_nothing():
 # ---- Depth and memory
 
 
-def test_a_tree_over_a_thousand_levels_deep():
+def test_a_tree_over_a_thousand_levels_deep(tmp_path):
     X, y = np.arange(1200.0)[:, None], np.arange(1200) % 2
     model = DecisionTreeClassifier().fit(X, y)
     assert model.get_depth() == 1199
     assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), y)
+    scratchml.save(model, tmp_path / "deep")
+    assert_array_equal(scratchml.load(tmp_path / "deep").predict(X), y)
     assert_array_equal(copy.deepcopy(model).predict(X[-1:]), y[-1:])
     assert export_text(model, max_depth=2000).count("class:") == 1200
     assert "truncated branch of depth 1189" in export_text(model)

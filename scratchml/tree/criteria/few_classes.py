@@ -5,8 +5,9 @@ of n rows after the first k gains
 
     gain(k) = Σ_c D_c² / (n² · k · (n − k)),    D_c = n · (class c on the left) − k · (class c)
 
-where the surplus D_c is a whole number, and so exact. The cost is O(n) per class and feature. For
-two classes that is far less than many_classes.py needs, which catches up at about six.
+where D_c is n times the surplus of class c on the left: a whole number, and so exact. The cost is
+O(n) per class and feature. For two classes that is far less than many_classes.py needs, which
+catches up at about six.
 """
 
 from functools import reduce
@@ -14,8 +15,8 @@ from functools import reduce
 import numpy as np
 
 from scratchml.backend import Array
-from scratchml.tree.classification import ClassCriterion
-from scratchml.tree.criterion import Scorer
+from scratchml.tree.criteria.base import GainFunction
+from scratchml.tree.criteria.classification import ClassCriterion
 
 FEW_CLASSES = 5
 
@@ -23,7 +24,7 @@ FEW_CLASSES = 5
 class FewClasses(ClassCriterion):
     least_unit = 1e-12  # nothing cancels here, so even one odd row in a million is cut out exactly
 
-    def scorer(self) -> Scorer:
+    def gain_function(self) -> GainFunction:
         level, xp = self.level, self.level.xp
         n, k = level.node_weight[level.node], level.rows_on_left()
         factor = 1 / (n * n * k * xp.maximum(n - k, 1) * self.unit[level.node])

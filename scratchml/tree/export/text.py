@@ -3,7 +3,7 @@
 from typing import Any
 
 from scratchml.base import is_classifier
-from scratchml.tree.boxes import check_options, checked_names, fitted_tree
+from scratchml.tree.export.boxes import check_options, checked_names, fitted_tree
 from scratchml.tree.structure import LEAF
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from scratchml.backend import Array, array_module
 from scratchml.numerics.blocks import MIB, row_blocks
-from scratchml.tree.level import Level
+from scratchml.tree.level import Level, flat_index
 
 
 class Ranks(NamedTuple):
@@ -48,11 +48,11 @@ def rank_columns(X: Array) -> Ranks:
 
 
 def _ranks_within_rows(values: Array) -> Array:
+    """Sort each row, count how often the value has risen so far, and put the counts back."""
     xp = array_module(values)
-    values = values.astype(np.float64, copy=False)  # thresholds are float64, and see no more
-    order = _rough_order(values)
+    order = _rough_order(values.astype(np.float64, copy=False))
     ordered = values.take(order)
-    if (ordered[:, 1:] < ordered[:, :-1]).any():  # a stable sort is quick on nearly sorted data
+    if (ordered[:, 1:] < ordered[:, :-1]).any():  # finish it: a stable sort is quick from here
         order = order.take(flat_index(xp.argsort(ordered, axis=1, kind="stable")))
         ordered = values.take(order)
     rises = xp.zeros(values.shape, dtype=bool)
@@ -74,10 +74,3 @@ def _rough_order(values: Array) -> Array:
     keys |= array_module(values).arange(values.shape[1])
     keys.view(np.float64).sort(axis=1)
     return flat_index(keys & last_bits)
-
-
-def flat_index(index: Array) -> Array:
-    """Turn, in place, positions within each row of a matrix into positions in its `ravel()`."""
-    if len(index) > 1:
-        index += array_module(index).arange(0, index.size, index.shape[1])[:, None]
-    return index

@@ -1,4 +1,4 @@
-"""The best gain of each feature in each node, by counting instead of sorting.
+"""The best score of each feature in each node, by counting instead of sorting.
 
 A pixel has only 256 values, so a node of 10,000 images has at most 255 cuts on it. One pass over
 the rows fills a table of how many of each class have each value, and running sums along that table
@@ -10,8 +10,8 @@ large node and loses in a small one.
 import numpy as np
 
 from scratchml.backend import Array
-from scratchml.tree.classification import ClassCriterion
-from scratchml.tree.criterion import NO_CUT, Criterion
+from scratchml.tree.criteria.base import Criterion
+from scratchml.tree.criteria.classification import ClassCriterion
 from scratchml.tree.limits import Limits
 
 CELLS_PER_ROW = 4  # about this many cells of the table cost as much as sorting one row
@@ -28,11 +28,11 @@ class CountedCuts:
     def __init__(self, criterion: ClassCriterion, n_ranks: int, limits: Limits) -> None:
         self.criterion, self.n_ranks, self.limits = criterion, n_ranks, limits
         self.xp = criterion.level.xp
-        self.first_cell = criterion.group * n_ranks  # (rows,)
+        self.first_cell = criterion.groups() * n_ranks  # (rows,)
         self.phi_of = criterion.formula.phi(self.xp.arange(len(self.first_cell) + 1, dtype=float))
 
-    def best_gains(self, ranks: Array) -> Array:
-        """(features, rows) → (features, nodes)"""
+    def best_scores(self, ranks: Array) -> Array:
+        """As in sorting.py: (features, rows) → (features, nodes)."""
         xp, criterion = self.xp, self.criterion
         left = self._count(ranks).cumsum(axis=-1)  # (features, classes, nodes, values)
         right = left[..., -1:] - left
@@ -43,7 +43,7 @@ class CountedCuts:
         gains = criterion.impurity[:, None] - remaining / criterion.level.node_weight[:, None]
         gains /= criterion.unit[:, None]
         allowed = xp.minimum(n_left, n_right) >= self.limits.min_leaf_rows
-        return xp.where(allowed, gains, NO_CUT).max(axis=-1)
+        return xp.where(allowed, 1 + gains, 0).max(axis=-1)
 
     def _count(self, ranks: Array) -> Array:
         xp = self.xp
@@ -54,5 +54,6 @@ class CountedCuts:
         return counts
 
     def _weighted_impurity(self, counts: Array, total: Array) -> Array:
+        """w · impurity = a − b · Φ (see criteria/classification.py), with φ read from a table."""
         a, b = self.criterion.formula.coefficients(self.xp.maximum(total, 1.0))
         return a - b * self.phi_of.take(counts).sum(axis=1)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from scratchml.tree.boxes import Boxes, Markup, check_options, color_wheel
+from scratchml.tree.export.boxes import Boxes, Markup, check_options, color_wheel
 from scratchml.tree.structure import LEAF
 
 

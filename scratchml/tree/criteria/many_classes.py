@@ -17,25 +17,31 @@ from collections.abc import Callable
 import numpy as np
 
 from scratchml.backend import Array, array_module
-from scratchml.tree.classification import ClassCriterion
-from scratchml.tree.criterion import Scorer, fixed_shares, from_sides
-from scratchml.tree.level import ONE, fixed_point, left_and_right
-from scratchml.tree.ranks import flat_index
+from scratchml.tree.criteria.base import GainFunction
+from scratchml.tree.criteria.classification import ClassCriterion
+from scratchml.tree.criteria.running_sums import (
+    ONE,
+    fixed_point,
+    fixed_shares,
+    function_of_sides,
+    left_and_right,
+)
+from scratchml.tree.level import flat_index
 
 
 class ManyClasses(ClassCriterion):
-    def scorer(self) -> Scorer:
+    def gain_function(self) -> GainFunction:
         shares = fixed_shares(self.level)
         class_shares = self.sum_by_group(shares, np.int64)  # (classes, nodes)
-        steps = self._stepper(shares, class_shares.ravel())
+        steps = self._step_function(shares, class_shares.ravel())
         restart = self._restart(class_shares)
-        offset_and_slopes = from_sides(self.level, shares, self._offset_and_slopes)
+        offset_and_slopes = function_of_sides(self.level, self._offset_and_slopes)
 
         def gains(tags: Array) -> Array:
-            sums = steps(tags).cumsum(axis=2)  # (2, features, rows): Φ on the left and the right
-            sums += restart
+            phi = steps(tags).cumsum(axis=2)  # (2, features, rows): Φ on the left and the right
+            phi += restart
             offset, slopes = offset_and_slopes(tags)
-            terms = sums * slopes
+            terms = phi * slopes
             return terms[0] + terms[1] + offset
 
         return gains
@@ -53,14 +59,14 @@ class ManyClasses(ClassCriterion):
         per_node = self.level.xp.concatenate([whole - reached, reached]).reshape(2, 1, -1)
         return per_node.take(self.level.node, axis=2)
 
-    def _stepper(self, shares: Array, class_shares: Array) -> Callable[[Array], Array]:
+    def _step_function(self, shares: Array, class_shares: Array) -> Callable[[Array], Array]:
         """A function from the sorted tags to the change in each side's Φ as the cut passes a row.
 
         That depends on how much of the row's class has gone before it. So gather each class,
         keeping its order, take running sums there, and put the results back.
         """
         by_class = self._by_class(self.labels[None])[0]
-        group = self.group[by_class]
+        group = self.groups()[by_class]
 
         def steps(gathered_shares: Array) -> Array:
             after = left_and_right(gathered_shares, class_shares, group)
@@ -77,8 +83,9 @@ class ManyClasses(ClassCriterion):
         if self.level.weighted:
             return weighted_steps
         # Without weights, the j-th row of a class makes the same step whatever the feature.
-        even = steps(shares[by_class])
-        return lambda tags: even.take(_inverse(self._by_class(tags), self.level.positions), axis=1)
+        same_steps = steps(shares[by_class])
+        positions = self.level.positions
+        return lambda tags: same_steps.take(_inverse(self._by_class(tags), positions), axis=1)
 
     def _by_class(self, labels: Array) -> Array:
         small = labels.astype(np.min_scalar_type(self.n_classes))  # NumPy sorts these in O(n)

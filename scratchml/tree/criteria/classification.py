@@ -7,7 +7,7 @@ only through one sum, Φ = Σ_c φ(w_c):
     w · impurity = a − b · Φ        gini:       φ(w) = w²          a = w       b = 1/w
                                     entropy:    φ(w) = w log₂ w    a = φ(w)    b = 1
 
-few_classes.py and many_classes.py turn this into the gain of every cut. The loop version is in
+many_classes.py turns this into the gain of every cut. The loop version is in
 tests/reference/tree.py.
 """
 
@@ -15,8 +15,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from scratchml.backend import Array, array_module
-from scratchml.tree.criterion import Criterion
-from scratchml.tree.level import TINY, Level
+from scratchml.tree.criteria.base import Criterion
+from scratchml.tree.criteria.running_sums import TINY
+from scratchml.tree.level import Level
 
 
 class Formula(NamedTuple):
@@ -36,7 +37,7 @@ class ClassCriterion(Criterion):
     """For class `codes` of shape (all rows,)."""
 
     # A gain is measured as a share of its node's impurity. In an almost pure node that would blow
-    # rounding errors up past TIE, so the unit is never smaller than this.
+    # rounding errors up until they decided ties, so the unit is never smaller than this.
     least_unit = 0.02
 
     def __init__(self, formula: Formula, codes: Array, n_classes: int, level: Level) -> None:
@@ -45,20 +46,23 @@ class ClassCriterion(Criterion):
         if not level.weighted:  # the class is all there is to know, and makes for shorter keys
             self.tags, self.n_tags = self.labels, n_classes
 
-        self.group = self.labels * len(level.sizes) + level.node  # one per class in each node
         self.counts = self.sum_by_group(level.weights, float)
         shares = self.counts / self.counts.sum(axis=0)
         self.value = shares.T[:, None, :]
-        self.mixed = (self.counts > 0).sum(axis=0) > 1
+        self.is_mixed = (self.counts > 0).sum(axis=0) > 1
 
         a, b = formula.coefficients(1.0)
         self.impurity = a - b * formula.phi(shares).sum(axis=0)
         self.unit = level.xp.maximum(self.impurity, self.least_unit)
         self.scale = level.xp.sqrt(self.unit)
 
+    def groups(self) -> Array:
+        """Each row's group. There is one for each class in each node."""
+        return self.labels * len(self.level.sizes) + self.level.node
+
     def sum_by_group(self, values: Array, dtype: type) -> Array:
         """(rows,) → (classes, nodes)"""
         xp = self.level.xp
         sums = xp.zeros(self.n_classes * len(self.level.sizes), dtype=dtype)
-        xp.add.at(sums, self.group, values)
+        xp.add.at(sums, self.groups(), values)
         return sums.reshape(self.n_classes, -1)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from scratchml.tree.boxes import Boxes, Markup, check_options, color_wheel
+from scratchml.tree.export.boxes import Boxes, Markup, check_options, color_wheel
 from scratchml.tree.structure import LEAF
 
 SMALLEST_FONT, LARGEST_FONT = 1.0, 20.0  # in points; matplotlib draws nothing smaller

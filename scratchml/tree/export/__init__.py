@@ -1,0 +1,1 @@
+"""A fitted tree as text (text.py) or as a picture (graphviz.py and plot.py, sharing boxes.py)."""
