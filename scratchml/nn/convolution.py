@@ -54,15 +54,12 @@ def conv2d(
 
     images = where.pad(batch_last(X))
     windows, filters = where.view(images), W.reshape(len(W), -1)
-    row = across * n  # the columns of P that one row of output has
-    bands = [
-        (rows, slice(rows.start * row, rows.stop * row)) for rows in _bands(down, row, filters)
-    ]
+    bands = _bands(filters, down, across * n)
 
     def patches(rows: slice) -> Array:  # a band of P: (channels × kernel cells, windows)
         return windows[:, :, :, rows].reshape(filters.shape[1], -1)
 
-    Y = xp.empty((len(W), down * row), dtype=X.dtype)
+    Y = xp.empty((len(W), down * across * n), dtype=X.dtype)
     for rows, columns in bands:
         xp.matmul(filters, patches(rows), out=Y[:, columns])
     if B is not None:
@@ -78,7 +75,7 @@ def conv2d(
     def by_input(grad: Array) -> Array:
         G, share = as_matrix(grad), where.canvas(images)
         canvas_windows = where.view(share)
-        for rows, columns in reversed(bands):
+        for rows, columns in reversed(bands):  # from the bottom up, as `add_back` needs
             targets = canvas_windows[:, :, :, rows]
             where.add_back(targets, (filters.T @ G[:, columns]).reshape(targets.shape))
         return batch_first(where.unpad(share))
@@ -92,12 +89,17 @@ def conv2d(
     )
 
 
-def _bands(down: int, row: int, filters: Array) -> list[slice]:
-    """Rows of output to take together. With few weights, repacking costs more than multiplying."""
+def _bands(filters: Array, down: int, row: int) -> list[tuple[slice, slice]]:
+    """Rows of output to take together, and their columns of P, of which each row has `row`.
+
+    BLAS repacks large matrices before it multiplies them. With few weights that costs several
+    times more than the multiplying, so the bands are then kept small enough to escape it.
+    """
     column_bytes = filters.shape[1] * filters.itemsize
     is_small = filters.size * row <= _SMALL_PRODUCT
     budget = _SMALL_PRODUCT // filters.size * column_bytes if is_small else _BAND
-    return row_blocks(down, row * column_bytes, array_module(filters), budget)
+    blocks = row_blocks(down, row * column_bytes, array_module(filters), budget)
+    return [(rows, slice(rows.start * row, rows.stop * row)) for rows in blocks]
 
 
 def _windows(images: tuple, filters: tuple, stride: Any, padding: Any, dilation: Any) -> Windows:

@@ -42,7 +42,8 @@ def _summed_in_runs(array: Array) -> Array:
     """The last axis, partly summed by a product with ones: four times faster than `sum`."""
     length = array.shape[-1]
     run = length if length <= 2 * _SHORT else math.gcd(length, _SHORT)
-    if run < min(max(length, 2), 32) or array.itemsize == 2 or not array.flags.c_contiguous:
+    is_worth_it = run >= 32 or run == length > 1
+    if not is_worth_it or array.itemsize == 2 or not array.flags.c_contiguous:
         return array
     ones = array_module(array).ones(run, dtype=array.dtype)
     return (array.reshape(-1, run) @ ones).reshape(*array.shape[:-1], -1)
