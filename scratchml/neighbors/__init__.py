@@ -9,6 +9,7 @@ The whole textbook method is in four files:
 
 The rest can wait:
 
+    base.py           the options and their checks, `kneighbors`, and the weights
     search.py         chooses between exhaustive.py and a shortcut
     shortcuts/        the same neighbours sooner, by proving that most rows need not be measured
     cosine.py         the cosine distance, as a Euclidean one

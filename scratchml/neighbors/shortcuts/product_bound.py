@@ -40,19 +40,20 @@ class ProductBound:
     @functools.cached_property
     def table(self) -> Array:
         """Built on first use, since projection.py never needs it whole."""
-        return self.with_norms(self.points)
+        return self.with_norms()
 
     def scores(self, queries: Array, n_places: int) -> Array:
         scores = self.xp.empty((n_places, len(queries)), self.dtype)
         self.xp.matmul(self.table, self.factors(queries).T, out=scores[: len(self.table)])
         return scores
 
-    def with_norms(self, rows: Array) -> Array:
-        """The rows (x, ‖x‖²)."""
-        n_rows, n_columns = rows.shape
+    def with_norms(self, chosen: Array | None = None) -> Array:
+        """The rows (x, ‖x‖²): all of them, or those with the `chosen` numbers."""
+        n_rows, n_columns = len(self.points if chosen is None else chosen), self.points.shape[1]
         table = self.xp.empty((n_rows, n_columns + 1), self.dtype)
         for block in row_blocks(n_rows, 8 * n_columns, self.xp, MIB // 2):
-            table[block, :-1] = x = self.centred(rows[block])
+            rows = self.points[block if chosen is None else chosen[block]]
+            table[block, :-1] = x = self.centred(rows)
             table[block, -1] = self.xp.einsum("ij,ij->i", x, x)
         return table
 

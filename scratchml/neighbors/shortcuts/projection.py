@@ -48,7 +48,7 @@ class Projection:
         if self.axes is None:
             return
         shadows = xp.empty((n_rows, N_AXES), np.float32)
-        for block in row_blocks(n_rows, 4 * n_columns, xp, MIB):
+        for block in row_blocks(n_rows, 4 * n_columns, xp, MIB // 2):
             shadows[block] = self.fine.centred(points[block]) @ self.axes
 
         tree = KDTree(shadows[:, :N_SORTING_AXES], p=2, leaf_size=GROUP_SIZE)
@@ -136,7 +136,7 @@ class Projection:
         return self.xp.concatenate(rows), self.xp.concatenate(askers)
 
     def _fine_table(self, group: int) -> Array:
-        return self.fine.with_norms(self.points[self.rows[group]])
+        return self.fine.with_norms(self.rows[group])
 
     def _scores(
         self, table_of: Callable[[int], Array], factors: Array, group: Array, query: Array
