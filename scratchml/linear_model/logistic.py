@@ -6,14 +6,17 @@
     minimise   C · Σᵢ sᵢ·(−log p(yᵢ))  +  (1 − ρ)·½‖w‖²  +  ρ·‖w‖₁
 
 where sᵢ is the row's weight and ρ is `l1_ratio`. The objective is convex, so it has one lowest
-value, and Newton's method (numerics/newton/) reaches it in about ten steps. This file says what the
-loss and its curvature are. The loop version is in tests/reference/logistic.py.
+value, and Newton's method reaches it in about ten steps. That method needs three things from a row,
+as functions of its scores z. This file supplies them, and numerics/newton/smooth.py is the loop:
+
+    loss   −log p(y)        slope   p − y        curvature   p·(1 − p),  or  diag(p) − p·pᵀ
+
+with y as 0 or 1, or one-hot. The loop version is in tests/reference/logistic.py.
 
 For n rows, d columns and k classes: O(n·d²) once, then O(n·d·k) for each of about a hundred
 products with the table. Memory: one copy of X, in float32 where that is safe.
 """
 
-import functools
 import math
 from typing import Any, Self
 
@@ -25,26 +28,33 @@ from scratchml.exceptions import InvalidParameterError
 from scratchml.linear_model.base import LinearClassifier
 from scratchml.numerics import losses
 from scratchml.numerics.activations import log_softmax, softmax
-from scratchml.numerics.newton.design import Design, Intercept, make_design
-from scratchml.numerics.newton.edges import counted_rows, warn_if_unconverged
+from scratchml.numerics.newton.columns import Intercept
+from scratchml.numerics.newton.design import Design, make_design
+from scratchml.numerics.newton.fitting import counted_rows, warn_if_unconverged
 from scratchml.numerics.newton.hessian import OneScoreHessian, SoftmaxHessian
+from scratchml.numerics.newton.l1 import minimise_with_l1
 from scratchml.numerics.newton.objective import Objective, Point
 from scratchml.numerics.newton.smooth import minimise_smooth
-from scratchml.numerics.newton.sparse import minimise_sparse
 from scratchml.progress import progress_bar
 from scratchml.validation import as_sample_weight, encode_labels, weight_of_classes
 from scratchml.validation import parameters as rules
 
 
 def logistic_objective(design: Design, codes: Array, n_classes: int, cost: Array) -> Objective:
+    """The formula above, for Newton's method. `codes` number the classes, and `cost` is C·sᵢ."""
     xp, dtype = array_module(codes), design.table.dtype
     cost = cost.astype(dtype, copy=False)
     if n_classes == 2:
         signs = (2 * codes[None] - 1).astype(dtype)
         return Objective(design, signs, cost, losses.logistic, _sigmoid_hessian)
     one_hot = (xp.arange(n_classes)[:, None] == codes).astype(dtype)
-    loss = functools.partial(losses.cross_entropy, axis=0)
-    return Objective(design, one_hot, cost, loss, _softmax_hessian)
+    return Objective(design, one_hot, cost, _softmax_loss, _softmax_hessian)
+
+
+def _softmax_loss(z: Array, y: Array) -> tuple[Array, Array]:
+    loss, slope = losses.cross_entropy(z, y, axis=0)
+    # The true class's slope is p − 1, which rounds away as p nears 1. But the slopes sum to zero.
+    return loss, slope - y * slope.sum(axis=0)
 
 
 def _sigmoid_hessian(F: Objective, point: Point) -> OneScoreHessian:
@@ -53,7 +63,7 @@ def _sigmoid_hessian(F: Objective, point: Point) -> OneScoreHessian:
 
 
 def _softmax_hessian(F: Objective, point: Point) -> SoftmaxHessian:
-    return SoftmaxHessian(F.design, F.cost, point.slope + F.y)  # the slope is p − y
+    return SoftmaxHessian(F.design, F.cost, abs(point.slope + F.y))  # the slope is p − y
 
 
 class LogisticRegression(LinearClassifier):
@@ -129,15 +139,14 @@ class LogisticRegression(LinearClassifier):
         X, codes, cost = counted_rows(X, to_active(codes), cost, weights)
 
         intercept = self._intercept(len(classes), l2 + l1)
-        mean_cost = float(cost.sum()) / len(X)
-        design = make_design(X, intercept, mean_cost, l2=l2, l1=l1, allow_float32=self.tol >= 1e-5)
+        design = make_design(X, intercept, cost, l2=l2, l1=l1, allow_float32=self.tol >= 1e-5)
         F = logistic_objective(design, codes, len(classes), cost)
-        minimise = minimise_sparse if l1 else minimise_smooth
+        minimise = minimise_with_l1 if l1 else minimise_smooth
         with progress_bar(None, "LogisticRegression", self.verbose) as bar:
             solution = minimise(F, self._start(F), self.tol, self.max_iter, bar.update)
         warn_if_unconverged(self, [solution])
 
-        coef, bias = map(to_host, design.to_model(solution.point.u))
+        coef, bias = map(to_host, design.coordinates.to_model(solution.point.u))
         if len(classes) > 2:  # only their differences matter, so make them sum to zero
             bias = bias - bias.sum() / len(bias)
         dtype = np.float32 if X.dtype == np.float32 and not intercept.penalised else np.float64
@@ -183,5 +192,6 @@ class LogisticRegression(LinearClassifier):
         if not (self.warm_start and hasattr(self, "coef_") and self.coef_.shape == shape):
             return zero
         coef = self.coef_.astype(np.float64)
-        warm = F.at(F.design.from_model(to_active(coef), to_active(self.intercept_)))
+        u = F.design.coordinates.from_model(to_active(coef), to_active(self.intercept_))
+        warm = F.at(u.astype(zero.u.dtype))
         return warm if warm.value < zero.value else zero

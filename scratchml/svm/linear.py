@@ -10,7 +10,7 @@ The intercept is treated as the weight of one more, constant column, and so is p
 A squared loss is a parabola for the rows that violate the margin, and zero for the rest. If we knew
 which rows those were, one least-squares solve would finish the job. Newton's method
 (numerics/newton/) guesses them, solves, and guesses again, and its steps look at those rows alone.
-The plain losses have a corner, which linear_corners.py deals with.
+The plain losses have a corner, which linear_hinge.py deals with.
 
 O(n·d²) once, then O(n·d) for each of some dozens of products per class. Memory: one copy of X.
 The loop versions are in tests/reference/linear_svm.py.
@@ -26,13 +26,14 @@ from scratchml.base import all_or_nothing
 from scratchml.exceptions import InvalidParameterError
 from scratchml.linear_model.base import LinearClassifier, LinearRegressor
 from scratchml.numerics.losses import squared_epsilon_insensitive, squared_hinge
-from scratchml.numerics.newton.design import Design, Intercept, make_design
-from scratchml.numerics.newton.edges import counted_rows, warn_if_unconverged
+from scratchml.numerics.newton.columns import Intercept
+from scratchml.numerics.newton.design import Design, make_design
+from scratchml.numerics.newton.fitting import counted_rows, warn_if_unconverged
 from scratchml.numerics.newton.hessian import OneScoreHessian
+from scratchml.numerics.newton.l1 import minimise_with_l1
 from scratchml.numerics.newton.objective import Objective, Point, Solution
-from scratchml.numerics.newton.sparse import minimise_sparse
 from scratchml.progress import progress_bar
-from scratchml.svm.linear_corners import minimise_cornered
+from scratchml.svm.linear_hinge import minimise_by_multipliers
 from scratchml.svm.linear_stages import minimise_in_stages
 from scratchml.validation import as_sample_weight, as_targets, encode_labels, weight_of_classes
 from scratchml.validation import parameters as rules
@@ -144,10 +145,10 @@ class LinearSVC(LinearClassifier):
     def _minimise(self, design: Design, y: Array, cost: Array) -> Solution:
         if self.loss == "hinge":
             bounds = y.clip(None, 0), y.clip(0, None)
-            return minimise_cornered(design, y, cost, bounds, 0, self.tol, self.max_iter)
+            return minimise_by_multipliers(design, y, cost, bounds, 0, self.tol, self.max_iter)
         F = Objective(design, y, cost, squared_hinge, _parabola_hessian)
         if self.penalty == "l1":
-            return minimise_sparse(F, F.at_zero(), STRICTER * self.tol, self.max_iter)
+            return minimise_with_l1(F, F.at_zero(), STRICTER * self.tol, self.max_iter)
         return minimise_in_stages(F, STRICTER * self.tol, self.max_iter)
 
 
@@ -212,7 +213,9 @@ class LinearSVR(LinearRegressor):
             # The tolerance is relative to the objective, which an outlier must not inflate.
             sizes = abs(y[0])
             tol *= math.sqrt(float(array_module(y).median(sizes)) / (float(sizes.mean()) or 1))
-            return minimise_cornered(design, y, cost, (-1, 1), epsilon, tol, self.max_iter, on_step)
+            return minimise_by_multipliers(
+                design, y, cost, (-1, 1), epsilon, tol, self.max_iter, on_step
+            )
         loss = functools.partial(squared_epsilon_insensitive, epsilon=epsilon)
         F = Objective(design, y, cost, loss, _parabola_hessian)
         return minimise_in_stages(F, STRICTER * tol, self.max_iter, on_step)
@@ -223,12 +226,11 @@ def _design(model: Any, X: Array, cost: Array, l1: float, allow_float32: bool) -
         float(model.intercept_scaling) if model.fit_intercept else 0.0,
         penalised=bool(model.fit_intercept),
     )
-    mean_cost = float(cost.sum()) / len(X)
-    return make_design(X, intercept, mean_cost, l2=1 - l1, l1=l1, allow_float32=allow_float32)
+    return make_design(X, intercept, cost, l2=1 - l1, l1=l1, allow_float32=allow_float32)
 
 
 def _store(model: Any, design: Design, solutions: list[Solution]) -> None:
     u = array_module(design.table).concatenate([solution.point.u for solution in solutions])
-    model.coef_, intercept = (to_host(part).copy() for part in design.to_model(u))
+    model.coef_, intercept = (to_host(part).copy() for part in design.coordinates.to_model(u))
     model.intercept_ = intercept if model.fit_intercept else 0.0
     model.n_iter_ = max(solution.n_iter for solution in solutions)

@@ -154,3 +154,50 @@ def test_a_wide_table_needs_no_matrix_of_columns_by_columns(options):
     with peak_memory_below(60):  # that matrix would take 3,200 MB
         model = LogisticRegression(**options).fit(X, y)
     assert_array_equal(model.predict(X), y)
+
+
+def test_an_elastic_net_with_many_weights_in_use_forms_no_matrix_of_them():
+    X, y = problem(2, n=30, d=5000)
+    with peak_memory_below(30):  # that matrix would take 100 MB
+        model = LogisticRegression(l1_ratio=0.002).fit(X, y)
+    w, pull = model.coef_[0], (y - model.predict_proba(X)[:, 1]) @ X
+    assert np.count_nonzero(w) > 3500
+    assert_allclose(0.998 * w, pull - pull.clip(-0.002, 0.002), atol=1e-5)
+
+
+@pytest.mark.parametrize(("n", "d", "l1_ratio"), [(300, 4, 0), (300, 4, 1), (600, 350, 0)])
+@pytest.mark.parametrize("wild", [999999, 2**31 - 1, 1e15])
+def test_a_tenth_of_the_rows_may_be_marked_as_missing(n, d, l1_ratio, wild):
+    X, y = problem(3, n, d)
+    is_marked = (y == 2) & (np.arange(n) % 3 == 0)
+    without = LogisticRegression(l1_ratio=l1_ratio, tol=1e-9).fit(X[~is_marked], y[~is_marked])
+    X[is_marked, 0] = wild
+    expected = without.predict_proba(X)
+    assert_allclose(fitted_probabilities(X, y, l1_ratio=l1_ratio), expected, atol=2e-2)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("l1_ratio", [0.5, 1])
+def test_l1_finds_the_gap_between_two_timestamps(n_classes, l1_ratio):
+    """Either way the start comes almost free of penalty, and the gap costs two weights."""
+    X, y = problem(n_classes)
+    start, gap = np.round(3e7 * X[:, 1]), np.round(2 * X[:, 0])
+    raw = np.column_stack([start, start + gap]) + 1.7e9
+    near = np.column_stack([start / 3e3, start / 3e3 + gap])
+    expected = fitted_probabilities(near, y, l1_ratio=l1_ratio, tol=1e-9)
+    assert_allclose(fitted_probabilities(raw, y, l1_ratio=l1_ratio), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("size", [1e-155, 1e-170, 1e-280])
+@pytest.mark.parametrize("n_tiny", [1, 4])
+def test_with_no_penalty_a_column_too_tiny_to_square_still_counts(size, n_tiny):
+    X, y = problem(3)
+    tiny = fitted_probabilities(X * np.where(np.arange(4) < n_tiny, size, 1), y, C=np.inf)
+    assert_allclose(tiny, fitted_probabilities(X, y, C=np.inf), atol=1e-6)
+
+
+def test_with_no_penalty_a_repeated_tiny_column_among_many_changes_nothing():
+    X, y = problem(3, n=600, d=40)
+    mixed = (X + X[:, :1]) * np.logspace(-7, 4, 40)
+    repeated = fitted_probabilities(np.column_stack([mixed, mixed[:, 0]]), y, C=np.inf)
+    assert_allclose(repeated, fitted_probabilities(X, y, C=np.inf), atol=1e-4)

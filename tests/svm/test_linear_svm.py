@@ -211,6 +211,15 @@ def test_the_gap_between_two_timestamps_is_found(make):
     assert expected < 0.95 * objective(make().fit(raw[:, :1], y), raw[:, :1], y)
 
 
+def test_l1_finds_the_gap_between_two_timestamps():
+    """The plane found with an L2 penalty is one that L1 could choose, so it must do as well."""
+    X, y = problem(2)
+    start = np.round(1.7e9 + 1e5 * X[:, 1])
+    raw = np.column_stack([start, start + np.round(20 * X[:, 0])])
+    rival = LinearSVC().fit(raw, y).set_params(penalty="l1")
+    assert objective(LinearSVC(penalty="l1").fit(raw, y), raw, y) <= objective(rival, raw, y)
+
+
 @each_model
 def test_columns_of_very_different_size_all_count(make):
     X, y = problem(2)

@@ -1,11 +1,19 @@
 """Newton's method for linear models: what logistic regression and the linear SVMs are fitted by.
 
-Read in this order:
+The method, in reading order:
 
-    smooth.py               the method itself
-    objective.py            the function to minimise, its gradient, and the search along a line
-    hessian.py, step.py     its curvature, and two ways to solve for the Newton step
-    design.py, axes.py      the change of coordinates that makes it fast and accurate
-    sparse.py               the same method with an L1 penalty
-    edges.py                what the estimators do just before and after
+    smooth.py          the loop: find a step, walk along it, repeat
+    objective.py       the function to minimise, and its gradient
+    hessian.py         its curvature
+    step.py            two ways to solve for the step
+    line_search.py     how far to walk
+    stopping.py        when to stop
+
+Refinements, each of which can be read alone:
+
+    design.py              a change of coordinates that makes the method fast and accurate
+    columns.py, axes.py    its two stages: centring, and rotating
+    outliers.py            values such as 999999 for "missing", which make it stop too early
+    l1.py, l1_step.py      the same loop with an L1 penalty
+    fitting.py             what the estimators do just before and after
 """

@@ -16,10 +16,10 @@ from scratchml.numerics.blocks import MIB, row_blocks
 SAMPLE_ROWS = 128
 
 
-def is_round(A: Array) -> bool:
+def is_spherical(A: Array) -> bool:
     """Whether the rows spread about equally in all directions, so that no rotation would help.
 
-    Two rows of a round cloud in d dimensions meet at a mean squared cosine of 1/d. The fewer
+    Two rows of a spherical cloud in d dimensions meet at a mean squared cosine of 1/d. The fewer
     directions the cloud really fills, the larger that is.
     """
     sample = A[:: max(1, len(A) // SAMPLE_ROWS)].astype(np.float64)
@@ -54,7 +54,7 @@ def rotate(A: Array, axes: Array) -> Array:
     """
     xp = array_module(A)
     d, n_axes = axes.shape
-    if n_axes < d:
+    if n_axes != d:
         return xp.concatenate([A[:, :d] @ axes, A[:, d:]], axis=1)
     for rows in row_blocks(len(A), d * A.itemsize, xp, cpu_bytes=8 * MIB):
         A[rows, :d] = A[rows, :d] @ axes

@@ -19,11 +19,11 @@ from scratchml.numerics.newton.design import Design
 
 DAMPING = 1e-14  # added to the diagonal, in proportion, so that a flat direction is still solvable
 
-
 Operator: TypeAlias = Callable[[Array], Array]
 
 
 class Hessian(Protocol):
+    design: Design
     rows: Array  # the rows of A that have any curvature
 
     def product(self) -> Operator:
@@ -61,8 +61,7 @@ class OneScoreHessian:
             rows = self.rows[block] if weights is None else self.rows[block].take(weights, axis=1)
             rows = xp.multiply(rows, roots[block], dtype=xp.float64)
             H += rows.T @ rows
-        _add_to_diagonal(H, ridge + DAMPING * (H.diagonal() + DAMPING))
-        return H
+        return _damped(H, ridge)
 
 
 class SoftmaxHessian:
@@ -75,6 +74,9 @@ class SoftmaxHessian:
 
     def __init__(self, design: Design, cost: Array, p: Array) -> None:
         self.design, self.rows, self.cost, self.p = design, design.table, cost, p
+        # p·(1 − p). For the likeliest class 1 − p may round to 0, so we add up the others instead.
+        is_likely = p > 0.5
+        self.variance = p * array_module(p).where(is_likely, (p * ~is_likely).sum(axis=0), 1 - p)
 
     def product(self) -> Operator:
         xp = array_module(self.p)
@@ -90,6 +92,8 @@ class SoftmaxHessian:
             result, columns = self.design.ridge * v, v.T.copy()
             for rows, p, cp in blocks:
                 change = (rows @ columns).T.copy()  # (k, rows): how the scores move along v
+                if self.design.n_wild_columns:  # the same on paper, but huge moves cancel exactly
+                    change -= ((p > 0.5) * change).sum(axis=0)
                 change -= (p * change).sum(axis=0)
                 result += (cp * change) @ rows
             return result
@@ -115,7 +119,7 @@ class SoftmaxHessian:
         """
         xp = array_module(self.p)
         if self.rows.dtype == np.float32:
-            doubt = self.cost * (self.p * (1 - self.p)).sum(axis=0)
+            doubt = self.cost * self.variance.sum(axis=0)
             doubtful = xp.flatnonzero(doubt >= 0.1 * doubt.mean())
             if len(doubtful) < 0.8 * len(doubt):  # otherwise not worth a copy
                 return doubtful
@@ -127,16 +131,14 @@ class SoftmaxHessian:
         if weights is None:
             weights = xp.arange(len(self.p) * n_columns)
         klass, column = weights // n_columns, weights % n_columns
-        own, shared = xp.zeros((len(weights), n_columns)), xp.zeros((len(weights), len(weights)))
+        within, between = xp.zeros((len(weights), n_columns)), xp.zeros((len(weights),) * 2)
         for block in _blocks(self.rows, len(weights)):
             rows = self.rows[block].T * xp.sqrt(self.cost[block], dtype=xp.float64)  # (p, rows)
+            within += (rows[column] * self.variance[:, block][klass]) @ rows.T
             pulled = rows[column] * self.p[:, block][klass]  # (weights, rows)
-            own += pulled @ rows.T  # from diag(p), within a class
-            shared += pulled @ pulled.T  # from p·pᵀ
-        own = own.take(column, axis=1) * (klass[:, None] == klass)
-        H = own - shared
-        _add_to_diagonal(H, self.design.ridge[column] + DAMPING * (own.diagonal() + DAMPING))
-        return H
+            between -= pulled @ pulled.T
+        H = xp.where(klass[:, None] == klass, within.take(column, axis=1), between)
+        return _damped(H, self.design.ridge[column])
 
 
 def _blocks(rows: Array, width: int) -> list[slice]:
@@ -145,5 +147,6 @@ def _blocks(rows: Array, width: int) -> list[slice]:
     return row_blocks(len(rows), row_bytes, array_module(rows), max(MIB, 16 * width * width))
 
 
-def _add_to_diagonal(H: Array, amounts: Array) -> None:
-    H.ravel()[:: len(H) + 1] += amounts
+def _damped(H: Array, ridge: Array) -> Array:
+    H.ravel()[:: len(H) + 1] += ridge + DAMPING * H.diagonal() + 1e-100
+    return H

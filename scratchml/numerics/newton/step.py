@@ -8,37 +8,47 @@ with every one, so it can be stopped early. Given a rough inverse of H, it needs
 """
 
 from scratchml.backend import Array, array_module
-from scratchml.numerics.newton.hessian import Hessian
+from scratchml.numerics.newton.hessian import Hessian, Operator
 from scratchml.numerics.newton.objective import inner
 
+MOST_EXACT_WEIGHTS = 1000  # a matrix of this size is always affordable, if not always the fastest
 
-def price_of_solving(H: Hessian, n_scores: int) -> float:
-    """Roughly how many products H·v take as long as one `solve_exactly`."""
-    n_rows, n_columns = H.rows.shape
-    n_weights = n_scores * n_columns
-    exact = n_rows * n_weights * (n_weights + 250) / 2 + n_weights**3
-    product = n_rows * n_columns * (15 + 2 * n_scores) + 2e6  # it waits on memory, and on Python
-    return exact / product
+
+class StepSolver:
+    """Picks the cheaper way. Far from the minimum a rough step will do, so effort starts small."""
+
+    def __init__(self, n_iter: int) -> None:
+        self.most_products = 4 + 3 * n_iter
+        self.be_thorough = self.was_thorough = False
+
+    def solve(self, H: Hessian, target: Array, value: float) -> Array:
+        """An s with H·s ≈ target. `value` is F before the step."""
+        is_cheaper = _price_of_solving(H, len(target)) <= self.most_products
+        self.was_thorough = is_cheaper or self.be_thorough
+        if is_cheaper or (self.be_thorough and target.size <= MOST_EXACT_WEIGHTS):
+            return solve_exactly(H, target)
+        inverse = _partly_exact_inverse(H, len(target)) if self.be_thorough else H.rough_inverse()
+        step, was_enough = conjugate_gradients(H, inverse, target, value, self.most_products)
+        self.most_products += 0 if was_enough else 3
+        return step
 
 
 def solve_exactly(H: Hessian, target: Array) -> Array:
     """The s with H·s = target."""
     s = array_module(target).linalg.solve(H.matrix(), target.ravel())
-    s = s.reshape(target.shape).astype(target.dtype, copy=False)
-    # A change that is common to all classes alters no probability: it is rounding, magnified.
-    return s - s.sum(axis=0) / len(s) if len(s) > 1 else s
+    return _without_common_shift(s.reshape(target.shape).astype(target.dtype, copy=False))
 
 
 def conjugate_gradients(
-    H: Hessian, target: Array, value: float, most_products: int
+    H: Hessian, rough_inverse: Operator, target: Array, value: float, most_products: int
 ) -> tuple[Array, bool]:
-    """An s with H·s ≈ target, and whether `most_products` were enough. `value` is F before s.
+    """An s with H·s ≈ target, and whether `most_products` were enough.
 
     Each round minimises ½sᵀHs − target·s along a direction that undoes none of the earlier rounds.
     """
     xp = array_module(target)
     tiny = float(xp.finfo(target.dtype).tiny)
-    times, rough_inverse = H.product(), H.rough_inverse()
+    times = H.product()
     s, residual = xp.zeros_like(target), target
     direction = rough_inverse(residual)
     size = first_size = inner(residual, direction)  # squared
@@ -56,3 +66,37 @@ def conjugate_gradients(
             if size <= xp.minimum(1e-2 * first_size, 1e-4 * abs(left)):
                 return s, True
     return s, False
+
+
+def _price_of_solving(H: Hessian, n_scores: int) -> float:
+    """Roughly how many products H·v take as long as one `solve_exactly`."""
+    n_rows, n_columns = H.rows.shape
+    n_weights = n_scores * n_columns
+    exact = n_rows * n_weights * (n_weights + 250) / 2 + n_weights**3
+    product = n_rows * n_columns * (15 + 2 * n_scores) + 2e6  # it waits on memory, and on Python
+    return exact / product
+
+
+def _partly_exact_inverse(H: Hessian, n_scores: int) -> Operator:
+    """The rough inverse, made exact for the intercept and the largest columns.
+
+    Those are where outliers sit, and once their curvature has faded the rough one is far off.
+    """
+    xp, n_columns = array_module(H.rows), H.rows.shape[1]
+    count = min(H.design.n_wild_columns + 16, 1 + MOST_EXACT_WEIGHTS // n_scores)
+    largest = xp.argsort(H.design.coordinates.unit[:-1])[:count]
+    columns = xp.concatenate([largest, xp.arange(n_columns - 1, n_columns)])
+    weights = (xp.arange(n_scores)[:, None] * n_columns + columns).ravel()
+    rough, exact = H.rough_inverse(), xp.linalg.inv(H.matrix(weights))
+
+    def inverse(v: Array) -> Array:
+        result = rough(v)
+        result[:, columns] = (exact @ v.ravel()[weights]).reshape(n_scores, -1)
+        return _without_common_shift(result)
+
+    return inverse
+
+
+def _without_common_shift(s: Array) -> Array:
+    """A change that is common to all classes alters no probability: it is rounding, magnified."""
+    return s - s.sum(axis=0) / len(s) if len(s) > 1 else s

@@ -3,11 +3,11 @@
     minimise  F(u) + Σⱼ lassoⱼ·|uⱼ|
 
 Replace F by its bowl as usual, but keep the corners exact. What remains is a lasso problem, which
-coordinate_descent.py solves, and the step goes towards its answer. This is "proximal Newton".
+l1_step.py solves, and the step goes towards its answer. This is "proximal Newton".
 
 Most weights are zero and stay there, so each step looks only at those in use and at the outsiders
-that the gradient pulls hardest. For m of them it costs O(n·m² + m³). That small problem is solved
-on the host. The loop version is `proximal_gradient` in tests/reference/logistic.py.
+that the gradient pulls hardest. The loop version is `proximal_gradient` in
+tests/reference/logistic.py.
 """
 
 from collections.abc import Callable
@@ -15,41 +15,39 @@ from collections.abc import Callable
 import numpy as np
 
 from scratchml.backend import array_module, to_host
-from scratchml.numerics.coordinate_descent import minimise_l1_quadratic
+from scratchml.numerics.newton.l1_step import LassoBowl, lasso_step
 from scratchml.numerics.newton.objective import Objective, Point, Solution
-from scratchml.numerics.newton.smooth import is_settled, may_be_wild
+from scratchml.numerics.newton.stopping import StoppingRule
 
 
-def minimise_sparse(
+def minimise_with_l1(
     F: Objective,
     point: Point,
     tol: float,
     max_iter: int,
     on_step: Callable[[], None] = lambda: None,
 ) -> Solution:
-    """Descend from `point` until little is left to gain."""
-    xp = array_module(point.u)
+    """Descend from `point` until two steps in a row find little to gain."""
     lasso = np.tile(to_host(F.design.lasso), len(point.u))
-    first_value, was_settled = point.value, False
+    rule, was_met = StoppingRule(F, point, tol), False
     for n_iter in range(1, max_iter + 1):
         u, gradient = to_host(point.u).ravel(), to_host(F.gradient(point)).ravel()
         chosen = _working_set(u, excess=abs(gradient) - lasso)
-        if len(chosen) == np.count_nonzero(u) and (was_settled or not len(chosen)):
-            return Solution(point, max(n_iter - 1, 1), True)  # and no outsider wants to come in
+        if len(chosen) == np.count_nonzero(u) and (was_met or not len(chosen)):
+            return Solution(point, max(n_iter - 1, 1), converged=True)  # no outsider wants in
 
-        H = to_host(F.hessian(F, point).matrix(xp.asarray(chosen)))
-        now, target = u[chosen], u.copy()
-        target[chosen] = minimise_l1_quadratic(H, H @ now - gradient[chosen], lasso[chosen], now).w
-        descent = float(gradient @ (u - target) + lasso @ (abs(u) - abs(target)))
-        before, point = point, _backtrack(F, point, target - u, descent)
+        bowl = LassoBowl(F.hessian(F, point), gradient, u, lasso)
+        step, is_accurate = lasso_step(bowl, chosen, point.value)
+        descent = float(lasso @ (abs(u) - abs(u + step)) - gradient @ step)
+        before, point = point, _backtrack(F, point, step, descent)
         on_step()
 
-        total = point._replace(value=point.value + float(lasso @ abs(u)))
-        settled = is_settled(before, total, descent, first_value, tol, may_be_wild(F))
-        if point is before or (settled and was_settled):
-            return Solution(point, n_iter, True)
-        was_settled = settled
-    return Solution(point, max_iter, was_settled)
+        with_penalty = point._replace(value=point.value + float(lasso @ abs(u)))
+        is_met = is_accurate and rule.is_met(before, with_penalty, descent, n_iter)
+        if (is_met and was_met) or point is before:
+            return Solution(point, n_iter, converged=is_met or rule.excuses_a_stall(descent))
+        was_met = is_met
+    return Solution(point, max_iter, converged=was_met)
 
 
 def _working_set(u: np.ndarray, excess: np.ndarray) -> np.ndarray:

@@ -63,7 +63,7 @@ class RoundedLoss(NamedTuple):
         return OneScoreHessian(F.design, self.sigma * F.cost * is_sliding[0])
 
 
-def minimise_cornered(
+def minimise_by_multipliers(
     design: Design,
     y: Array,
     cost: Array,

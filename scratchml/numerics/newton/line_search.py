@@ -1,0 +1,66 @@
+"""How far to walk in a given direction: to near the bottom of φ(t) = F(u + t·s).
+
+Scores are linear in u: along a step s they are z + t·As. So after one product, As, each length t
+can be tried in O(n), without another look at the table. That makes a careful search affordable.
+"""
+
+from typing import NamedTuple
+
+from scratchml.backend import Array, array_module
+from scratchml.numerics.newton.objective import Objective, Point, inner
+
+MOST_TRIALS = 100
+LONGEST_STEP = 4.0
+
+
+class Trial(NamedTuple):
+    t: float
+    slope: float  # φ′(t)
+    point: Point
+
+
+def line_search(F: Objective, start: Point, step: Array, descent: float) -> Point:
+    """The point near the bottom, or `start` itself if none is lower. `descent` is −φ′(0).
+
+    F is convex, so φ′ rises with t, and the bottom lies between the last trial that sloped down
+    and the last that sloped up. Newton's own t = 1 goes first, and near the minimum it is right.
+    """
+    if not descent > 1e-40 * abs(start.value):  # nothing but rounding is left
+        return start
+    score_step = step @ F.design.table.T
+    costed_step, ridged_step = F.cost * score_step, F.design.ridge * step
+    down, up, t = Trial(0.0, -descent, start), None, 1.0
+    for trial in range(MOST_TRIALS):
+        u, scores = start.u + t * step, start.scores + t * score_step
+        slopes, value = F.slope_and_value(u, scores)
+        slope = inner(slopes, costed_step) + inner(u, ridged_step)
+        value, slope = _to_floats(value, slope)
+        point = Point(u, scores, slopes, value)
+        is_lower = slope <= 0 or point.value <= start.value + 1e-6 * abs(start.value)
+        if (abs(slope) <= 0.1 * descent and is_lower) or (slope < 0 and t == LONGEST_STEP):
+            return point
+
+        if slope < 0:
+            down = Trial(t, slope, point)
+        else:
+            up = Trial(t, slope, point)
+        if up is None:  # extend the straight line through φ′(0) and φ′(t) to zero
+            t = min(t * descent / max(descent + slope, 1e-9 * descent), LONGEST_STEP)
+        elif up.t - down.t > 1e-9 * up.t:
+            t = _between(down, up, expect_corner=trial % 2 == 1)
+        else:
+            break
+    return down.point
+
+
+def _between(down: Trial, up: Trial, expect_corner: bool) -> float:
+    """Where the bottom is if φ is a parabola, or else if it is a V made of the two tangents."""
+    width = up.t - down.t
+    pull = up.slope - (up.point.value - down.point.value) / width if expect_corner else -down.slope
+    share = pull / (up.slope - down.slope)
+    return down.t + width * min(max(share, 0.01), 0.99)
+
+
+def _to_floats(*numbers: Array) -> list[float]:
+    """Several 0-d arrays, for the price of one wait on a GPU."""
+    return array_module(numbers[0]).concatenate([number[None] for number in numbers]).tolist()

@@ -1,0 +1,39 @@
+"""Finding the columns that hold a wild value, such as 999999 for "missing".
+
+One such value sets its column's mean and variance, and so hides what the other rows have to say.
+We need a measure of spread that it cannot sway. Sort a sample of the column and look at the gaps
+between distinct neighbours: a wild value, however often it occurs, makes only one of them large.
+So the median gap lies among the ordinary values, and says how far apart those are.
+"""
+
+import numpy as np
+
+from scratchml.backend import Array, to_host
+
+SAMPLE_ROWS = 64
+WILD = 300  # times the ordinary spread. A pixel, from 0 to 255, never gets that far
+
+
+def find_outliers(X: Array, squares: np.ndarray, penalty: float) -> tuple[np.ndarray, np.ndarray]:
+    """The columns with a wild value, and an ordinary value of each. Both are on the host.
+
+    `squares` is each column's sum of squares, about its mean or about zero. `penalty` is the
+    curvature that is left when all of that has faded.
+    """
+    if squares.max() < 1000 * penalty:  # then the curvature cannot fade by much
+        return np.zeros(0, dtype=np.intp), np.zeros(0)
+    sample = to_host(X[:: -(-len(X) // SAMPLE_ROWS)]).T.astype(np.float64, order="C")  # (d, rows)
+    sample.sort(axis=1)
+    gaps = np.full(sample.shape, np.inf)
+    np.subtract(sample[:, 1:], sample[:, :-1], out=gaps[:, :-1])
+    gaps[gaps == 0] = np.inf
+    n_gaps = np.isfinite(gaps).sum(axis=1)
+    median_gap = np.sort(gaps, axis=1)[np.arange(len(gaps)), (n_gaps - 1) // 2]
+    spread = median_gap * np.maximum(n_gaps / 4, 1)  # about one standard deviation
+
+    # A value too small to dominate its column does no harm, and that usually spares us a pass.
+    is_wild = np.sqrt(squares / len(X)) > 5 * spread
+    if is_wild.any():
+        is_wild &= to_host(X.max(axis=0).astype(np.float64) - X.min(axis=0)) > WILD * spread
+    wild = np.flatnonzero(is_wild)
+    return wild, sample[wild, (gaps[wild] == median_gap[wild, None]).argmax(axis=1)]
