@@ -17,6 +17,7 @@ from scratchml.neighbors.shortcuts.duplicates import first_copies
 from scratchml.neighbors.shortcuts.grid_bound import GridBound
 from scratchml.neighbors.shortcuts.kd_tree import KDTree, count_wide_columns
 from scratchml.neighbors.shortcuts.mesh import is_mesh, nearest_in_mesh
+from scratchml.neighbors.shortcuts.parts import Parts, part_size
 from scratchml.neighbors.shortcuts.product_bound import ProductBound
 from scratchml.neighbors.shortcuts.projection import Projection
 from scratchml.neighbors.shortcuts.shortlist import Shortlist
@@ -39,6 +40,7 @@ METHODS: dict[str, Callable[[Array, float], Method]] = {
     "float32 product": lambda points, p: Shortlist(points, p, ProductBound(points, p, np.float32)),
     "float64 product": lambda points, p: Shortlist(points, p, ProductBound(points, p, np.float64)),
     "projection": lambda points, p: Projection(points),
+    "parts": lambda points, p: Parts(points, lambda part: Search(part, p, max_k=len(part))),
 }
 
 
@@ -60,6 +62,8 @@ class Search:
             return ["exhaustive"]
         if n_columns <= 3 or n_rows > 100 * 3**self.n_wide_columns:
             return ["k-d tree"]
+        if n_rows > part_size(self.points) > 8 * k:
+            return ["parts"]
         if self.p in (1, math.inf):
             return ["grid", "exhaustive"]
         products = ["float32 product", "float64 product", "exhaustive"]

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from scratchml.backend import to_active, to_host
 from scratchml.neighbors import search
-from scratchml.neighbors.shortcuts import projection, shortlist
+from scratchml.neighbors.shortcuts import parts, projection, shortlist
 from scratchml.neighbors.shortcuts.duplicates import first_copies
 from tests.reference import neighbors as reference
 
@@ -255,3 +255,11 @@ def test_dropping_copies_changes_no_answer():
 def test_rows_that_only_share_a_fingerprint_are_all_kept():
     points = np.column_stack([np.full(500, 1e30), np.arange(500)])
     assert first_copies(to_active(points), 2) is None
+
+
+@pytest.mark.parametrize("p", [1, 2])
+def test_a_long_table_is_searched_in_parts_and_ties_still_go_to_the_earlier_row(p, monkeypatch):
+    monkeypatch.setattr(parts, "rows_per_block", lambda *_: 100)
+    cloud = np.random.default_rng(7).integers(0, 3, (470, 20)).astype(float)
+    assert search.Search(to_active(cloud[20:]), p, 5).choose_methods(20, 5) == ["parts"]
+    assert_exact(cloud[20:], cloud[:20], 5, p)

@@ -9,9 +9,10 @@ cannot lie beyond. Then skip whatever is sure to be outside that radius.
       grid_bound.py         a distance between small integers (Manhattan, Chebyshev)
     projection.py       images: compare a few dozen coordinates, and skip most of that product
 
-Three more settle part of a problem, and hand the rest to those:
+Four more settle part of a problem, and hand the rest to those:
 
     duplicates.py       repeated rows: drop all but the first few
+    parts.py            very many rows: search a cacheful at a time
     mesh.py             the mesh behind a plot: close queries share one search
     unmeasured.py       few rows, very many columns: take the order from a product where it is clear
 """
