@@ -13,6 +13,7 @@ import numpy as np
 from scratchml.backend import Array
 from scratchml.base.display import describe
 from scratchml.base.tags import default_tags
+from scratchml.base.wrapping import is_estimator
 from scratchml.exceptions import NotFittedError
 from scratchml.validation.arrays import Order, Precision, as_features, column_names
 from scratchml.validation.parameters import Rule
@@ -67,7 +68,7 @@ class BaseEstimator:
 
     def _inner_estimators(self) -> dict[str, Any]:
         params = self.get_params(deep=False)
-        return {name: value for name, value in params.items() if _is_estimator(value)}
+        return {name: value for name, value in params.items() if is_estimator(value)}
 
     def _check_params(self) -> None:
         for name, rule in self._rules.items():
@@ -163,7 +164,7 @@ def clone(estimator: Any, *, safe: bool = True) -> Any:
         return {key: clone(value, safe=safe) for key, value in estimator.items()}
     if type(estimator) in (list, tuple):
         return type(estimator)(clone(item, safe=safe) for item in estimator)
-    if _is_estimator(estimator):
+    if is_estimator(estimator):
         return type(estimator)(**clone(estimator.get_params(deep=False), safe=False))
     if safe:
         raise TypeError(
@@ -176,10 +177,6 @@ def clone(estimator: Any, *, safe: bool = True) -> Any:
 def _few(names: Any) -> str:
     """A list that is short enough for a message."""
     return f"{list(names[:8])}" + (f" and {len(names) - 8} more" if len(names) > 8 else "")
-
-
-def _is_estimator(value: Any) -> bool:
-    return hasattr(value, "get_params") and not isinstance(value, type)
 
 
 def _option_names(cls: Any) -> list[str]:

@@ -10,9 +10,9 @@ _LISTED = {
     "decomposition": "PCA",
     "linear_model": """ElasticNet GDRegressor Lasso LinearRegression LogisticRegression Ridge
         SGDClassifier SGDRegressor SoftmaxRegression""",
-    "metrics": """accuracy_score average_precision_score balanced_accuracy_score f1_score log_loss
-        mean_absolute_error mean_squared_error precision_score r2_score recall_score roc_auc_score
-        root_mean_squared_error""",
+    "metrics": """accuracy_score average_precision_score balanced_accuracy_score f1_score
+        fbeta_score log_loss mean_absolute_error mean_squared_error precision_score r2_score
+        recall_score roc_auc_score root_mean_squared_error""",
     "metrics.scorers": "Scorer",
     "model_selection": """GridSearchCV KFold RandomizedSearchCV ShuffleSplit StratifiedKFold
         StratifiedShuffleSplit""",
