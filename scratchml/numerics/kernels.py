@@ -49,6 +49,10 @@ class Points(NamedTuple):
     reach: float  # for rbf, the largest |h| among the rows given to `prepare`
     exact: Array | None  # the rows as given, kept if the reach is FAR
 
+    @property
+    def u(self) -> Array:
+        return self.lifted[:, :-2]
+
     def take(self, rows: np.ndarray | slice) -> "Points":
         exact = None if self.exact is None else self.exact[rows]
         return Points(self.kernel, self.origin, self.lifted[rows], self.reach, exact)

@@ -9,8 +9,7 @@ where w = Σᵢ βᵢ zᵢ, and costs O(m·d).
 
 import math
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
@@ -31,7 +30,10 @@ from scratchml.numerics.kernels import (
     typical_row,
 )
 from scratchml.progress import progress_bar
-from scratchml.svm.smo import Settings, Solution
+from scratchml.svm.dual import Settings, Solution, Solver, TooFewDigits
+from scratchml.svm.features import can_write_out, poly_axes, poly_features
+from scratchml.svm.primal import solve_primal
+from scratchml.svm.working_set import solve_dual
 from scratchml.validation import as_sample_weight, check_random_state
 from scratchml.validation import parameters as rules
 
@@ -60,6 +62,9 @@ class KernelMachine(BaseEstimator):
     max_iter: int
     dual_coef_: np.ndarray
     intercept_: np.ndarray
+    _kernel: Kernel
+    _weights: np.ndarray | None  # w, of shape (machines, features), if φ is written out
+    _poly_axes: np.ndarray | None  # what φ needs, if it is the poly kernel's
 
     def _combine(self, dual_coef: Array, values: Array) -> Array:
         """Σᵢ βᵢ·values[i] for each machine: (support vectors, columns) → (machines, columns)."""
@@ -91,30 +96,50 @@ class KernelMachine(BaseEstimator):
             weights = weights * to_host(as_sample_weight(sample_weight, len(weights)))
         return np.where(weights > 0, self.C * weights, 0.0)  # C may be ∞
 
-    @contextmanager
-    def _solving(self) -> Iterator[Settings]:
-        """The solver's settings, with a progress bar for as long as it runs."""
+    def _solve(
+        self, X: Array, fit: Callable[[Solver, Points, Settings], Solution], y_spread: float = 1.0
+    ) -> Solution:
+        """Run `fit` with SMO, or failing that with the method that needs no K (primal.py)."""
+        self._kernel = kernel = self._kernel_for(X)
+        self._poly_axes = None
+        has_features = kernel.name == "linear" or can_write_out(kernel, *X.shape)
+        # With a second method to turn to we can be fussy. Without, only a wrong model is refused.
+        most_blur = max(self.tol, 1e-6) / 10 if has_features else max(self.tol, y_spread / 100)
         limit = self.max_iter if self.max_iter >= 0 else 2**31 - 1
         with progress_bar(None, f"{type(self).__name__} pair updates", self.verbose) as bar:
-            yield Settings(self.tol, limit, self.cache_size * MIB, bar.update)
+            settings = Settings(self.tol, limit, most_blur, self.cache_size * MIB, bar.update)
+            try:
+                return fit(solve_dual, prepare(X, kernel), settings)
+            except TooFewDigits:
+                if not has_features:
+                    raise
+            if kernel.name == "poly":
+                self._poly_axes = poly_axes(X, kernel)
+            return fit(solve_primal, prepare(self._written_out(X), Kernel("linear")), settings)
 
-    def _keep_support(self, X: Array, support: np.ndarray, kernel: Kernel) -> None:
+    def _keep_support(self, X: Array, support: np.ndarray, w: np.ndarray | None) -> None:
         """Store what prediction needs, beside the `dual_coef_` and `intercept_` already set."""
         self.support_ = support.astype(np.int32)
         self.support_vectors_ = to_host(X[move(support, array_module(X))])
         self.shape_fit_ = X.shape
-        self._kernel = kernel
-        self._gamma = kernel.gamma
         self._prepared: dict[ModuleType, Points] = {}
-        self._coef = None
-        if kernel.name == "linear":
-            # The solver saw x − origin. As Σβ = 0 that leaves w as it is, and changes only b.
-            origin = to_host(typical_row(X))
-            self._coef = self._combine(self.dual_coef_, self.support_vectors_ - origin)
-            self.intercept_ = self.intercept_ - self._coef @ origin
+        self._weights = None
+        if w is not None or self.kernel == "linear":
+            # The solver saw φ(x) − origin. As Σβ = 0 that leaves w as it is, and changes only b.
+            origin = to_host(typical_row(self._written_out(X)))
+            if w is None:
+                w = self._combine(self.dual_coef_, self.support_vectors_ - origin)
+            self._weights = np.atleast_2d(w)
+            self.intercept_ = self.intercept_ - self._weights @ origin
+
+    def _written_out(self, X: Array) -> Array:
+        """φ(x), for a model that holds w."""
+        return (
+            X if self._poly_axes is None else poly_features(X, self._poly_axes, self._kernel.degree)
+        )
 
     def _check_convergence(self, solution: Solution) -> None:
-        unfinished = solution.gap >= self.tol
+        unfinished = np.greater_equal(solution.gap, self.tol)
         self.fit_status_ = int(unfinished.any())
         if not self.fit_status_:
             return
@@ -132,23 +157,32 @@ class KernelMachine(BaseEstimator):
     def coef_(self) -> np.ndarray:
         """The weights w of a linear kernel: one row for each machine."""
         check_is_fitted(self)
-        if self._coef is None:
+        if self._weights is None or self._kernel.name != "linear":
             raise AttributeError("coef_ exists only with kernel='linear'. See dual_coef_ instead.")
-        return self._coef.copy()
+        return self._weights.copy()
+
+    @property
+    def _gamma(self) -> float:
+        """What gamma="scale" came to, under the name by which lessons look it up."""
+        return self._kernel.gamma
 
     @np.errstate(all="ignore")
     def _scores(self, X: Array, finish: Callable[[Array], Array]) -> Array:
         """f(x) a block at a time. `finish` turns (machines, rows) into an answer for each row."""
         xp = array_module(X)
         intercept = move(self.intercept_, xp)[:, None]
-        weights = move(self.dual_coef_ if self._coef is None else self._coef, xp)
-        row_bytes = 8 * (4 * len(intercept) + X.shape[1])
+        weights = move(self.dual_coef_ if self._weights is None else self._weights, xp)
+        width = X.shape[1] if self._weights is None else weights.shape[1]
+        row_bytes = 8 * (4 * len(intercept) + width)
         budget = 2 * MIB if X.shape[1] <= FEW_FEATURES else 16 * MIB  # see `kernel_blocks`
         answers = []
         with progress_bar(len(X), f"{type(self).__name__} predictions") as bar:
             for rows in row_blocks(len(X), row_bytes, xp, budget):
                 part = X[rows]
-                sums = self._kernel_sums(part, weights) if self._coef is None else weights @ part.T
+                if self._weights is None:
+                    sums = self._kernel_sums(part, weights)
+                else:
+                    sums = weights @ self._written_out(part).T
                 answers.append(finish(finite(sums) + intercept))
                 bar.update(len(part))
         return xp.concatenate(answers)
@@ -159,9 +193,10 @@ class KernelMachine(BaseEstimator):
         sums = xp.zeros((len(self.intercept_), len(X)))
         if len(self.support_) == 0:
             return sums
-        if xp not in self._prepared:
-            self._prepared[xp] = prepare(move(self.support_vectors_, xp), self._kernel)
-        vectors = self._prepared[xp]
+        prepared = vars(self).setdefault("_prepared", {})
+        if xp not in prepared:
+            prepared[xp] = prepare(move(self.support_vectors_, xp), self._kernel)
+        vectors = prepared[xp]
         queries = vectors.alike(X)
         for rows in kernel_blocks(len(X), vectors):
             sums[:, rows] = self._combine(dual_coef, kernel_matrix(queries.take(rows), vectors).T)
@@ -169,7 +204,7 @@ class KernelMachine(BaseEstimator):
 
     def __getstate__(self) -> dict[str, Any]:
         """Everything but the prepared support vectors, which the next prediction makes again."""
-        return {name: {} if name == "_prepared" else value for name, value in vars(self).items()}
+        return {name: value for name, value in vars(self).items() if name != "_prepared"}
 
 
 def skip_one_draw(random_state: Any) -> None:

@@ -48,7 +48,7 @@ class KernelRows:
         """weights @ K[rows]."""
         xp, points = self.xp, self.points
         if points.kernel.name == "linear":  # w(XXᵀ) = (wX)Xᵀ, and no row of K is needed
-            total = points.lifted[:, :-2] @ (xp.asarray(weights) @ points.take(rows).lifted[:, :-2])
+            total = points.u @ (xp.asarray(weights) @ points.take(rows).u)
         elif len(rows) <= self.capacity:
             self._store(rows)
             by_slot = np.bincount(self.slots[rows], weights, minlength=self.used)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scratchml.numerics.kernels import Points
-from scratchml.svm.smo import Dual, Settings, Solution
+from scratchml.svm.dual import Dual, Settings, Solution, Solver
 from scratchml.svm.smo_lockstep import solve_together
 from scratchml.svm.working_set import solve_dual
 
@@ -40,34 +40,41 @@ def class_pairs(n_classes: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def fit_pairs(
-    points: Points, codes: np.ndarray, n_classes: int, costs: np.ndarray, settings: Settings
+    codes: np.ndarray, costs: np.ndarray, solve: Solver, points: Points, settings: Settings
 ) -> Solution:
     """Train every pair's machine. The solution's `beta` is the (k − 1, rows) table."""
+    n_classes = int(codes.max()) + 1
     # A pair's rows are listed last to first. SMO then breaks ties as scikit-learn does, and on an
     # easy problem takes the same steps and prints the same digits.
     members = [(codes == code).nonzero()[0][::-1] for code in range(n_classes)]
-    solve = _in_batches if max(map(len, members)) <= SMALL_CLASS else _one_by_one
+    if solve is solve_dual and max(map(len, members)) <= SMALL_CLASS:
+        solved = _in_batches(points, members, costs, settings)
+    else:
+        solved = _one_by_one(solve, points, members, costs, settings)
 
     first, second = class_pairs(n_classes)
     table = np.zeros((n_classes - 1, len(codes) + 1))  # the spare column catches the padding
     intercept, gap, updates = np.zeros((3, len(first)))
-    for pairs, rows, y, solution in solve(points, members, costs, settings):
+    w = []
+    for pairs, rows, y, solution in solved:
         opponents = np.where(y > 0, second[pairs, None] - 1, first[pairs, None])
         table[opponents, rows] = np.copysign(solution.beta, y)  # β = y·α, so a 0 prints as ±0
-        _, intercept[pairs], gap[pairs], updates[pairs] = solution
+        _, intercept[pairs], gap[pairs], updates[pairs], _ = solution
+        w.append(solution.w)
     if not np.isfinite(intercept).all():  # a class of zero weight loses everywhere: b = ±∞
         intercept = np.nan_to_num(intercept, posinf=1, neginf=-1)
-    return Solution(table[:, :-1], intercept, gap, updates)
+    weights = None if solve is solve_dual else np.array(w)
+    return Solution(table[:, :-1], intercept, gap, updates, weights)
 
 
 def _one_by_one(
-    points: Points, members: list[np.ndarray], costs: np.ndarray, settings: Settings
+    solve: Solver, points: Points, members: list[np.ndarray], costs: np.ndarray, settings: Settings
 ) -> Iterator[Solved]:
     for pair, (first, second) in enumerate(zip(*class_pairs(len(members)))):
         rows = np.concatenate([members[second], members[first]])
         y = np.repeat([-1.0, 1.0], [len(members[second]), len(members[first])])
         dual = Dual.at_zero(y, y * costs[rows])
-        yield Solved(pair, rows, y, solve_dual(points.take(rows), dual, settings))
+        yield Solved(pair, rows, y, solve(points.take(rows), dual, settings))
 
 
 def _in_batches(

@@ -14,8 +14,9 @@ import math
 import numpy as np
 
 from scratchml.numerics.kernels import Points
+from scratchml.svm.dual import Dual, Settings, Solution, checked_blur
 from scratchml.svm.kernel_rows import whole_matrix
-from scratchml.svm.smo import NEARLY, Dual, Settings, Solution, squared_distances
+from scratchml.svm.smo import FLAT, NEARLY
 from scratchml.svm.smo_newton import solve_block
 
 FEW = 6  # with fewer problems than this, one by one is quicker
@@ -36,6 +37,7 @@ def solve_together(points: Points, sides: np.ndarray, dual: Dual, settings: Sett
         stretch = 1.3 if steps else 1.0  # see `solve_block`
         done = _update_pairs_together(K, sides[live], rows[live], part, count, stretch)
         dual.beta[live], dual.residual[live] = part.beta, part.residual
+        checked_blur(part.beta, K.diagonal()[rows[live]], settings)
         steps += count
         updates[live] += done
         settings.report(int(done.sum()))
@@ -45,10 +47,8 @@ def solve_together(points: Points, sides: np.ndarray, dual: Dual, settings: Sett
         real = (dual.low[p] < dual.high[p]).nonzero()[0]  # without what pads a group to its size
         part, chosen = dual.take((p, real)), rows[p, real]
         block = K.take(chosen, axis=0).take(chosen, axis=1)
-        count = solve_block(block, part, settings.tol, settings.limit - steps)
+        updates[p] += solve_block(block, part, settings._replace(limit=settings.limit - steps))
         dual.beta[p, real], dual.residual[p, real] = part.beta, part.residual
-        updates[p] += count
-        settings.report(count)
     return dual.solution(updates)
 
 
@@ -72,7 +72,7 @@ def _update_pairs_together(
         K_j = pieces[rows.take(j)[:, None], sides].ravel()
 
         gap = np.maximum(rising[i] - falling[j], 0.0)
-        best = gap / squared_distances(K_i[j], K_i[i], K_j[j])
+        best = gap / np.maximum(K_i[i] + K_j[j] - 2 * K_i[j], FLAT)
         room_i, room_j = high[i] - beta[i], beta[j] - low[j]
         step = np.minimum(stretch * best, np.minimum(room_i, room_j))
         K_i -= K_j

@@ -1,6 +1,6 @@
 """SMO with a cure for its zigzag: now and then, Newton's method moves many coefficients at once.
 
-With unscaled features or a large C, the dual objective (see smo.py) is a long, narrow valley that
+With unscaled features or a large C, the dual objective (dual.py) is a long, narrow valley that
 no single pair points along, and SMO needs millions of tiny updates. But among the m coefficients
 that are at neither bound the objective is a plain quadratic, whose minimum is at
 
@@ -17,36 +17,33 @@ import math
 
 import numpy as np
 
-from scratchml.svm.smo import Dual, squared_distances, update_pairs
+from scratchml.svm.dual import EPSILON, Dual, Settings, checked_blur
+from scratchml.svm.smo import distances, update_pairs
 
 BATCH = 100  # pair updates between two looks at how SMO is doing
-EPSILON = 2.0**-52  # the relative rounding error of a float64
 
 
-def solve_block(K: np.ndarray, dual: Dual, tol: float, limit: int) -> int:
-    """SMO, helped along if it proves slow. Returns the number of pair updates, at most `limit`."""
-    diagonal = K.diagonal().copy()
-    D = squared_distances(K, diagonal[:, None], diagonal)
-    np.sqrt(D, out=D)
+def solve_block(K: np.ndarray, dual: Dual, settings: Settings) -> int:
+    """SMO, helped along if it proves slow. Returns the number of pair updates."""
+    D = distances(K)
+    blur = checked_blur(dual.beta, K.diagonal(), settings)
     updates = last_newton = 0
     while True:
-        # Where pairs keep undoing each other's work, overshooting saves a third of the updates.
-        stretch = 1.5 if updates else 1.0
-        reachable = max(tol, _rounding(diagonal, dual))
-        done = update_pairs(K, D, dual, reachable, min(BATCH, limit - updates), stretch)
-        updates += done
-        if done < BATCH:
-            return updates
-        newton_cost = np.count_nonzero(dual.free()) ** 2 / 40  # roughly, in pair updates
-        if updates - last_newton >= newton_cost:
+        free = dual.residual[dual.free()]
+        if updates - last_newton >= max(BATCH, len(free) ** 2 / 40):  # Newton's cost, in updates
             newton_step(K, dual)
             last_newton = updates
 
-
-def _rounding(diagonal: np.ndarray, dual: Dual) -> float:
-    """The rounding error in r = target − Kβ. A smaller gap means nothing, and may never close."""
-    terms = np.concatenate([dual.beta * diagonal, dual.residual[dual.free()]])
-    return 4 * EPSILON * math.sqrt(terms @ terms)
+        # A gap as small as the rounding in r means nothing, and may never close.
+        tol = max(settings.tol, blur + 4 * EPSILON * math.sqrt(free @ free))
+        # Where pairs keep undoing each other's work, overshooting saves a third of the updates.
+        stretch = 1.5 if updates else 1.0
+        done = update_pairs(K, D, dual, tol, min(BATCH, settings.limit - updates), stretch)
+        updates += done
+        settings.report(done)
+        blur = checked_blur(dual.beta, K.diagonal(), settings)
+        if done < BATCH:
+            return updates
 
 
 def newton_step(K: np.ndarray, dual: Dual) -> None:

@@ -5,19 +5,19 @@ With labels y = ±1 and a score f(x) = w·φ(x) + b, where φ(x)·φ(z) = k(x, z
     ½‖w‖² + C · Σᵢ max(0, 1 − yᵢ f(xᵢ))
 
 The best w is a mix of the rows, w = Σᵢ βᵢ φ(xᵢ), so φ itself is never needed. The β solve the
-problem of smo.py, with target = y, and βᵢ between 0 and yᵢ·C. Rows beyond the margin end with
+problem of dual.py, with target = y, and βᵢ between 0 and yᵢ·C. Rows beyond the margin end with
 βᵢ = 0, rows inside it with βᵢ = ±C, and rows on it in between. More classes are handled in pairs
 (one_vs_one.py). The loop version is tests/reference/kernel_svm.py.
 """
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from scratchml.backend import Array, returned_like, to_host
 from scratchml.base import ClassifierMixin, all_or_nothing
-from scratchml.numerics.kernels import prepare
 from scratchml.svm.kernel_machine import KernelMachine, skip_one_draw
 from scratchml.svm.one_vs_one import fit_pairs
 from scratchml.svm.voting import pair_sums, votes, votes_with_confidence
@@ -93,11 +93,9 @@ class SVC(ClassifierMixin, KernelMachine):
             )
         skip_one_draw(self.random_state)
 
-        k = len(self.classes_)
-        kernel = self._kernel_for(X)
-        with self._solving() as settings:
-            solution = fit_pairs(prepare(X, kernel), codes, k, costs, settings)
+        solution = self._solve(X, partial(fit_pairs, codes, costs))
 
+        k = len(self.classes_)
         support = np.flatnonzero(solution.beta.any(axis=0))
         support = support[codes[support].argsort(kind="stable")]
         sign = -1 if k == 2 else 1  # a lone machine is positive for its second class
@@ -105,7 +103,7 @@ class SVC(ClassifierMixin, KernelMachine):
         self.n_iter_ = solution.updates.astype(np.int32)
         self.dual_coef_ = sign * solution.beta[:, support]
         self.intercept_ = sign * solution.intercept
-        self._keep_support(X, support, kernel)
+        self._keep_support(X, support, None if solution.w is None else sign * solution.w)
         self._check_convergence(solution)
         return self
 

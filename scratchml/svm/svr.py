@@ -5,35 +5,39 @@ With a prediction f(x) = w·φ(x) + b, where φ(x)·φ(z) = k(x, z), we minimise
     ½‖w‖² + C · Σᵢ max(0, |yᵢ − f(xᵢ)| − ε)
 
 The best w is a mix of the rows, w = Σᵢ βᵢ φ(xᵢ). Give each row two coefficients, and this is the
-problem of smo.py: one in [0, C] pulls f up towards yᵢ − ε, and one in [−C, 0] pulls it down towards
-yᵢ + ε. Their sum is βᵢ, which is 0 for a row inside the tube. The loop version is
+problem of dual.py: one in [0, C] pulls f up towards yᵢ − ε, and one in [−C, 0] pulls it down
+towards yᵢ + ε. Their sum is βᵢ, which is 0 for a row inside the tube. The loop version is
 tests/reference/kernel_svm.py.
 """
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from scratchml.backend import Array, returned_like, to_host
 from scratchml.base import RegressorMixin, all_or_nothing
-from scratchml.numerics.kernels import Points, prepare, typical_row
+from scratchml.numerics.kernels import Points, typical_row
+from scratchml.svm.dual import Dual, Settings, Solution, Solver
 from scratchml.svm.kernel_machine import KernelMachine, skip_one_draw
-from scratchml.svm.smo import Dual, Settings, Solution
-from scratchml.svm.working_set import solve_dual
 from scratchml.validation import as_targets
 from scratchml.validation import parameters as rules
 
 
 def fit_tube(
-    points: Points, y: np.ndarray, costs: np.ndarray, epsilon: float, settings: Settings
+    y: np.ndarray,
+    costs: np.ndarray,
+    epsilon: float,
+    solve: Solver,
+    points: Points,
+    settings: Settings,
 ) -> Solution:
     """One β for each row, whose error beyond ε is charged at its entry of `costs`."""
     level = typical_row(y)  # b absorbs it, and the residuals keep their digits
     target = np.concatenate([y - level - epsilon, y - level + epsilon])
-    beta, intercept, gap, updates = solve_dual(
-        points, Dual.at_zero(target, np.concatenate([costs, -costs])), settings
-    )
-    return Solution(beta.reshape(2, -1).sum(axis=0), intercept + level, gap, updates)
+    solution = solve(points, Dual.at_zero(target, np.concatenate([costs, -costs])), settings)
+    beta = solution.beta.reshape(2, -1).sum(axis=0)
+    return solution._replace(beta=beta, intercept=solution.intercept + level)
 
 
 class SVR(RegressorMixin, KernelMachine):
@@ -81,16 +85,14 @@ class SVR(RegressorMixin, KernelMachine):
         costs = self._costs(np.ones(len(X)), sample_weight)
         skip_one_draw(None)
 
-        kernel = self._kernel_for(X)
-        with self._solving() as settings:
-            solution = fit_tube(prepare(X, kernel), y, costs, self.epsilon, settings)
+        solution = self._solve(X, partial(fit_tube, y, costs, self.epsilon), y.std())
 
         support = solution.beta.nonzero()[0]
         self.n_support_ = np.array([len(support)], dtype=np.int32)
         self.n_iter_ = solution.updates
         self.dual_coef_ = solution.beta[None, support]
         self.intercept_ = np.array([solution.intercept])
-        self._keep_support(X, support, kernel)
+        self._keep_support(X, support, solution.w)
         self._check_convergence(solution)
         return self
 

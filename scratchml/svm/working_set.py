@@ -1,4 +1,4 @@
-"""Solving an SVM's dual problem (see smo.py) without ever holding its n × n kernel matrix.
+"""Solving an SVM's dual problem (dual.py) without ever holding its n × n kernel matrix.
 
 Each round picks the few hundred coefficients that are furthest from optimal, the working set, and
 lets SMO improve them on their own small block of K. Only then are all n residuals brought up to
@@ -13,8 +13,8 @@ The version that holds all of K is tests/reference/kernel_svm.py.
 import numpy as np
 
 from scratchml.numerics.kernels import Points
+from scratchml.svm.dual import Dual, Settings, Solution
 from scratchml.svm.kernel_rows import KernelRows
-from scratchml.svm.smo import Dual, Settings, Solution
 from scratchml.svm.smo_newton import solve_block
 
 WHOLE = 400  # up to this many coefficients are all one working set
@@ -27,8 +27,7 @@ def solve_dual(points: Points, dual: Dual, settings: Settings) -> Solution:
     K = KernelRows(points, settings.cache_bytes)
     rows = np.arange(len(dual.beta)) % K.n
     if len(rows) <= WHOLE:
-        updates = solve_block(K.block(rows), dual, settings.tol, settings.limit)
-        settings.report(updates)
+        updates = solve_block(K.block(rows), dual, settings)
     else:
         updates = _solve_in_rounds(K, rows, dual, settings)
     return dual.solution(updates)
@@ -42,9 +41,8 @@ def _solve_in_rounds(K: KernelRows, rows: np.ndarray, dual: Dual, settings: Sett
             return updates
         # The rest of the problem is about to move the goal, so a rough answer will do.
         part, rough = dual.take(chosen), max(settings.tol / 2, gap / 10)
-        done = solve_block(K.block(rows[chosen]), part, rough, settings.limit - updates)
-        updates += done
-        settings.report(done)
+        this_round = settings._replace(tol=rough, limit=settings.limit - updates)
+        updates += solve_block(K.block(rows[chosen]), part, this_round)
 
         change = part.beta - dual.beta[chosen]
         moved = change.nonzero()[0]

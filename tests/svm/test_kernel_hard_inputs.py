@@ -128,9 +128,16 @@ def test_an_infinite_c_gives_the_hard_margin():
     assert_allclose(model.coef_, [[2000, 0]], atol=2)
 
 
-def test_a_hard_margin_that_does_not_exist_ends_with_a_warning():
-    with pytest.warns(ConvergenceWarning, match="lower C"):
-        SVC(kernel="linear", C=np.inf).fit([[0], [1], [2], [3]], [0, 1, 0, 1])
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_a_hard_margin_that_does_not_exist_is_refused(kernel):
+    with pytest.raises(ValueError, match="(?i)lower C"):
+        SVC(kernel=kernel, C=np.inf).fit([[0], [1], [1], [3]], [0, 1, 0, 1])
+
+
+def test_tiny_features_with_a_huge_c_do_not_crawl():
+    X, y = np.linspace(-2, 2, 20)[:, None], np.arange(20) % 7 + np.arange(20) > 12
+    tiny = SVC(kernel="linear", C=1e18, max_iter=1000).fit(1e-9 * X, y)
+    assert_allclose(1e-9 * tiny.coef_, SVC(kernel="linear").fit(X, y).coef_, atol=1e-2)
 
 
 @pytest.mark.parametrize("n_rows", [50, 400])
@@ -139,6 +146,15 @@ def test_a_tol_below_rounding_ends_with_a_warning(n_rows):
     with pytest.warns(ConvergenceWarning, match="rounding"):
         model = SVR(tol=1e-300).fit(X, X[:, 0] ** 2)
     assert_allclose(model.predict(X), SVR(tol=1e-10).fit(X, X[:, 0] ** 2).predict(X), atol=1e-8)
+
+
+@pytest.mark.parametrize("n_rows", [25, 90, 700])
+def test_balanced_weights_that_cancel_only_to_rounding_leave_b_in_the_middle(n_rows):
+    X = np.random.default_rng(9).normal(size=(n_rows, 2))
+    y = X[:, 0] > 0.4
+    model = SVC(C=1e-3, class_weight="balanced").fit(X, y)  # every β ends at its bound
+    assert abs(model.intercept_[0]) < 0.1
+    assert model.score(X, y) > 0.6
 
 
 # ---- Overflow

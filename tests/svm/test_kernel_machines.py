@@ -288,6 +288,12 @@ def test_a_used_model_pickles_small_and_predicts_the_same_on_the_cpu():
         assert_allclose(pickle.loads(unused).decision_function(X), expected, atol=1e-12)
 
 
+def test_the_private_part_of_the_saved_state_keeps_its_names():
+    for model in (SVC(), SVR(kernel="linear")):
+        state = model.fit(*table(20, n_classes=2)).__getstate__()
+        assert {name for name in state if name[0] == "_"} == {"_kernel", "_weights", "_poly_axes"}
+
+
 def test_a_second_fit_forgets_the_first_and_a_failed_one_does_not():
     X, y = table(40)
     model = SVR(kernel="poly", gamma=1.0)
