@@ -21,7 +21,7 @@ from scratchml.tree.criteria.base import MakeCriterion
 from scratchml.tree.criteria.regression import SquaredError
 from scratchml.tree.grow import grow_tree
 from scratchml.tree.limits import Limits
-from scratchml.tree.prune import PruningPath, pruned, pruning_path
+from scratchml.tree.prune import PruningPath, prune, pruning_path
 from scratchml.tree.structure import Tree
 from scratchml.validation import (
     as_sample_weight,
@@ -116,8 +116,8 @@ class DecisionTree(BaseEstimator):
         limits = self._limits(len(X), X.shape[1], weights)
         rng = check_random_state(self.random_state) if limits.max_features < X.shape[1] else None
         tree = grow_tree(X, weights, make_criterion, limits, rng)
-        self.tree_ = pruned(tree, limits.max_leaves, self.ccp_alpha)
-        self.n_outputs_, self.max_features_ = tree.n_outputs, limits.max_features
+        prune(tree, limits.max_leaves, self.ccp_alpha)
+        self.tree_, self.n_outputs_, self.max_features_ = tree, tree.n_outputs, limits.max_features
 
     def _limits(self, n_rows: int, n_features: int, weights: Array | None) -> Limits:
         """The options, with fractions turned into counts."""
@@ -210,10 +210,9 @@ class DecisionTreeClassifier(ClassifierMixin, DecisionTree):
             of_row = to_active(weight_of_classes(self.class_weight, self.classes_, codes)[codes])
             weights = as_sample_weight(of_row if weights is None else of_row * weights, len(table))
 
-        criterion = class_criterion(
-            self.criterion, to_active(codes), n_classes, weights is not None
-        )
-        self._grow(table, weights, criterion)
+        codes = to_active(codes.astype(np.min_scalar_type(n_classes)))  # usually one byte a row
+        weighted = weights is not None
+        self._grow(table, weights, class_criterion(self.criterion, codes, n_classes, weighted))
         return self
 
     def predict_proba(self, X: Any) -> Array:

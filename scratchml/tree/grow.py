@@ -33,22 +33,23 @@ def grow_tree(
     X: Array, weights: Array | None, make_criterion: MakeCriterion, limits: Limits, rng: Any
 ) -> Tree:
     """A tree whose nodes are numbered level by level. Rows of weight 0 are left out."""
-    nodes, splits = _grow_levels(_splitter(X, make_criterion, limits, rng), weights, limits)
-    return _assemble(X, nodes, splits)
+    return _assemble(X, *_grow_levels(X, weights, make_criterion, limits, rng))
 
 
 def _grow_levels(
-    splitter: Splitter, weights: Array | None, limits: Limits
+    X: Array, weights: Array | None, make_criterion: MakeCriterion, limits: Limits, rng: Any
 ) -> tuple[Records, Records]:
-    level = Level.root(splitter.ranks.table.shape[1], weights, array_module(splitter.ranks.table))
-    xp, total_weight = level.xp, level.node_weight
+    xp = array_module(X)
+    splitter = _splitter(X, make_criterion, limits, rng)
+    level = Level.root(len(X), weights, xp)
+    total_weight = level.node_weight
     budget = LeafBudget(limits.max_leaves, xp) if limits.max_leaves else None
     nodes: Records = []
     splits: Records = []
 
     with progress_bar(total=limits.max_depth, label="Tree levels") as bar:
         while True:
-            criterion = splitter.make_criterion(level)
+            criterion = make_criterion(level)
             nodes.append((criterion.impurity, level.sizes, level.node_weight, criterion.value))
             wanted = criterion.is_mixed & (level.sizes >= limits.min_rows_to_split)
             if len(splits) == limits.max_depth or not wanted.any():
@@ -83,7 +84,7 @@ def _assemble(X: Array, nodes: Records, splits: Records) -> Tree:
     """Join the records of the levels. Counting from 0, split j made nodes 2j + 1 and 2j + 2."""
     xp = array_module(X)
     impurity, sizes, weight, value = (to_host(xp.concatenate(part)) for part in zip(*nodes))
-    nodes.clear()  # a large tree should not be held twice
+    nodes.clear()  # so that a large tree is not held twice
     tree = Tree(
         n_features=X.shape[1],
         max_depth=len(splits),

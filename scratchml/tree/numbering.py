@@ -22,25 +22,23 @@ def depth_first(tree: Tree, is_split: np.ndarray) -> np.ndarray:
     return nodes[rows_before[nodes].argsort(kind="stable")]
 
 
-def renumbered(tree: Tree, order: np.ndarray) -> Tree:
-    """The tree of just the nodes in `order`. One whose children are left out becomes a leaf."""
-    number = np.full(tree.node_count + 1, LEAF)  # the spare last entry maps LEAF to itself
+def renumber(tree: Tree, order: np.ndarray) -> None:
+    """Keep just the nodes in `order`. One whose children are left out becomes a leaf.
+
+    The arrays are replaced one at a time, so that a large tree is never held twice.
+    """
+    n_before = tree.node_count
+    number = np.full(n_before + 1, LEAF)  # the spare last entry maps LEAF to itself
     number[order] = np.arange(len(order))
-    children = number.take(tree.children.take(order, axis=0))
-    is_leaf = children[:, 0] == LEAF
-    return Tree(
-        n_features=tree.n_features,
-        max_depth=tree.max_depth if len(order) == tree.node_count else _depth(children),
-        children=children,
-        feature=np.where(is_leaf, UNDEFINED, tree.feature[order]),
-        threshold=np.where(is_leaf, UNDEFINED, tree.threshold[order]),
-        sqrt_decrease=np.where(is_leaf, 0, tree.sqrt_decrease[order]),
-        impurity=tree.impurity[order],
-        n_node_samples=tree.n_node_samples[order],
-        weighted_n_node_samples=tree.weighted_n_node_samples[order],
-        value=tree.value.take(order, axis=0),
-        integer_threshold=None if tree.integer_threshold is None else tree.integer_threshold[order],
-    )
+    for name in vars(tree):
+        if isinstance(getattr(tree, name), np.ndarray):
+            setattr(tree, name, getattr(tree, name).take(order, axis=0))
+    tree.children = number.take(tree.children)
+    if len(order) < n_before:
+        leaves = tree.children_left == LEAF
+        tree.feature[leaves], tree.threshold[leaves] = UNDEFINED, UNDEFINED
+        tree.sqrt_decrease[leaves] = 0
+        tree.max_depth = _depth(tree.children)
 
 
 def _depth(children: np.ndarray) -> int:

@@ -14,18 +14,19 @@ from types import ModuleType
 import numpy as np
 
 from scratchml.backend import Array
-from scratchml.tree.numbering import depth_first, renumbered
+from scratchml.tree.numbering import depth_first, renumber
 from scratchml.tree.structure import LEAF, Tree
 
 
-def pruned(tree: Tree, max_leaves: int | None, alpha: float) -> Tree:
-    """A grown tree, pruned and numbered: in the order of growth if best first, else depth first."""
+def prune(tree: Tree, max_leaves: int | None, alpha: float) -> None:
+    """Prune a grown tree, and number it: in the order of growth if best first, else depth first."""
     if max_leaves:
-        tree = renumbered(tree, _best_first(tree, max_leaves))
+        renumber(tree, _best_first(tree, max_leaves))
     if alpha > 0:
         critical, _ = weakest_links(tree)
-        return renumbered(tree, depth_first(tree, critical > alpha * (1 + 1e-12)))
-    return tree if max_leaves else renumbered(tree, depth_first(tree, tree.feature >= 0))
+        renumber(tree, depth_first(tree, critical > alpha * (1 + 1e-12)))
+    elif not max_leaves:
+        renumber(tree, depth_first(tree, tree.children_left != LEAF))
 
 
 # ---- A limit on the leaves

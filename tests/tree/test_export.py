@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 import subprocess
 from itertools import combinations
@@ -119,6 +120,15 @@ def test_one_class_name_per_row_is_refused(export):
         export(model, class_names=labels)
 
 
+def test_names_by_position_in_a_dict_are_looked_up_and_unordered_names_are_refused():
+    model = DecisionTreeClassifier().fit([[0], [1]], [0, 1])
+    expected = export_graphviz(model, class_names=["no", "yes"])
+    assert export_graphviz(model, class_names={1: "yes", 0: "no"}) == expected
+    for names in ({"no", "yes"}, {1: "no", 2: "yes"}):
+        with pytest.raises(TypeError, match="list of names"):
+            export_graphviz(model, class_names=names)
+
+
 @pytest.mark.parametrize("export", [export_text, export_graphviz, plot_tree])
 def test_bad_arguments_are_named(export, one_split_per_name):
     with pytest.raises(NotFittedError):
@@ -133,11 +143,22 @@ def test_bad_arguments_are_named(export, one_split_per_name):
         export(one_split_per_name, max_depth=-1)
 
 
+def words(annotation):
+    """Its text, but for the .0 that scikit-learn adds to some counts, and the breaks that moves."""
+    return re.sub(r"\.0(?=[,\]\n])", "", annotation.get_text()).replace(",", " ").split()
+
+
+def test_plot_prints_whole_counts_without_a_decimal_point():
+    model = DecisionTreeClassifier().fit(np.zeros((178, 1)), np.repeat([0, 1, 2], [59, 71, 48]))
+    (box,) = plot_tree(model, ax=Figure().subplots())
+    assert box.get_text().endswith("value = [59, 71, 48]")
+
+
 def test_plot_has_scikit_learns_words_and_no_overlaps(pair):
     figure, (left, right) = plt.subplots(1, 2, figsize=(14, 5))
     ours = plot_tree(pair[0], ax=left, filled=True, class_names=True)
     theirs = sklearn.tree.plot_tree(pair[1], ax=right, filled=True, class_names=True, fontsize=5)
-    assert [text.get_text() for text in ours] == [text.get_text() for text in theirs]
+    assert [words(text) for text in ours] == [words(text) for text in theirs]
     right.clear()
     figure.draw_without_rendering()
     extents = [(text.get_bbox_patch() or text).get_window_extent() for text in ours]

@@ -14,6 +14,8 @@ tests/reference/tree.py.
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from scratchml.backend import Array, array_module
 from scratchml.tree.criteria.base import Criterion
 from scratchml.tree.criteria.running_sums import TINY
@@ -58,7 +60,7 @@ class ClassCriterion(Criterion):
 
     def groups(self) -> Array:
         """Each row's group. There is one for each class in each node."""
-        return self.labels * len(self.level.sizes) + self.level.node
+        return self.labels.astype(np.intp) * len(self.level.sizes) + self.level.node
 
     def sum_by_group(self, values: Array, dtype: type) -> Array:
         """(rows,) → (classes, nodes)"""

@@ -14,6 +14,7 @@ import math
 from scratchml.backend import Array
 from scratchml.tree.criteria.base import Criterion, GainFunction
 from scratchml.tree.criteria.classification import GINI, ClassCriterion
+from scratchml.tree.criteria.few_classes import FEW_CLASSES
 from scratchml.tree.criteria.many_classes import ManyClasses
 from scratchml.tree.criteria.regression import SquaredError
 from scratchml.tree.level import Level
@@ -21,7 +22,7 @@ from scratchml.tree.level import Level
 
 def weighted_gini(codes: Array, n_classes: int, level: Level) -> Criterion:
     """The one-hot method where it is the faster of the two, or the other would be too coarse."""
-    if n_classes > 4:
+    if n_classes > FEW_CLASSES:
         general = ManyClasses(GINI, codes, n_classes, level)
         if not (general.is_mixed & (general.impurity < 1e-6)).any():
             return general

@@ -1,7 +1,7 @@
 """The words and the colour of each node's box, which Graphviz and matplotlib pictures share."""
 
 import colorsys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +41,9 @@ def checked_names(names: Any, count: int, kind: str) -> list[str] | None:
     """The names as a list of text, with one for each feature or class."""
     if names is None:
         return None
-    if isinstance(names, str) or not np.iterable(names):
+    if isinstance(names, Mapping) and set(names) == set(range(count)):
+        names = [names[position] for position in range(count)]
+    if isinstance(names, str | Mapping | set) or not np.iterable(names):
         raise TypeError(f"{kind}_names must be a list of names, not {names!r}.")
     texts = [str(name) for name in names]
     if len(texts) != count:
@@ -61,6 +63,7 @@ class Markup(NamedTuple):
     at_most: str = "<="
     number_sign: str = "#"
     subscript: str = "[{}]"
+    count_slack: float = 1e-12  # share × weight may miss a whole count by this much of itself
 
 
 class Boxes:
@@ -113,8 +116,8 @@ class Boxes:
         counted = self.n_classes > 1 and not self.options["proportion"]
         if counted:
             value = value * self.tree.weighted_n_node_samples[node]
-        if counted and (value == np.floor(value)).all():
-            numbers = [str(int(count)) for count in value]
+        if counted and (abs(value - np.rint(value)) <= self.markup.count_slack * value).all():
+            numbers = [str(round(count)) for count in value]
         else:
             numbers = [str(_rounded(number, self.options["precision"])) for number in value]
 

@@ -108,5 +108,8 @@ def _html(name: str) -> str:
     return html.escape(name, quote=False).replace("\\", "\\\\").replace("\n", "<br/>")
 
 
-QUOTED = Markup(_quoted, newline="\\n")
-HTML = Markup(_html, "<br/>", at_most="&le;", number_sign="&#35;", subscript="<SUB>{}</SUB>")
+# With no slack, a count of 59 sometimes prints as 59.0, as it does in scikit-learn's DOT.
+QUOTED = Markup(_quoted, newline="\\n", count_slack=0)
+HTML = Markup(
+    _html, "<br/>", at_most="&le;", number_sign="&#35;", subscript="<SUB>{}</SUB>", count_slack=0
+)

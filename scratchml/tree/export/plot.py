@@ -17,8 +17,8 @@ from scratchml.tree.structure import LEAF
 SMALLEST_FONT, LARGEST_FONT = 1.0, 20.0  # in points; matplotlib draws nothing smaller
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-PALETTE = np.array([(230, 159, 0), (86, 180, 233), (0, 158, 115), (204, 121, 167), (240, 228, 66),
-                    (0, 114, 178), (213, 94, 0)])  # fmt: skip
+PALETTE = np.array([(0, 114, 178), (230, 159, 0), (0, 158, 115), (204, 121, 167), (86, 180, 233),
+                    (213, 94, 0), (240, 228, 66)])  # fmt: skip
 
 
 def plot_tree(

@@ -8,6 +8,7 @@ two values are, and are small: a column of pixels needs one byte a row, and byte
 ranks. The cost is O(n log n) per feature.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -37,14 +38,26 @@ class Ranks(NamedTuple):
 def rank_columns(X: Array) -> Ranks:
     xp = array_module(X)
     table = xp.zeros(X.shape[::-1], dtype=np.uint8)  # widened only if some column needs it
-    for features in row_blocks(X.shape[1], len(X) * X.itemsize, xp):
-        strip = X[:, features].copy().T  # copying first visits each memory page only once
-        for block in row_blocks(len(strip), 8 * len(X), xp, MIB // 2):
-            columns = strip[block].copy()
-            ranks = columns if X.dtype == np.uint8 else _ranks_within_rows(columns)
-            table = table.astype(np.promote_types(table.dtype, ranks.dtype), copy=False)
-            table[features][block] = ranks
+    done = 0
+    for columns in _columns_as_rows(X):
+        ranks = columns if X.dtype == np.uint8 else _ranks_within_rows(columns)
+        table = table.astype(np.promote_types(table.dtype, ranks.dtype), copy=False)
+        table[done : done + len(ranks)] = ranks
+        done += len(ranks)
     return Ranks(table, int(table.max()) + 1)
+
+
+def _columns_as_rows(X: Array) -> Iterator[Array]:
+    """A few columns at a time, transposed.
+
+    A column is scattered over all of X's memory, so a strip of neighbouring ones is copied out in
+    one visit. It is handed over in smaller blocks, which can be sorted within the cache.
+    """
+    xp, strip_bytes = array_module(X), min(MIB + X.nbytes // 16, 4 * MIB)
+    for features in row_blocks(X.shape[1], len(X) * X.itemsize, xp, strip_bytes):
+        strip = X[:, features].copy().T
+        for block in row_blocks(len(strip), 8 * len(X), xp, MIB // 2):
+            yield strip[block].copy()
 
 
 def _ranks_within_rows(values: Array) -> Array:

@@ -52,9 +52,10 @@ class SortedCuts:
         feature, best = first_best(level.max(scores))
 
         winning = (feature * n_rows)[level.node] + level.positions  # each row in its node's feature
-        (best_cuts,) = (scores.take(winning) >= (best * (1 - TIE))[level.node]).nonzero()
+        scores, order = scores.take(winning), order.take(winning)  # (rows,)
+        (best_cuts,) = (scores >= (best * (1 - TIE))[level.node]).nonzero()
         first_cut = best_cuts[best_cuts.searchsorted(level.starts)]
-        rows = level.rows.take(order.take(winning))
+        rows = level.rows.take(order)
         return Splits(best > 0, level.xp.maximum(best - 1, 0), feature, rows, first_cut)
 
     def _scores(self, sorted_tags: Array, differs_from_next: Array) -> Array:
