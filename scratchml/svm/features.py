@@ -65,11 +65,9 @@ def independent_axes(X: np.ndarray, offset: np.ndarray) -> np.ndarray:
     >>> abs(independent_axes(np.array([[3e18, 4e18], [6e18, 8e18]]), np.zeros(2))).round(3).T
     array([[0.6, 0.8]])
     """
-    sizes = abs(X).max(axis=1, keepdims=True)
-    usual = np.median(sizes) or 1.0
-    rest = X * (
-        usual / np.maximum(sizes, usual)
-    )  # a wild row would make the others look like noise
+    # Scaling a row changes no axis, and one wild row would make the others look like rounding.
+    wildness = (abs(X) / usual_sizes(X)).max(axis=1, keepdims=True)
+    rest = X / np.maximum(wildness / 100, 1)
     rounding = EPSILON * (100 * np.linalg.norm(rest, axis=0) + abs(offset) * math.sqrt(len(X)))
     order = rounding.argsort()[::-1]
     R = np.zeros((0, X.shape[1]))
@@ -86,3 +84,8 @@ def independent_axes(X: np.ndarray, offset: np.ndarray) -> np.ndarray:
         R = np.vstack([R, parts])
     # The rows of R span those of X. QR must meet the large columns first, to spare the small.
     return np.linalg.qr(R.T[order])[0][order.argsort()]
+
+
+def usual_sizes(X: np.ndarray) -> np.ndarray:
+    """The median size of each column's entries, zeros aside."""
+    return np.array([np.median(abs(column[column != 0])) if column.any() else 1 for column in X.T])

@@ -18,7 +18,7 @@ import numpy as np
 from scratchml.backend import to_host
 from scratchml.numerics.kernels import Points, typical_row
 from scratchml.svm.dual import Dual, Settings, Solution, TooFewDigits
-from scratchml.svm.features import independent_axes
+from scratchml.svm.features import independent_axes, usual_sizes
 
 MOST_STEPS = 500
 HARD = 1e30  # stands in for C = ∞
@@ -40,9 +40,8 @@ def solve_primal(points: Points, dual: Dual, settings: Settings) -> Solution:
     A = sign[:, None] * np.column_stack([features[live % len(features)], np.ones(len(live))])
     v, alpha, steps = interior_point(A, sign * dual.residual[live], cost, settings)
     if steps == MOST_STEPS or not alpha.max() < HARD:
-        raise TooFewDigits(
-            "No optimum is in reach with so large a C. Lower C, or use StandardScaler."
-        )
+        raise TooFewDigits("No optimum is in reach with this C. Lower C, or use StandardScaler.")
+
     dual.beta[live] = sign * alpha
     w = axes @ v[:-1]
     gap = np.inf if steps == settings.limit else 0.0
@@ -56,7 +55,7 @@ def interior_point(
     unit = np.median(abs(goal)) or abs(goal).mean() or 1.0  # of the scores
     start = abs(goal).max() + unit
     v = np.zeros(A.shape[1])
-    sizes = np.array([np.median(abs(column[column != 0])) for column in A.T[:-1]])
+    sizes = usual_sizes(A[:, :-1])
     factors = np.array([cost / 2, cost / 2, start - goal / 2, start + goal / 2])
     alpha, room, surplus, loss = factors  # views, so they follow it. The room is c − α.
     share, steps = 0.0, 0

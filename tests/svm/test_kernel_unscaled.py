@@ -95,6 +95,15 @@ def test_many_classes_and_weights_with_a_timestamp(shape):
     assert_array_equal(model.fit(wild, y, weights).predict(wild), expected)
 
 
+@pytest.mark.parametrize("n_features", [3, 60])
+def test_a_few_dates_with_most_rows_on_one_of_them(n_features):
+    X, y = table(40, n_features)
+    mild, wild, date = X.copy(), X.copy(), (X[:, 0] / 2).round()
+    mild[:, 0], wild[:, 0] = 1e3 * date, 1.6e18 + 1e16 * date
+    expected = SVR(kernel="linear", tol=1e-5).fit(mild, y).predict(mild)
+    assert_allclose(SVR(kernel="linear").fit(wild, y).predict(wild), expected, atol=1e-3)
+
+
 def test_start_end_and_duration_in_nanoseconds():
     X, y = table()
     start, duration = 1.6e18 + 1e16 * X[:, 0], 1e13 * X[:, 1]
