@@ -42,8 +42,8 @@ def minimise_with_l1(
         before, point = point, _backtrack(F, point, step, descent)
         on_step()
 
-        with_penalty = point._replace(value=point.value + float(lasso @ abs(u)))
-        is_met = is_accurate and rule.is_met(before, with_penalty, descent, n_iter)
+        with_penalty = point._replace(value=point.value + float(lasso @ abs(u + step)))
+        is_met = is_accurate and rule.is_met(before, with_penalty, descent)
         if (is_met and was_met) or point is before:
             return Solution(point, n_iter, converged=is_met or rule.excuses_a_stall(descent))
         was_met = is_met

@@ -16,8 +16,7 @@ import numpy as np
 from scratchml.backend import array_module, to_host
 from scratchml.numerics.coordinate_descent import minimise_l1_quadratic
 from scratchml.numerics.newton.hessian import Hessian
-from scratchml.numerics.newton.objective import inner
-from scratchml.numerics.newton.step import MOST_EXACT_WEIGHTS
+from scratchml.numerics.newton.objective import SMALL_MODEL, inner
 
 LARGEST_MATRIX = 10_000  # weights: 0.8 GB
 MOST_PRODUCTS = 1000
@@ -33,9 +32,9 @@ class LassoBowl(NamedTuple):
 
 def lasso_step(bowl: LassoBowl, chosen: np.ndarray, value: float) -> tuple[np.ndarray, bool]:
     """The best s that moves the `chosen` weights, and whether it was found. `value` is F."""
-    rows = bowl.H.rows
+    rows = bowl.H.design.table
     highest_rank = len(rows) * len(bowl.u) // rows.shape[1]
-    if len(chosen) > min(max(MOST_EXACT_WEIGHTS, 2 * highest_rank), LARGEST_MATRIX):
+    if len(chosen) > min(max(SMALL_MODEL, 2 * highest_rank), LARGEST_MATRIX):
         return _step_by_fista(bowl)
 
     H = to_host(bowl.H.matrix(array_module(rows).asarray(chosen)))

@@ -18,6 +18,8 @@ from scratchml.numerics.losses import Loss
 from scratchml.numerics.newton.design import Design
 from scratchml.numerics.newton.hessian import Hessian
 
+SMALL_MODEL = 1000  # weights: H as a matrix is affordable up to here, if not always fastest
+
 
 class Point(NamedTuple):
     u: Array  # (k, p)
@@ -65,6 +67,14 @@ class Objective(NamedTuple):
             if len(pulling) < 0.3 * len(rows):
                 pull, rows = pull.take(pulling, axis=1), rows.take(pulling, axis=0)
         return pull @ rows + self.design.ridge * point.u
+
+    def needs_care(self) -> bool:
+        """Whether F may have a thin or flat valley, in which a quick fit would stop too early.
+
+        Any badly scaled data may give one, but a large model can afford care only for outliers.
+        """
+        is_small = len(self.y) * len(self.design.ridge) <= SMALL_MODEL
+        return self.design.n_wild_columns > 0 or (is_small and not self.design.is_well_scaled)
 
 
 def inner(a: Array, b: Array) -> Array:

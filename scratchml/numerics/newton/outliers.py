@@ -6,11 +6,13 @@ between distinct neighbours: a wild value, however often it occurs, makes only o
 So the median gap lies among the ordinary values, and says how far apart those are.
 """
 
+import math
+
 import numpy as np
 
 from scratchml.backend import Array, to_host
 
-SAMPLE_ROWS = 64
+SAMPLE_ROWS, SAMPLE_ENTRIES = 64, 8000  # whichever is more
 WILD = 300  # times the ordinary spread. A pixel, from 0 to 255, never gets that far
 
 
@@ -22,7 +24,8 @@ def find_outliers(X: Array, squares: np.ndarray, penalty: float) -> tuple[np.nda
     """
     if squares.max() < 1000 * penalty:  # then the curvature cannot fade by much
         return np.zeros(0, dtype=np.intp), np.zeros(0)
-    sample = to_host(X[:: -(-len(X) // SAMPLE_ROWS)]).T.astype(np.float64, order="C")  # (d, rows)
+    stride = math.ceil(min(len(X) / SAMPLE_ROWS, X.size / SAMPLE_ENTRIES))
+    sample = to_host(X[::stride]).T.astype(np.float64, order="C")  # (d, rows)
     sample.sort(axis=1)
     gaps = np.full(sample.shape, np.inf)
     np.subtract(sample[:, 1:], sample[:, :-1], out=gaps[:, :-1])

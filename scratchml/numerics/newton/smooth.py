@@ -24,19 +24,19 @@ def minimise_smooth(
     n_iter: int = 0,
 ) -> Solution:
     """Descend from `point` until little is left to gain. `n_iter` steps were taken before."""
-    solver, rule = StepSolver(n_iter), StoppingRule(F, point, tol)
+    solver, rule = StepSolver(F, n_iter), StoppingRule(F, point, tol)
     while n_iter < max_iter:
-        gradient, H = F.gradient(point), F.hessian(F, point)
-        step = solver.solve(H, -gradient, point.value)
+        gradient = F.gradient(point)
+        step = solver.solve(F.hessian(F, point), -gradient, point.value)
         descent = -float(inner(gradient, step))
         before, point = point, line_search(F, point, step, descent)
         n_iter += 1
         on_step()
 
-        if rule.is_met(before, point, descent, n_iter):
-            if solver.was_thorough or not rule.is_cautious(n_iter):
+        if rule.is_met(before, point, descent):
+            if solver.is_trusted:
                 return Solution(point, n_iter, converged=True)
-            solver.be_thorough = True  # a rough step can miss a thin valley altogether
+            solver.be_thorough = True  # and look again
         elif point is before:
             return Solution(point, n_iter, converged=rule.excuses_a_stall(descent))
     return Solution(point, n_iter, converged=False)

@@ -9,23 +9,22 @@ with every one, so it can be stopped early. Given a rough inverse of H, it needs
 
 from scratchml.backend import Array, array_module
 from scratchml.numerics.newton.hessian import Hessian, Operator
-from scratchml.numerics.newton.objective import inner
-
-MOST_EXACT_WEIGHTS = 1000  # a matrix of this size is always affordable, if not always the fastest
+from scratchml.numerics.newton.objective import SMALL_MODEL, Objective, inner
 
 
 class StepSolver:
     """Picks the cheaper way. Far from the minimum a rough step will do, so effort starts small."""
 
-    def __init__(self, n_iter: int) -> None:
+    def __init__(self, F: Objective, n_iter: int) -> None:
+        self.needs_care = F.needs_care()  # then a rough step may not be the last
         self.most_products = 4 + 3 * n_iter
-        self.be_thorough = self.was_thorough = False
+        self.be_thorough = self.is_trusted = False
 
     def solve(self, H: Hessian, target: Array, value: float) -> Array:
         """An s with H·s ≈ target. `value` is F before the step."""
         is_cheaper = _price_of_solving(H, len(target)) <= self.most_products
-        self.was_thorough = is_cheaper or self.be_thorough
-        if is_cheaper or (self.be_thorough and target.size <= MOST_EXACT_WEIGHTS):
+        self.is_trusted = is_cheaper or self.be_thorough or not self.needs_care
+        if is_cheaper or (self.be_thorough and target.size <= SMALL_MODEL):
             return solve_exactly(H, target)
         inverse = _partly_exact_inverse(H, len(target)) if self.be_thorough else H.rough_inverse()
         step, was_enough = conjugate_gradients(H, inverse, target, value, self.most_products)
@@ -83,7 +82,7 @@ def _partly_exact_inverse(H: Hessian, n_scores: int) -> Operator:
     Those are where outliers sit, and once their curvature has faded the rough one is far off.
     """
     xp, n_columns = array_module(H.rows), H.rows.shape[1]
-    count = min(H.design.n_wild_columns + 16, 1 + MOST_EXACT_WEIGHTS // n_scores)
+    count = min(H.design.n_wild_columns + 16, 1 + SMALL_MODEL // n_scores)
     largest = xp.argsort(H.design.coordinates.unit[:-1])[:count]
     columns = xp.concatenate([largest, xp.arange(n_columns - 1, n_columns)])
     weights = (xp.arange(n_scores)[:, None] * n_columns + columns).ravel()
