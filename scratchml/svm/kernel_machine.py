@@ -4,7 +4,7 @@
 
 Only the rows zᵢ whose βᵢ is not 0, the support vectors, are kept. Predicting m rows from s of them
 costs O(m·s·d), a block of rows at a time. With the linear kernel the sum collapses to w·x + b,
-where w = Σᵢ βᵢ zᵢ, and costs O(m·d).
+where w = Σᵢ βᵢ zᵢ, and costs O(m·d). A poly model that primal.py had to fit predicts from w too.
 """
 
 import math
@@ -134,9 +134,9 @@ class KernelMachine(BaseEstimator):
 
     def _written_out(self, X: Array) -> Array:
         """φ(x), for a model that holds w."""
-        return (
-            X if self._poly_axes is None else poly_features(X, self._poly_axes, self._kernel.degree)
-        )
+        if self._poly_axes is None:
+            return X
+        return poly_features(X, self._poly_axes, self._kernel.degree)
 
     def _check_convergence(self, solution: Solution) -> None:
         unfinished = np.greater_equal(solution.gap, self.tol)

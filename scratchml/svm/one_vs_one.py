@@ -44,6 +44,7 @@ def fit_pairs(
 ) -> Solution:
     """Train every pair's machine. The solution's `beta` is the (k − 1, rows) table."""
     n_classes = int(codes.max()) + 1
+
     # A pair's rows are listed last to first. SMO then breaks ties as scikit-learn does, and on an
     # easy problem takes the same steps and prints the same digits.
     members = [(codes == code).nonzero()[0][::-1] for code in range(n_classes)]

@@ -38,24 +38,29 @@ def update_pairs(
     (1, [-0.5, 0.5])
     """
     rising, falling = dual.candidates()  # r, with ∓∞ for the coefficients that cannot go that way
-    # An array's `.data` is the same memory, but twice as quick at handling one number at a time.
+    # On small problems the time goes to handling single numbers. An array's `.data`, the same
+    # memory, is quicker at that, and 0-d arrays (`t`, `rising[i, ...]`) beat floats as operands.
     views: list[Any] = [a.data for a in (rising, falling, dual.beta, dual.low, dual.high, K)]
     up, down, beta, low, high, kernel = views
+    t = np.zeros(())
     updates = 0
     while updates < limit:
         # Choose the pair, and stop if neither it nor the widest pair has a gap worth closing.
         i = int(rising.argmax())
-        j = int(((up[i] - falling) / D[i]).argmax())
+        j = int(((rising[i, ...] - falling) / D[i]).argmax())
         gap = up[i] - down[j]
-        if not (gap >= tol or up[i] - falling.min() >= tol):
+        if not (gap >= tol or up[i] - down[falling.argmin()] >= tol):
             break
 
         # Find the step, and what it does to every residual.
-        curvature = kernel[i, i] + kernel[j, j] - 2 * kernel[i, j]
-        best = gap / curvature if curvature > 0 else math.inf  # two copies of a row have none
+        curvature = kernel[i, i] + kernel[j, j] - 2 * kernel[i, j]  # 0 between copies of a row
+        step = stretch * gap / curvature if curvature > 0 else math.inf
         room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        step = min(stretch * best, room_i, room_j)
-        change = step * (K[i] - K[j])
+        if step > room_i or step > room_j:
+            step = min(room_i, room_j)
+        t[()] = step
+        change = K[i] - K[j]
+        change *= t
         rising -= change
         falling -= change
 
