@@ -216,6 +216,8 @@ class LinearSVR(LinearRegressor):
             return minimise_by_multipliers(
                 design, y, cost, (-1, 1), epsilon, tol, self.max_iter, on_step
             )
+        if abs(y).max() > 1e145:
+            raise ValueError("y holds values so large that their squares overflow. Scale it first.")
         loss = functools.partial(squared_epsilon_insensitive, epsilon=epsilon)
         F = Objective(design, y, cost, loss, _parabola_hessian)
         return minimise_in_stages(F, STRICTER * tol, self.max_iter, on_step)

@@ -201,3 +201,10 @@ def test_with_no_penalty_a_repeated_tiny_column_among_many_changes_nothing():
     mixed = (X + X[:, :1]) * np.logspace(-7, 4, 40)
     repeated = fitted_probabilities(np.column_stack([mixed, mixed[:, 0]]), y, C=np.inf)
     assert_allclose(repeated, fitted_probabilities(X, y, C=np.inf), atol=1e-4)
+
+
+@pytest.mark.parametrize("options", [{"l1_ratio": 1, "C": 1e-5}, {"C": 1e-45}], ids=str)
+@pytest.mark.parametrize("n", [4000, 5000, 7000])
+def test_an_overwhelming_penalty_on_many_rows_leaves_the_class_rates(options, n):
+    X, y = problem(3, n, d=30)
+    assert_allclose(fitted_probabilities(X, y, **options)[0], np.bincount(y) / n, atol=1e-5)

@@ -260,6 +260,12 @@ def test_targets_inside_the_tube_need_no_weights(loss, height):
     assert not weights_of(LinearSVR(loss=loss, epsilon=99.0).fit(X, height * y)).any()
 
 
+def test_targets_too_large_to_square_are_refused():
+    X, y = problem(0)
+    with pytest.raises(ValueError, match="squares overflow"):
+        LinearSVR(loss="squared_epsilon_insensitive").fit(X, 1e200 * y)
+
+
 def test_a_wide_table_needs_no_matrix_of_columns_by_columns():
     X, y = problem(3, n=30, d=20_000)
     with peak_memory_below(60):  # that matrix would take 3,200 MB

@@ -74,7 +74,7 @@ def make_design(
     """Coordinates for  Σ cᵢ·loss(zᵢ) + l2·½‖w‖² + l1·‖w‖₁,  where `costs` holds the cᵢ."""
     xp, n, cost = array_module(X), len(X), float(costs.sum()) / len(X)
     n_penalised = X.shape[1] + intercept.penalised
-    try_float32 = allow_float32 and X.size > SMALL_TABLE and l2 > 0 and not l1
+    try_float32 = allow_float32 and X.size > SMALL_TABLE and not l1 and 1e-15 < l2 * cost < 1e15
     penalty = l2 / cost  # in the units of the columns' squares
     A, squares, centre, is_well_scaled, n_wild = centred_columns(X, intercept, penalty, try_float32)
 

@@ -25,7 +25,8 @@ def counted_rows(
 def warn_if_unconverged(model: Any, solutions: list[Solution]) -> None:
     if not all(solution.converged for solution in solutions):
         warnings.warn(
-            f"{type(model).__name__} did not converge in max_iter={model.max_iter} Newton steps. "
+            f"{type(model).__name__} did not converge. It took {max(s.n_iter for s in solutions)} "
+            f"of at most max_iter={model.max_iter} Newton steps. "
             "Raise max_iter, or make the problem easier: lower C, or scale the features.",
             ConvergenceWarning,
             stacklevel=4,

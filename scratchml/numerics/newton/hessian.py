@@ -79,24 +79,16 @@ class SoftmaxHessian:
         self.variance = p * array_module(p).where(is_likely, (p * ~is_likely).sum(axis=0), 1 - p)
 
     def product(self) -> Operator:
-        xp = array_module(self.p)
-        kept = self._doubtful_rows()
-        rows = self.rows if len(kept) == len(self.rows) else self.rows.take(kept, axis=0)
-        # A product reads the table twice. Taken in small blocks, the second reading is from cache.
-        row_bytes, blocks = rows[0].nbytes, []
-        for block in row_blocks(len(rows), row_bytes, xp, max(MIB // 4, 64 * row_bytes)):
-            p = self.p.take(kept[block], axis=1)
-            blocks.append((rows[block], p, self.cost[kept[block]] * p))
+        rows, cost, p = self._doubtful_rows()
+        cp = cost * p
 
         def times(v: Array) -> Array:
-            result, columns = self.design.ridge * v, v.T.copy()
-            for rows, p, cp in blocks:
-                change = (rows @ columns).T.copy()  # (k, rows): how the scores move along v
-                if self.design.n_wild_columns:  # the same on paper, but huge moves cancel exactly
-                    change -= ((p > 0.5) * change).sum(axis=0)
-                change -= (p * change).sum(axis=0)
-                result += (cp * change) @ rows
-            return result
+            change = (rows @ v.T).T.copy()  # (k, rows): how the scores move along v
+            if self.design.n_wild_columns:  # the same on paper, but huge moves cancel exactly
+                change -= ((p > 0.5) * change).sum(axis=0)
+            change -= (p * change).sum(axis=0)
+            change *= cp
+            return change @ rows + self.design.ridge * v
 
         return times
 
@@ -111,19 +103,19 @@ class SoftmaxHessian:
         diagonal = values * self.design.spread + self.design.ridge + DAMPING
         return lambda v: mixes @ (mixes.T @ v / diagonal)
 
-    def _doubtful_rows(self) -> Array:
-        """A row that is classified with confidence has almost no curvature.
+    def _doubtful_rows(self) -> tuple[Array, Array, Array]:
+        """A, c and p, less the rows classified with such confidence that they have no curvature.
 
-        Leaving those out saves a third of the time on images. It blurs only the step, not the
+        Leaving those out saves a quarter of the time on images. It blurs only the step, not the
         gradient, so we allow it where float32 shows that the last digits are not wanted.
         """
         xp = array_module(self.p)
         if self.rows.dtype == np.float32:
             doubt = self.cost * self.variance.sum(axis=0)
-            doubtful = xp.flatnonzero(doubt >= 0.1 * doubt.mean())
-            if len(doubtful) < 0.8 * len(doubt):  # otherwise not worth a copy
-                return doubtful
-        return xp.arange(len(self.rows))
+            kept = xp.flatnonzero(doubt >= 0.1 * doubt.mean())
+            if len(kept) < 0.8 * len(doubt):  # otherwise not worth a copy
+                return self.rows.take(kept, axis=0), self.cost[kept], self.p.take(kept, axis=1)
+        return self.rows, self.cost, self.p
 
     def matrix(self, weights: Array | None = None) -> Array:
         xp = array_module(self.p)

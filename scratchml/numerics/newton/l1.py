@@ -29,11 +29,12 @@ def minimise_with_l1(
 ) -> Solution:
     """Descend from `point` until two steps in a row find little to gain."""
     lasso = np.tile(to_host(F.design.lasso), len(point.u))
-    rule, was_met = StoppingRule(F, point, tol), False
+    rule, was_met, anchor = StoppingRule(F, point, tol), False, _anchor(F)
     for n_iter in range(1, max_iter + 1):
         u, gradient = to_host(point.u).ravel(), to_host(F.gradient(point)).ravel()
         chosen = _working_set(u, excess=abs(gradient) - lasso)
-        if len(chosen) == np.count_nonzero(u) and (was_met or not len(chosen)):
+        chosen = chosen[chosen != anchor]
+        if u[chosen].all() and (was_met or not len(chosen)):
             return Solution(point, max(n_iter - 1, 1), converged=True)  # no outsider wants in
 
         bowl = LassoBowl(F.hessian(F, point), gradient, u, lasso)
@@ -48,6 +49,16 @@ def minimise_with_l1(
             return Solution(point, n_iter, converged=is_met or rule.excuses_a_stall(descent))
         was_met = is_met
     return Solution(point, max_iter, converged=was_met)
+
+
+def _anchor(F: Objective) -> int | None:
+    """A weight to hold still: under a softmax, the intercept of the largest class.
+
+    Otherwise all the intercepts could drift together, which changes no probability.
+    """
+    if len(F.y) == 1:
+        return None
+    return (int((F.y @ F.cost).argmax()) + 1) * len(F.design.ridge) - 1
 
 
 def _working_set(u: np.ndarray, excess: np.ndarray) -> np.ndarray:

@@ -16,7 +16,6 @@ LONGEST_STEP = 4.0
 class Trial(NamedTuple):
     t: float
     slope: float  # φ′(t)
-    value: float  # φ(t)
 
 
 def line_search(F: Objective, start: Point, step: Array, descent: float) -> Point:
@@ -29,7 +28,7 @@ def line_search(F: Objective, start: Point, step: Array, descent: float) -> Poin
         return start
     score_step = step @ F.design.table.T
     costed_step, ridged_step = F.cost * score_step, F.design.ridge * step
-    best, down, up, t = start, Trial(0.0, -descent, start.value), None, 1.0
+    best, down, up, t = start, Trial(0.0, -descent), None, 1.0
     for trial in range(MOST_TRIALS):
         u, scores = start.u + t * step, start.scores + t * score_step
         slopes, value = F.slope_and_value(u, scores)
@@ -41,24 +40,19 @@ def line_search(F: Objective, start: Point, step: Array, descent: float) -> Poin
             return point
 
         if slope < 0:
-            best, down = point, Trial(t, slope, value)
+            best, down = point, Trial(t, slope)
         else:
-            up = Trial(t, slope, value)
+            up = Trial(t, slope)
         if up is None:  # extend the straight line through φ′(0) and φ′(t) to zero
             t = min(t * descent / max(descent + slope, 1e-9 * descent), LONGEST_STEP)
         elif up.t - down.t > 1e-9 * up.t:
-            t = _between(down, up, expect_corner=trial % 2 == 1)
+            # Where the straight line through both slopes is zero. That creeps if φ has a corner,
+            # so every other trial halves the interval instead.
+            share = 0.5 if trial % 2 else down.slope / (down.slope - up.slope)
+            t = down.t + (up.t - down.t) * min(max(share, 0.01), 0.99)
         else:
             break
     return best
-
-
-def _between(down: Trial, up: Trial, expect_corner: bool) -> float:
-    """Where the bottom is if φ is a parabola, or else if it is a V made of the two tangents."""
-    width = up.t - down.t
-    pull = up.slope - (up.value - down.value) / width if expect_corner else -down.slope
-    share = pull / (up.slope - down.slope)
-    return down.t + width * min(max(share, 0.01), 0.99)
 
 
 def _to_floats(*numbers: Array) -> list[float]:

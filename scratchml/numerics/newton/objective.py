@@ -61,12 +61,7 @@ class Objective(NamedTuple):
         return self.at(u, xp.zeros(self.y.shape, self.y.dtype))
 
     def gradient(self, point: Point) -> Array:
-        pull, rows = self.cost * point.slope, self.design.table
-        if len(pull) == 1:  # in an SVM only the support vectors pull, and they may be few
-            pulling = array_module(pull).flatnonzero(pull != 0)
-            if len(pulling) < 0.3 * len(rows):
-                pull, rows = pull.take(pulling, axis=1), rows.take(pulling, axis=0)
-        return pull @ rows + self.design.ridge * point.u
+        return (self.cost * point.slope) @ self.design.table + self.design.ridge * point.u
 
     def needs_care(self) -> bool:
         """Whether F may have a thin or flat valley, in which a quick fit would stop too early.
