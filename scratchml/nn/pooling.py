@@ -44,7 +44,7 @@ def max_pool2d(
     def rule(grad: Array) -> Array:
         """Each window's gradient goes to its maximum: to the first one, if there is a tie."""
         G, share, n_cells = batch_last(grad), where.canvas(images), math.prod(where.kernel)
-        seniority = xp.arange(n_cells, 0, -1, dtype=np.min_scalar_type(n_cells))[:, None]
+        seniority = xp.arange(1, n_cells + 1, dtype=np.min_scalar_type(n_cells))[::-1, None]
         targets = where.view(share)
         for channels, cells in _blocks(windows):
             claims = (cells == cells.max(axis=1, keepdims=True)) * seniority

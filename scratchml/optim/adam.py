@@ -23,16 +23,25 @@ _BETAS = Rule("two numbers in [0, 1)", lambda b: len(b) == 2 and all(map(_DECAY.
 
 @fuse
 def adam_step(
-    p: Array, g: Array, m: Array, v: Array, lr: float, beta1: float, beta2: float, eps: float
+    p: Array,
+    g: Array,
+    m: Array,
+    v: Array,
+    lr: float,
+    eps: float,
+    beta1: float,
+    beta2: float,
+    share1: float,
+    share2: float,
 ) -> None:
     """The formulas above, a factor at a time: editing an array is faster than filling a new one."""
     xp = array_module(p)
-    work = (1 - beta1) * g
+    work = share1 * g  # share = 1 − β, which a fused function may not work out for itself
     m *= beta1
     m += work
 
     xp.square(g, out=work)
-    work *= 1 - beta2
+    work *= share2
     v *= beta2
     v += work
 
@@ -82,7 +91,7 @@ class Adam(Optimizer):
         arrays: Any = parameter.array, grad, m, v
         if not grad.ndim:  # NumPy's arithmetic on 0-d arrays gives numbers, which cannot be edited
             arrays = [array[None] for array in arrays]
-        adam_step(*arrays, lr, beta1, beta2, eps)
+        adam_step(*arrays, lr, eps, beta1, beta2, 1 - beta1, 1 - beta2)
 
     def _decay(self, P: Array, grad: Array, weight_decay: float, lr: float) -> Array:
         return grad + weight_decay * P
