@@ -10,6 +10,7 @@ from scratchml.autograd.engine import wrap
 from scratchml.neural_network.network import ACTIVATIONS
 from scratchml.numerics.kernels import kernel_matrix, prepare
 from scratchml.teach.explanation import Explanation, Term
+from scratchml.validation import as_features
 
 
 class Row(NamedTuple):
@@ -66,11 +67,13 @@ def tree_path(model: Any, row: Row, choice: int) -> Explanation:
     tree, is_classifier = model.tree_, hasattr(model, "classes_")
     answers = tree.value[:, 0, choice] if is_classifier else tree.value[:, choice, 0]
     node, terms = 0, [Term(f"start with all {tree.n_node_samples[0]} training rows", answers[0])]
-    while tree.children_left[node] >= 0:
-        name, x = row.names[tree.feature[node]], row.x[tree.feature[node]]
-        goes_left = x <= tree.threshold[node]
+    values = as_features(row.table, "any")[0]  # integers stay exact, as they do in `predict`
+    thresholds = tree.thresholds_for(values.dtype)
+    while not tree.is_leaf(node):
+        name, x = row.names[tree.feature[node]], values.item(tree.feature[node])
+        goes_left = x <= thresholds.item(node)
         child = (tree.children_left if goes_left else tree.children_right)[node]
-        value, threshold = _told_apart(x, tree.threshold[node])
+        value, threshold = _told_apart(x, thresholds.item(node))
         label = f"{name} <= {threshold}? {'yes' if goes_left else 'no'}, it is {value}"
         terms.append(Term(label, answers[child] - answers[node]))
         node = child
@@ -123,5 +126,7 @@ def _closest_contest(model: Any, scores: np.ndarray, winner: int) -> tuple[int, 
 
 def _told_apart(a: float, b: float) -> tuple[str, str]:
     """Two numbers, with enough digits to show that they differ."""
+    if isinstance(b, int):
+        return str(a), str(b)
     digits = next((n for n in range(4, 17) if a == b or f"{a:.{n}g}" != f"{b:.{n}g}"), 17)
     return f"{a:.{digits}g}", f"{b:.{digits}g}"

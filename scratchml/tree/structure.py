@@ -84,11 +84,13 @@ class Tree:
                 left, right = self.children[node].tolist()
                 stack += (right, node, depth + 1), (left, node, depth + 1)
 
+    def thresholds_for(self, dtype: np.dtype) -> np.ndarray:
+        exact = self.integer_threshold
+        return exact if exact is not None and exact.dtype == dtype else self.threshold
+
     def apply(self, X: Array) -> Array:
         """The leaf that each row ends in."""
-        xp, threshold = array_module(X), self.threshold
-        if self.integer_threshold is not None and self.integer_threshold.dtype == X.dtype:
-            threshold = self.integer_threshold
+        xp, threshold = array_module(X), self.thresholds_for(X.dtype)
         if len(X) < 10:  # too few to pay for the array calls, so walk them on the host
             rows = to_host(X).astype(threshold.dtype)
             return move(np.array([self._leaf_of(row, threshold) for row in rows]), xp)

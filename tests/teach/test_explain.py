@@ -126,3 +126,9 @@ def test_what_rounding_takes_from_huge_terms_is_shown():
     explanation = explain(model, ROW + 1000)
     assert "rounding" in explanation.terms[-1].label
     assert explanation.total == pytest.approx(model.decision_function([ROW + 1000])[0], abs=1e-6)
+
+
+def test_a_tree_on_nanosecond_timestamps_is_followed_exactly():
+    times = 1_700_000_000_000_000_000 + np.arange(4)[:, None]
+    tree = DecisionTreeRegressor().fit(times, [1, 2, 4, 8])
+    assert [explain(tree, row).total for row in times] == [1, 2, 4, 8]
