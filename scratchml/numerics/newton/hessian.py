@@ -80,12 +80,13 @@ class SoftmaxHessian:
 
     def product(self) -> Operator:
         rows, cost, p = self._doubtful_rows()
-        cp = cost * p
+        xp, cp = array_module(p), cost * p
+        likeliest = None if self.design.is_well_scaled else p.argmax(axis=0)[None]
 
         def times(v: Array) -> Array:
             change = (rows @ v.T).T.copy()  # (k, rows): how the scores move along v
-            if self.design.n_wild_columns:  # the same on paper, but huge moves cancel exactly
-                change -= ((p > 0.5) * change).sum(axis=0)
+            if likeliest is not None:  # the same on paper, but a huge common move cancels exactly
+                change -= xp.take_along_axis(change, likeliest, axis=0)
             change -= (p * change).sum(axis=0)
             change *= cp
             return change @ rows + self.design.ridge * v

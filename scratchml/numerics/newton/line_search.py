@@ -31,10 +31,10 @@ def line_search(F: Objective, start: Point, step: Array, descent: float) -> Poin
     best, down, up, t = start, Trial(0.0, -descent), None, 1.0
     for trial in range(MOST_TRIALS):
         u, scores = start.u + t * step, start.scores + t * score_step
-        slopes, value = F.slope_and_value(u, scores)
-        slope = inner(slopes, costed_step) + inner(u, ridged_step)
+        loss_slopes, value = F.slope_and_value(u, scores)
+        slope = inner(loss_slopes, costed_step) + inner(u, ridged_step)
         value, slope = _to_floats(value, slope)
-        point = Point(u, scores, slopes, value)
+        point = Point(u, scores, loss_slopes, value)
         is_lower = slope <= 0 or point.value <= start.value + 1e-6 * abs(start.value)
         if (abs(slope) <= 0.1 * descent and is_lower) or (slope < 0 and t == LONGEST_STEP):
             return point

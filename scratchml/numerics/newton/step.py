@@ -4,7 +4,8 @@ With P weights, forming H and solving costs O(n·P² + P³): nothing for a few d
 much for the 7,850 of ten classes of images.
 
 Conjugate gradients never forms H. It only asks for products H·v, at O(n·P) each, and improves s
-with every one, so it can be stopped early. Given a rough inverse of H, it needs few of them.
+with every one, so it can be stopped early. Given a rough inverse of H, a "preconditioner", it needs
+few of them.
 """
 
 from scratchml.backend import Array, array_module
