@@ -50,6 +50,11 @@ def pytest_configure(config):
     os.environ["MPLBACKEND"] = "Agg"
 
 
+def pytest_runtest_setup(item):
+    if item.config.getoption("--backend") == "strict":  # so that no test depends on those before it
+        sys.modules["cupy._array"].scheduler.seed(0)
+
+
 @pytest.fixture
 def cupy():
     """The real CuPy or the stand-in, for tests of what only happens with a device."""

@@ -160,6 +160,14 @@ def gpu_memory() -> int:
     return int(_working_cupy().cuda.Device().mem_info[1])
 
 
+def seeded_generator(seed: int, xp: ModuleType) -> Any:
+    """A source of random numbers on `xp`'s device. The two modules give different streams."""
+    if xp is np:
+        return np.random.default_rng(seed)
+    # CuPy's default takes milliseconds to seed. Philox only counts, so it can start anywhere.
+    return xp.random.Generator(xp.random.Philox4x3210(seed))
+
+
 @contextmanager
 def checked_linalg(xp: ModuleType) -> Iterator[None]:
     """Make a failed factorisation raise `LinAlgError`. Left alone, CuPy returns garbage."""
@@ -175,7 +183,8 @@ def checked_linalg(xp: ModuleType) -> Iterator[None]:
 def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
     """Run an elementwise function as one GPU kernel. On the CPU it runs as written.
 
-    The first argument must be an array. The body may not branch on any argument.
+    The first argument must be an array. The body may not branch on any argument, and may combine
+    a number only with an array: CuPy would work out `1 - beta` in float16.
     """
     kernel = functools.cache(lambda xp: xp.fuse(function))
 

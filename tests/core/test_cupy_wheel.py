@@ -7,6 +7,11 @@ import pytest
 
 from tests.helpers import run_python
 
+STRICT = Path(__file__).parents[1] / "strict"
+needs_the_wheel = pytest.mark.skipif(
+    "CUPY_WHEEL" not in os.environ, reason="CUPY_WHEEL is not set; .ci/run sets it"
+)
+
 CHECK = r"""
 import functools, inspect, re, runpy, sys
 import cupy, cupyx
@@ -36,6 +41,7 @@ check(cupy, allowed["CREATORS"] | allowed["VIEWS"] | allowed["FUNCTIONS"])
 check(cupy.linalg, allowed["LINALG"])
 check(cupy.ndarray, allowed["METHODS"] | allowed["VIEW_METHODS"])
 check(cupy.lib.stride_tricks, {"as_strided": {"shape", "strides"}})
+check(cupy.random, {"Philox4x3210": {"seed"}})
 check(cupy.random.Generator, {"random": {"size", "dtype"}})
 check(cupy.cuda.Device, {"mem_info": None, "synchronize": None})
 check(cupyx, {"errstate": {"linalg"}})
@@ -58,8 +64,17 @@ print(problems)
 """
 
 
-@pytest.mark.skipif("CUPY_WHEEL" not in os.environ, reason="CUPY_WHEEL is not set; .ci/run sets it")
+@needs_the_wheel
 def test_every_allowed_name_and_keyword_exists_in_the_real_wheel():
-    tables = Path(__file__).parents[1] / "strict" / "cupy" / "_allowed.py"
+    tables = STRICT / "cupy" / "_allowed.py"
     environment = os.environ | {"PYTHONPATH": os.environ["CUPY_WHEEL"]}
     assert run_python("-c", CHECK, tables, env=environment).strip() == "[]"
+
+
+@needs_the_wheel
+def test_the_stand_in_and_the_real_wheel_refuse_and_return_the_same():
+    stand_in, real = (
+        run_python(STRICT / "probe.py", *wheel).splitlines()
+        for wheel in ([], [os.environ["CUPY_WHEEL"]])
+    )
+    assert stand_in == real and len(real) > 50

@@ -26,10 +26,14 @@ import pytest
         "xp.maximum.reduceat(x, x.argsort())",
         "xp.vecdot(x, x)",
         "xp.asarray(np.array(['a']))",
+        "xp.zeros(x.argmax())",
+        "x[0].sum(axis=0)",
+        "xp.arange(3, 0, -1, dtype='u1')",
+        "x.astype('u1').clip(-1, 9)",
     ],
 )
 def test_what_cupy_refuses(cupy, code):
-    with pytest.raises((TypeError, ValueError, AttributeError, NotImplementedError)):
+    with pytest.raises((TypeError, ValueError, OverflowError, AttributeError, NotImplementedError)):
         exec(code, {"xp": cupy, "np": np, "x": cupy.arange(3.0)})
 
 
@@ -57,6 +61,9 @@ def test_a_stray_numpy_call_or_a_slow_keyword_is_caught(cupy, counting, code):
         "xp.add.reduceat(x.astype('f4'), xp.asarray([0]))",
         "xp.lib.stride_tricks.as_strided(x, (4,), (8,))",
         "pickle.dumps(x)",
+        "x[1:] = x[:-1]",
+        "x[x.argsort()] = x",
+        "xp.fuse(lambda x, beta: (1 - beta) * x)(x, 0.999)",
     ],
 )
 def test_silent_differences_are_trapped(cupy, counting, code):
@@ -71,6 +78,13 @@ def test_empty_is_dirty_and_a_failed_solve_is_garbage_unless_checked(cupy, count
     assert np.isfinite(cupy.linalg.cholesky(-cupy.eye(2)).get()).all()
     with pytest.raises(np.linalg.LinAlgError), checked_linalg(cupy):
         cupy.linalg.cholesky(-cupy.eye(2))
+
+
+def test_a_scatter_add_has_no_fixed_order(cupy, counting):
+    values, sums = cupy.asarray(np.random.default_rng(0).normal(size=1000)), cupy.zeros(20)
+    for cell in range(20):
+        cupy.add.at(sums, cupy.full(1000, cell), values)
+    assert len(set(sums.tolist())) > 1 and sums.tolist() == pytest.approx([float(sums[0])] * 20)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import preprocessing as oracle
 
+from scratchml import get_backend
 from scratchml.exceptions import NotFittedError
 from scratchml.preprocessing import MinMaxScaler, StandardScaler
 from tests.helpers import peak_memory_below
@@ -129,6 +130,8 @@ def test_offset_and_narrow_columns_are_scaled_exactly(pair):
 @both_scalers
 @pytest.mark.parametrize("unit", [1e-42, 1e-3, 1e35])
 def test_float32_results_are_those_of_float64_arithmetic(Scaler, unit):
+    if unit < np.finfo(np.float32).tiny and get_backend() == "cupy":
+        pytest.skip("CuPy's kernels treat subnormal float32 values as zero")
     X = np.float32((TABLE + 1000) * unit)
     scaler = Scaler().fit(X)
     assert_allclose(scaler.transform(X), Scaler().fit_transform(np.float64(X)), atol=1e-6)

@@ -40,7 +40,7 @@ linalg = SimpleNamespace(
     **{name: _functions.lift_linalg(name, keywords) for name, keywords in _allowed.LINALG.items()}
 )
 lib = SimpleNamespace(stride_tricks=SimpleNamespace(as_strided=_functions.as_strided))
-random = SimpleNamespace(default_rng=_functions.Generator)
+random = SimpleNamespace(Generator=_functions.Generator, Philox4x3210=_np.random.Philox)
 cuda = SimpleNamespace(Device=_Device)
 
 

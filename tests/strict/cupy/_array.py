@@ -1,6 +1,7 @@
 """The stand-in's array. It wraps a NumPy array without being one, so that nothing leaks."""
 
 import operator
+import random
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,6 +10,7 @@ from . import _allowed, _counts
 from ._counts import Trap
 
 HOST_OPERAND = "Unsupported type {}: a host array or list cannot meet a device array."
+scheduler = random.Random(0)  # decides which thread of a scatter-add comes first
 
 
 class ndarray:
@@ -91,6 +93,7 @@ class ndarray:
         key, has_arrays = host_key(key)
         value = operand(value)
         _counts.launch()
+        check_no_race(self._values if has_arrays else self._values[key], value, has_arrays)
         if not has_arrays:
             self._values[key] = value
             return
@@ -100,12 +103,20 @@ class ndarray:
 
 
 class FusedScalar(float):
-    """Inside a real fused function a number is a symbol, so it cannot be tested."""
+    """Inside a real fused function a number is a symbol, which may only meet an array."""
 
     def __bool__(self, *_):
         raise TypeError("A fused function cannot branch on its arguments.")
 
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __bool__
+
+    def __add__(self, other=None):
+        if isinstance(other, ndarray):
+            return NotImplemented
+        raise Trap("In a fused function CuPy does arithmetic between numbers in float16.")
+
+    __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = __add__
+    __truediv__ = __rtruediv__ = __pow__ = __rpow__ = __add__
 
 
 def host_key(key):
@@ -142,6 +153,15 @@ def check_written(found, written):
         raise Trap("Repeated indexes were given different values: on a GPU any of them may win.")
 
 
+def check_no_race(target, source, scatters):
+    """NumPy buffers an assignment that overlaps itself. CuPy's scatter and plain copy do not."""
+    if not (isinstance(source, np.ndarray) and np.may_share_memory(target, source)):
+        return
+    is_plain_copy = target.flags.c_contiguous and target.strides == source.strides
+    if scatters or (is_plain_copy and target.ctypes.data != source.ctypes.data):
+        raise Trap("An assignment reads memory that it writes: copy the right-hand side first.")
+
+
 def unwrap(value):
     if isinstance(value, ndarray):
         return value._values
@@ -162,11 +182,13 @@ def argument(value):
 
 
 def wrap(result, view=False):
-    if isinstance(result, tuple | list):
+    if isinstance(result, list):
+        return [wrap(item, view) for item in result]
+    if isinstance(result, tuple):
         return tuple(wrap(item, view) for item in result)  # plain: no named fields
     if not isinstance(result, np.ndarray | np.generic):
         return result
-    if result.dtype.kind not in "biufc":
+    if result.dtype.kind not in "biufc" or result.dtype.char in "gG":
         raise TypeError(f"Unsupported dtype {result.dtype}")
     return ndarray(np.asarray(result, order=None if view else "C"))
 
@@ -211,6 +233,14 @@ for _name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", "abs", "invert")
     setattr(ndarray, f"__{_name}__", _operator(getattr(operator, f"__{_name}__")))
 
 
+def in_another_order(index, values):
+    """A GPU's threads add in any order, so the last bits of a sum change from call to call."""
+    if index.ndim != 1 or index.dtype == bool or values.shape[:1] != index.shape:
+        return None
+    cut = scheduler.randint(0, len(index))
+    return [(index[cut:], values[cut:]), (index[:cut], values[:cut])]
+
+
 class ufunc:
     def __init__(self, name):
         self.name, self.host = name, getattr(np, name)
@@ -226,8 +256,13 @@ class ufunc:
         if array.dtype.char not in _allowed.SCATTER_DTYPES.get(self.name, ""):
             raise TypeError(f"CuPy has no {self.name}.at for {array.dtype}")
         _counts.launch()
+        turns = [(host_key(key)[0], operand(values))]
+        is_aligned = isinstance(values, ndarray) and values.ndim == array.ndim
+        if array.dtype.kind == "f" and isinstance(key, ndarray) and is_aligned:
+            turns = in_another_order(key._values, values._values) or turns
         with np.errstate(all="ignore"):
-            in_range(self.host.at, array._values, host_key(key)[0], operand(values))
+            for index, part in turns:
+                in_range(self.host.at, array._values, index, part)
 
     def reduceat(self, array, indices, axis=0):
         if self.name != "add":

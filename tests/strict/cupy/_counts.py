@@ -4,7 +4,7 @@ import os
 import sys
 from dataclasses import dataclass, field
 
-HERE = os.path.dirname(os.path.dirname(__file__))
+HERE = os.path.dirname(__file__)  # which the path of cupyx begins with too
 
 
 class Trap(AssertionError):

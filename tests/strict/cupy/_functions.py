@@ -17,6 +17,8 @@ from ._counts import Trap
 
 TAKES_A_SEQUENCE = {"concatenate", "stack", "hstack", "vstack", "column_stack"}
 TAKES_NO_ARRAY_FIRST = {"einsum", "result_type", *_allowed.CREATORS}
+TAKES_A_SIZE = {"reshape", "split", "broadcast_to", "tile", *_allowed.CREATORS}
+COLUMN_MAJOR = {"eigh", "svd", "qr", "solve"}  # as cuSOLVER leaves them
 linalg_errors = ["ignore"]  # the stack that cupyx.errstate pushes to
 
 
@@ -26,6 +28,9 @@ def lift(name, host, keywords, view=False):
     def function(*args, **kwargs):
         check_keywords(name, kwargs, keywords)
         refuse(name, args, kwargs)
+        refuse_numbers(name, args, kwargs)
+        if host is np.ndarray.sort and not args[0].flags.c_contiguous:
+            raise NotImplementedError("CuPy sorts in place in C order only.")
         _counts.sync(waits(name, args, kwargs))
         _counts.launch(0 if view or name.startswith("empty") else 1)
         if name in ("sort", "argsort"):
@@ -33,7 +38,7 @@ def lift(name, host, keywords, view=False):
         if name in ("take", "take_along_axis", "put_along_axis"):
             result = in_range(call, host, args, kwargs)
         else:
-            result = call(host, args, kwargs, view)
+            result = call(host, args, kwargs, view or name.endswith("_like"))
         return afterwards(name, result, args, kwargs)
 
     function.__name__ = name
@@ -45,7 +50,7 @@ def refuse(name, args, kwargs):
         arrays = args[0] if name in TAKES_A_SEQUENCE else args[:1]
         if not all(isinstance(array, ndarray) for array in arrays):
             raise TypeError(f"Unsupported type: {name}() needs device arrays.")
-    if name in ("where", "searchsorted", "matmul", "dot") and any(type(a) is list for a in args):
+    if name in ("where", "searchsorted", "isin", "matmul", "dot") and list in map(type, args):
         raise TypeError(f"Unsupported type: {name}() takes no lists.")
     if kwargs.get("kind") not in (None, "stable"):
         raise ValueError("CuPy sorts with kind=None or 'stable' only.")
@@ -57,6 +62,26 @@ def refuse(name, args, kwargs):
         raise TypeError("CuPy's take_along_axis needs an axis.")
     if name == "take" and "out" in kwargs and kwargs["out"].dtype != args[0].dtype:
         raise TypeError("The output of take must have the input's dtype.")
+
+
+def refuse_numbers(name, args, kwargs):
+    """Sizes, axes and plain numbers that NumPy takes and CuPy does not."""
+    if name in TAKES_A_SIZE:
+        sizes = args[:1] if name in _allowed.CREATORS else args[1:]
+        sizes = [n for size in sizes for n in (size if type(size) in (tuple, list) else [size])]
+        if any(isinstance(n, ndarray) for n in sizes):
+            raise TypeError("A device array cannot be a size: call int() on it.")
+    is_0d = getattr(args[0], "ndim", None) == 0
+    if is_0d and type(kwargs.get("axis")) is int and name != "expand_dims":
+        raise np.exceptions.AxisError(kwargs["axis"], 0)
+    if name == "searchsorted" and isinstance(args[1], np.integer):
+        raise NotImplementedError("searchsorted takes a device array or a Python number.")
+    if name == "arange" and len(args) == 3 and "dtype" in kwargs:
+        np.array(args[2], kwargs["dtype"])  # the step must fit the dtype too
+    if name in ("clip", "where"):
+        values = [unwrap(value) for value in args[name == "where" :] if value is not None]
+        if values and (dtype := np.result_type(*values)).kind in "iu":
+            np.array([value for value in values if type(value) is int], dtype)  # each must fit
 
 
 def waits(name, args, kwargs):
@@ -73,6 +98,11 @@ def afterwards(name, result, args, kwargs):
     if name.startswith("empty"):  # never zeros by luck
         kind = result.dtype.kind
         result._values[...] = np.nan if kind == "f" else kind == "b" or np.iinfo(result.dtype).max
+    if name == "argsort" and (axis := kwargs.get("axis")) is not None:  # it ends up innermost
+        result = ndarray(np.moveaxis(np.moveaxis(result._values, axis, -1).copy(), -1, axis))
+    if name in COLUMN_MAJOR:
+        for part in result if isinstance(result, tuple) else [result]:
+            part._values = np.asfortranarray(part._values) if part.ndim == 2 else part._values
     if name == "put_along_axis":
         array, index, values = map(unwrap, args[:3])
         found = np.take_along_axis(array, index, *args[3:], **kwargs)
@@ -111,7 +141,7 @@ def asarray(data, dtype=None, order=None):
 
 def array(data, dtype=None, order=None):
     result = asarray(data, dtype, order)
-    return result.copy() if result is data else result
+    return result.copy(order=order or "K") if result is data else result
 
 
 def as_strided(x, shape, strides):
@@ -141,8 +171,8 @@ def fuse(function):
 class Generator:
     """Its stream differs from NumPy's for the same seed, as CuPy's does."""
 
-    def __init__(self, seed=None):
-        self._host = np.random.Generator(np.random.Philox(seed))
+    def __init__(self, bit_generator):
+        self._host = np.random.Generator(bit_generator)
 
     def random(self, size=None, dtype=np.float64):
         _counts.launch()
