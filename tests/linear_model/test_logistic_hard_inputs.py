@@ -208,3 +208,13 @@ def test_with_no_penalty_a_repeated_tiny_column_among_many_changes_nothing():
 def test_an_overwhelming_penalty_on_many_rows_leaves_the_class_rates(options, n):
     X, y = problem(3, n, d=30)
     assert_allclose(fitted_probabilities(X, y, **options)[0], np.bincount(y) / n, atol=1e-5)
+
+
+def test_many_wild_values_do_not_stop_a_large_model_of_ten_classes_early():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1000, 105))
+    y = (X[:, :10] + 0.5 * rng.normal(size=(1000, 10))).argmax(axis=1)
+    is_marked = (y == 0) & (np.arange(1000) % 2 == 0)
+    without = LogisticRegression(tol=1e-8).fit(X[~is_marked], y[~is_marked])
+    X[is_marked, 0] = 1e11
+    assert_allclose(LogisticRegression().fit(X, y).coef_, without.coef_, atol=1e-3)

@@ -9,7 +9,7 @@ few of them.
 """
 
 from scratchml.backend import Array, array_module
-from scratchml.numerics.newton.hessian import Hessian, Operator
+from scratchml.numerics.newton.hessian import Hessian
 from scratchml.numerics.newton.objective import SMALL_MODEL, Objective, inner
 
 
@@ -27,10 +27,9 @@ class StepSolver:
         self.is_trusted = is_cheaper or self.be_thorough or not self.needs_care
         if is_cheaper or (self.be_thorough and target.size <= SMALL_MODEL):
             return solve_exactly(H, target)
-        inverse = _partly_exact_inverse(H, len(target)) if self.be_thorough else H.rough_inverse()
-        step, was_enough = conjugate_gradients(H, inverse, target, value, self.most_products)
+        step, was_enough = conjugate_gradients(H, target, value, self.most_products)
         self.most_products += 0 if was_enough else 3
-        return step
+        return _with_largest_columns_exact(H, target, step) if self.be_thorough else step
 
 
 def solve_exactly(H: Hessian, target: Array) -> Array:
@@ -40,7 +39,7 @@ def solve_exactly(H: Hessian, target: Array) -> Array:
 
 
 def conjugate_gradients(
-    H: Hessian, rough_inverse: Operator, target: Array, value: float, most_products: int
+    H: Hessian, target: Array, value: float, most_products: int
 ) -> tuple[Array, bool]:
     """An s with H·s ≈ target, and whether `most_products` were enough.
 
@@ -48,7 +47,7 @@ def conjugate_gradients(
     """
     xp = array_module(target)
     tiny = float(xp.finfo(target.dtype).tiny)
-    times = H.product()
+    times, rough_inverse = H.product(), H.rough_inverse()
     s, residual = xp.zeros_like(target), target
     direction = rough_inverse(residual)
     size = first_size = inner(residual, direction)  # squared
@@ -77,24 +76,19 @@ def _price_of_solving(H: Hessian, n_scores: int) -> float:
     return exact / product
 
 
-def _partly_exact_inverse(H: Hessian, n_scores: int) -> Operator:
-    """The rough inverse, made exact for the intercept and the largest columns.
+def _with_largest_columns_exact(H: Hessian, target: Array, s: Array) -> Array:
+    """s, with the weights of the intercept and the largest columns solved for exactly.
 
-    Those are where outliers sit, and once their curvature has faded the rough one is far off.
+    That is where outliers sit, and once their curvature has faded the rough inverse is far off.
     """
-    xp, n_columns = array_module(H.rows), H.rows.shape[1]
+    xp, (n_scores, n_columns) = array_module(s), s.shape
     count = min(H.design.n_wild_columns + 16, 1 + SMALL_MODEL // n_scores)
     largest = xp.argsort(H.design.coordinates.unit[:-1])[:count]
     columns = xp.concatenate([largest, xp.arange(n_columns - 1, n_columns)])
     weights = (xp.arange(n_scores)[:, None] * n_columns + columns).ravel()
-    rough, exact = H.rough_inverse(), xp.linalg.inv(H.matrix(weights))
-
-    def inverse(v: Array) -> Array:
-        result = rough(v)
-        result[:, columns] = (exact @ v.ravel()[weights]).reshape(n_scores, -1)
-        return _without_common_shift(result)
-
-    return inverse
+    residual = (target - H.product()(s)).ravel()[weights]
+    s[:, columns] += xp.linalg.solve(H.matrix(weights), residual).reshape(n_scores, -1)
+    return _without_common_shift(s)
 
 
 def _without_common_shift(s: Array) -> Array:
