@@ -12,7 +12,7 @@ from scratchml.autograd.engine import record
 from scratchml.autograd.generator import default_generator
 from scratchml.autograd.operands import array_of
 from scratchml.autograd.ops import in_place
-from scratchml.backend import array_module
+from scratchml.backend import array_module, seeded_generator
 from scratchml.nn.module import Module
 from scratchml.nn.windows import batch_first, is_batch_innermost
 from scratchml.validation.parameters import between
@@ -29,7 +29,7 @@ def dropout(x: Tensor, p: float = 0.5, training: bool = True, inplace: bool = Fa
         return in_place.edit(x, dropout, p)
     X = array_of(x)
     # A mask is large, so it is drawn where the data is, from a seed that `manual_seed` decides.
-    rng = array_module(X).random.default_rng(int(default_generator.words(1)[0]))
+    rng = seeded_generator(int(default_generator.words(1)[0]), array_module(X))
     if is_batch_innermost(X):
         chance = batch_first(rng.random((*X.shape[1:], len(X)), np.float32))
     else:
