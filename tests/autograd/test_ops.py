@@ -198,3 +198,8 @@ def test_large_sums_over_any_axes(shape):
     x = np.random.default_rng(5).normal(size=shape).astype(np.float32)
     for dim in [None, 0, -1, (0, -1)]:
         check_against_torch(lambda T, x, dim=dim: x.sum(dim, keepdim=dim == -1), x, name=False)
+
+
+@pytest.mark.parametrize("name", ["cumsum", "softmax", "log_softmax", "argsort"])
+def test_a_0d_tensor_counts_as_one_element_along_dim_0(name):
+    check_against_torch(lambda T, x: getattr(x, name)(0), np.array(2.0), name=False)

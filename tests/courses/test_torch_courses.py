@@ -50,6 +50,7 @@ TORCHVISION = SimpleNamespace(
 @pytest.fixture(autouse=True)
 def classroom(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)  # or it would convolve in TF32
     monkeypatch.setitem(sys.modules, "torchvision", TORCHVISION)
     monkeypatch.setitem(sys.modules, "torchvision.transforms", TRANSFORMS)
     folder = tmp_path / "data" / "FashionMNIST" / "raw"

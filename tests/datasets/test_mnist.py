@@ -131,6 +131,7 @@ class Mirror(http.server.SimpleHTTPRequestHandler):
 
 @pytest.fixture
 def use_mirrors(published, tmp_path, monkeypatch):
+    pytest.importorskip("pooch")
     served = tmp_path / "served"
     write_pair(served / "good", published["fashion"])
     write_pair(served / "flaky", published["fashion"])

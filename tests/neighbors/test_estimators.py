@@ -21,7 +21,7 @@ OPTIONS = [
     {"n_neighbors": 40},
     {"weights": None},
     {"weights": "distance"},
-    {"weights": lambda distance: np.exp(-distance)},
+    {"weights": np.reciprocal},
     {"p": 1},
     {"p": 3},
     {"p": np.inf},

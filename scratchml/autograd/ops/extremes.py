@@ -75,6 +75,8 @@ def amin(x: Tensor, dim: Any = None, keepdim: bool = False) -> Tensor:
 def argsort(x: Tensor, dim: int = -1, descending: bool = False, stable: bool = True) -> Tensor:
     """Equal values keep their order, and NaN counts as the largest."""
     X = array_of(x)
+    if not X.ndim:
+        return argsort(x[None], dim).squeeze(0)
     xp, axis = array_module(X), axis_of(dim, X.ndim)
     if not descending:
         return wrap(xp.argsort(X, axis=axis, kind="stable"))

@@ -47,6 +47,8 @@ def mean(x: Tensor, dim: Any = None, keepdim: bool = False, *, dtype: Any = None
 def cumsum(x: Tensor, dim: int) -> Tensor:
     """Running totals. An element is in every total from its own onward."""
     X = array_of(x)
+    if not X.ndim:
+        return cumsum(x[None], dim).squeeze(0)
     xp, axis = array_module(X), axis_of(dim, X.ndim)
 
     def totals(A: Array) -> Array:
@@ -117,6 +119,8 @@ def norm(x: Tensor, p: float | str = 2, dim: Any = None, keepdim: bool = False) 
 def softmax(x: Tensor, dim: int) -> Tensor:
     """∂yᵢ/∂xⱼ = yᵢ·(δᵢⱼ − yⱼ), so ∂x = y·(grad − Σ grad·y)."""
     X = _floats(x, "softmax")
+    if not X.ndim:
+        return softmax(x[None], dim).squeeze(0)
     axis = axis_of(dim, X.ndim)
     Y = activations.softmax(X, axis)
     return record("Softmax", Y, (x, lambda grad: (grad - _along(grad * Y, axis)) * Y, RESULT))
@@ -126,6 +130,8 @@ def softmax(x: Tensor, dim: int) -> Tensor:
 def log_softmax(x: Tensor, dim: int) -> Tensor:
     """y = x − log Σ eˣ, so ∂x = grad − softmax(x)·Σ grad."""
     X = _floats(x, "log_softmax")
+    if not X.ndim:
+        return log_softmax(x[None], dim).squeeze(0)
     xp, axis = array_module(X), axis_of(dim, X.ndim)
     Y = activations.log_softmax(X, axis)
     return record("LogSoftmax", Y, (x, lambda grad: grad - xp.exp(Y) * _along(grad, axis), RESULT))
