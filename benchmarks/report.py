@@ -96,7 +96,7 @@ def gpu_table(rows: list[Row]) -> str:
     ]
     note = (
         "In brackets: that time ÷ our GPU's. Estimators are given NumPy arrays, so their times "
-        "include the upload. The networks' data is already on the device."
+        "include the upload. The networks' data is already on the device. Neither side uses TF32."
     )
     return section("On the GPU", note, cells)
 

@@ -7,13 +7,14 @@ import sys
 import time
 import warnings
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks import machine
 from benchmarks.suites import builder_for
-from benchmarks.workload import Quality, Setting, Side
+from benchmarks.workload import TORCH_ON_GPU, Quality, Setting, Side
 from scratchml import backend
 
 REHEARSAL_SCALE = 0.002
@@ -53,6 +54,8 @@ class Worker:
         """Rehearse on a little data, which pays for imports and thread pools, then build."""
         on_cupy = (self.side.library, self.side.device) == ("scratchml", "cuda")
         backend.set_backend("cupy" if on_cupy else "numpy")
+        if self.side == TORCH_ON_GPU:  # it convolves in TF32 by default, and CuPy never does
+            import_module("torch").backends.cudnn.allow_tf32 = False
         build = builder_for(name, self.side)
         self.task = build(Setting(self.side.library, self.side.device, REHEARSAL_SCALE))
         self._timed_run()
