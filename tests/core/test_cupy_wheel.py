@@ -19,7 +19,7 @@ import cupy, cupyx
 assert cupy.__version__.startswith("14.2.") and "strict" not in cupy.__version__, cupy.__version__
 allowed = runpy.run_path(sys.argv[1])
 # Keywords that hide behind **kwargs or an undocumented method, read from CuPy's source.
-BY_HAND = {"einsum": {"dtype", "optimize"}, "pad": {"constant_values"}}
+BY_HAND = {"einsum": {"dtype"}}
 problems = []
 
 def keywords_of(function):
@@ -48,7 +48,7 @@ check(cupyx, {"errstate": {"linalg"}})
 
 def refuses(ufunc, keyword):  # a ufunc reads its keywords before it touches the device
     try:
-        ufunc(*[1.0] * ufunc.nin, **{keyword: "same_kind" if keyword == "casting" else None})
+        ufunc(*[1.0] * ufunc.nin, **{keyword: None})
     except Exception as error:
         return "Wrong arguments" in str(error)
     return False

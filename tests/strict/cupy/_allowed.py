@@ -9,16 +9,12 @@ def table(*rows):
     return {name: set(keywords.split()) for names, keywords in rows for name in names.split()}
 
 
-CONSTANTS = """bool_ int8 int16 int32 int64 intp uint8 uint16 uint32 uint64 float16 float32 float64
-    dtype finfo iinfo inf nan pi newaxis""".split()  # noqa: SIM905
+CONSTANTS = "bool_ int16 int64 intp float32 float64 dtype finfo inf".split()  # noqa: SIM905
 
 UFUNCS = table(
-    ("abs absolute add subtract multiply divide true_divide floor_divide remainder power "
-     "negative reciprocal square sqrt exp exp2 expm1 log log2 log1p logaddexp sin cos tanh sign "
-     "copysign signbit floor ceil rint trunc hypot ldexp frexp nextafter maximum minimum fmax fmin "
-     "equal not_equal less less_equal greater greater_equal isfinite isnan isinf logical_and "
-     "logical_or logical_not logical_xor bitwise_and bitwise_or bitwise_xor invert left_shift "
-     "right_shift", "out dtype casting"),
+    ("abs add subtract multiply divide power square sqrt exp log log2 log1p sin cos tanh sign "
+     "copysign floor ceil hypot ldexp frexp maximum minimum not_equal isfinite isnan isinf",
+     "out dtype"),
 )  # fmt: skip
 
 # The dtypes that `ufunc.at` takes.
@@ -26,55 +22,40 @@ SCATTER_DTYPES = {"add": "ilqILQefd", "maximum": "ilqILQfd", "minimum": "ilqILQf
 
 CREATORS = table(
     ("zeros ones empty full eye", "dtype order"),
-    ("arange tri", "dtype"),
+    ("arange", "dtype"),
     ("linspace", "dtype endpoint"),
 )
 
 # Functions that return a view, and so launch nothing.
-VIEWS = table(
-    ("reshape ravel broadcast_to broadcast_arrays swapaxes moveaxis atleast_1d atleast_2d", ""),
-    ("transpose", "axes"),
-    ("squeeze expand_dims flip split", "axis"),
-    ("diagonal", "axis1 axis2"),
-    ("may_share_memory result_type", ""),
-)
+VIEWS = table(("broadcast_to may_share_memory", ""), ("flip split", "axis"))
 
 FUNCTIONS = table(
-    ("zeros_like ones_like empty_like full_like", "dtype order shape"),
+    ("zeros_like ones_like empty_like", "dtype order shape"),
     ("ascontiguousarray", "dtype"),
-    ("sum prod mean", "axis dtype out keepdims"),
-    ("var std", "axis dtype ddof keepdims"),
-    ("max min amax amin any all argmax argmin", "axis out keepdims"),
+    ("sum", "axis dtype out keepdims"),
+    ("max", "axis out keepdims"),
     ("median", "axis keepdims"),
-    ("cumsum cumprod", "axis dtype out"),
-    ("count_nonzero diff repeat roll partition argpartition append take_along_axis "
-     "put_along_axis", "axis"),
+    ("cumsum", "axis dtype out"),
+    ("count_nonzero partition argpartition take_along_axis put_along_axis", "axis"),
     ("sort argsort", "axis kind"),
-    ("take compress", "axis out"),
+    ("take stack", "axis out"),
     ("concatenate", "axis out dtype"),
-    ("stack", "axis out"),
-    ("hstack vstack column_stack lexsort where nonzero flatnonzero tile fill_diagonal trace "
-     "isin array_equal", ""),
+    ("hstack where nonzero flatnonzero fill_diagonal isin diag", ""),
     ("matmul dot outer clip", "out"),
-    ("tensordot", "axes"),
-    ("einsum", "dtype optimize"),
-    ("diag triu tril", "k"),
+    ("einsum", "dtype"),
     ("searchsorted", "side"),
     ("bincount", "weights minlength"),
-    ("unique", "return_index return_inverse return_counts"),
-    ("copyto", "where casting"),
-    ("pad", "constant_values"),
-    ("round", "decimals"),
-    ("isclose allclose", "rtol atol equal_nan"),
-    ("nan_to_num", "nan posinf neginf"),
-)  # fmt: skip
+    ("unique", "return_inverse return_counts"),
+    ("copyto", "where"),
+    ("isclose", "rtol atol equal_nan"),
+)
 
 LINALG = table(
-    ("cholesky solve inv eigh eigvalsh slogdet", ""),
+    ("cholesky solve eigh", ""),
     ("svd", "full_matrices compute_uv"),
     ("qr", "mode"),
-    ("norm", "ord axis keepdims"),
-    ("lstsq pinv", "rcond"),
+    ("norm", "axis keepdims"),
+    ("pinv", "rcond"),
 )
 
 VIEW_METHODS = table(("reshape ravel transpose swapaxes view diagonal", ""), ("squeeze", "axis"))
@@ -82,18 +63,17 @@ VIEW_METHODS = table(("reshape ravel transpose swapaxes view diagonal", ""), ("s
 METHODS = table(
     ("astype", "order copy"),
     ("copy", "order"),
-    ("flatten fill nonzero trace", ""),
-    ("sum prod mean", "axis dtype out keepdims"),
-    ("var std", "axis dtype ddof keepdims"),
+    ("nonzero trace", ""),
+    ("sum mean", "axis dtype out keepdims"),
+    ("var std", "axis dtype keepdims"),
     ("max min any all argmax argmin", "axis out keepdims"),
     ("cumsum", "axis dtype out"),
     ("take", "axis out"),
-    ("repeat sort argsort argpartition", "axis"),
+    ("repeat sort argsort", "axis"),
     ("searchsorted", "side"),
     ("dot clip", "out"),
     ("round", "decimals"),
 )
 
 # How often a call makes the host wait, where that does not depend on the arguments.
-SYNCS = {"nonzero": 1, "flatnonzero": 1, "compress": 1, "bincount": 2, "argpartition": 2,
-         "lstsq": 2, "pinv": 1}  # fmt: skip
+SYNCS = {"nonzero": 1, "flatnonzero": 1, "bincount": 2, "argpartition": 2, "pinv": 1}

@@ -15,9 +15,9 @@ from ._array import (
 )
 from ._counts import Trap
 
-TAKES_A_SEQUENCE = {"concatenate", "stack", "hstack", "vstack", "column_stack"}
-TAKES_NO_ARRAY_FIRST = {"einsum", "result_type", *_allowed.CREATORS}
-TAKES_A_SIZE = {"reshape", "split", "broadcast_to", "tile", *_allowed.CREATORS}
+TAKES_A_SEQUENCE = {"concatenate", "stack", "hstack"}
+TAKES_NO_ARRAY_FIRST = {"einsum", *_allowed.CREATORS}
+TAKES_A_SIZE = {"reshape", "split", "broadcast_to", *_allowed.CREATORS}
 COLUMN_MAJOR = {"eigh", "svd", "qr", "solve"}  # as cuSOLVER leaves them
 linalg_errors = ["ignore"]  # the stack that cupyx.errstate pushes to
 
@@ -71,8 +71,7 @@ def refuse_numbers(name, args, kwargs):
         sizes = [n for size in sizes for n in (size if type(size) in (tuple, list) else [size])]
         if any(isinstance(n, ndarray) for n in sizes):
             raise TypeError("A device array cannot be a size: call int() on it.")
-    is_0d = getattr(args[0], "ndim", None) == 0
-    if is_0d and type(kwargs.get("axis")) is int and name != "expand_dims":
+    if getattr(args[0], "ndim", None) == 0 and type(kwargs.get("axis")) is int:
         raise np.exceptions.AxisError(kwargs["axis"], 0)
     if name == "searchsorted" and isinstance(args[1], np.integer):
         raise NotImplementedError("searchsorted takes a device array or a Python number.")
@@ -90,7 +89,7 @@ def waits(name, args, kwargs):
     if name == "repeat":
         return 2 * isinstance(args[1], ndarray)
     if name == "unique":
-        return 1 + kwargs.get("return_index", False) + kwargs.get("return_counts", False)
+        return 1 + kwargs.get("return_counts", False)
     return _allowed.SYNCS.get(name, 0)
 
 
@@ -107,7 +106,7 @@ def afterwards(name, result, args, kwargs):
         array, index, values = map(unwrap, args[:3])
         found = np.take_along_axis(array, index, *args[3:], **kwargs)
         check_written(found, np.asarray(values).astype(array.dtype))
-    if name in ("count_nonzero", "allclose", "array_equal") and not isinstance(result, ndarray):
+    if name == "count_nonzero" and not isinstance(result, ndarray):
         return wrap(np.asarray(result))
     return result
 
