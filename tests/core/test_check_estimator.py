@@ -99,6 +99,7 @@ WRAPPERS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:Estimator .* does not inherit", "ignore:Can't test estimator")
 @pytest.mark.parametrize("path", [*ESTIMATORS, *WRAPPERS, "LabelEncoder"])
 def test_estimator_passes_every_check_but_those_listed(path, adapted):
     estimator = build(path) if path in ESTIMATORS else WRAPPERS.get(path) or LabelEncoder()

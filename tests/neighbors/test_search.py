@@ -188,10 +188,11 @@ def test_a_projection_serves_wide_rows_only_if_few_axes_hold_their_spread(noise,
     [
         (20_000, [1e3, 1e3] + [1] * 8, "k-d tree"),
         (20_000, [1] * 10, "float32 product"),
-        (70_000, [1] * 7, "float32 product"),
+        (70_000, [1] * 7, "parts"),
     ],
 )
-def test_long_tables(n_rows, scales, method):
+def test_long_tables(n_rows, scales, method, monkeypatch):
+    monkeypatch.setattr(parts, "rows_per_block", lambda *_: 65_536)  # a CPU's, on any back end
     cloud = np.random.default_rng(6).normal(0, scales, (n_rows + 3, len(scales)))
     assert search.Search(to_active(cloud[3:]), 2, 5).choose_methods(3, 5)[0] == method
     assert_exact(cloud[3:], cloud[:3], 5)
