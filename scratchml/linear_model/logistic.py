@@ -34,6 +34,7 @@ from scratchml.numerics.newton.fitting import counted_rows, warn_if_unconverged
 from scratchml.numerics.newton.hessian import OneScoreHessian, SoftmaxHessian
 from scratchml.numerics.newton.l1 import minimise_with_l1
 from scratchml.numerics.newton.objective import Objective, Point
+from scratchml.numerics.newton.sentinels import tame_sentinels, untamed_weights
 from scratchml.numerics.newton.smooth import minimise_smooth
 from scratchml.progress import progress_bar
 from scratchml.validation import as_sample_weight, encode_labels, weight_of_classes
@@ -137,9 +138,18 @@ class LogisticRegression(LinearClassifier):
         C, l2, l1 = self._penalties()
         cost = to_active(C * weight_of_classes(self.class_weight, classes, codes, weights)[codes])
         X, codes, cost = counted_rows(X, to_active(codes), cost, weights)
+        tamed, sentinels = tame_sentinels(X)
 
         intercept = self._intercept(len(classes), l2 + l1)
-        design = make_design(X, intercept, cost, l2=l2, l1=l1, allow_float32=self.tol >= 1e-5)
+        design = make_design(
+            tamed,
+            intercept,
+            cost,
+            l2=l2,
+            l1=l1,
+            allow_float32=self.tol >= 1e-5,
+            few_steps=len(classes) == 2,
+        )
         F = logistic_objective(design, codes, len(classes), cost)
         minimise = minimise_with_l1 if l1 else minimise_smooth
         with progress_bar(None, "LogisticRegression", self.verbose) as bar:
@@ -149,7 +159,11 @@ class LogisticRegression(LinearClassifier):
         coef, bias = map(to_host, design.coordinates.to_model(solution.point.u))
         if len(classes) > 2:  # only their differences matter, so make them sum to zero
             bias = bias - bias.sum() / len(bias)
-        dtype = np.float32 if X.dtype == np.float32 and not intercept.penalised else np.float64
+        if sentinels:
+            coef = untamed_weights(sentinels, coef, bias, F.loss, F.y, is_softmax=len(classes) > 2)
+        # A wild value multiplies the rounding of its weights, which then need all their digits.
+        is_narrow = tamed.dtype == np.float32 and not (intercept.penalised or design.n_wild_columns)
+        dtype = np.float32 if is_narrow else np.float64
         self.classes_ = classes
         self.coef_, self.intercept_ = coef.astype(dtype), bias.astype(dtype)
         self.n_iter_ = np.array([solution.n_iter], dtype=np.int32)

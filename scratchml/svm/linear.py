@@ -25,15 +25,16 @@ from scratchml.backend import Array, array_module, to_active, to_host
 from scratchml.base import all_or_nothing
 from scratchml.exceptions import InvalidParameterError
 from scratchml.linear_model.base import LinearClassifier, LinearRegressor
-from scratchml.numerics.losses import squared_epsilon_insensitive, squared_hinge
+from scratchml.numerics.losses import Loss, squared_epsilon_insensitive, squared_hinge
 from scratchml.numerics.newton.columns import Intercept
 from scratchml.numerics.newton.design import Design, make_design
 from scratchml.numerics.newton.fitting import counted_rows, warn_if_unconverged
 from scratchml.numerics.newton.hessian import OneScoreHessian
 from scratchml.numerics.newton.l1 import minimise_with_l1
 from scratchml.numerics.newton.objective import Objective, Point, Solution
+from scratchml.numerics.newton.sentinels import Sentinels, tame_sentinels, untamed_weights
 from scratchml.progress import progress_bar
-from scratchml.svm.linear_hinge import minimise_by_multipliers
+from scratchml.svm.linear_hinge import minimise_by_multipliers, stretch_past_rounding
 from scratchml.svm.linear_stages import minimise_in_stages
 from scratchml.validation import as_sample_weight, as_targets, encode_labels, weight_of_classes
 from scratchml.validation import parameters as rules
@@ -111,6 +112,7 @@ class LinearSVC(LinearClassifier):
         weights = as_sample_weight(sample_weight, len(X))
         class_weights = weight_of_classes(self.class_weight, classes, codes, weights).tolist()
         X, codes, cost = counted_rows(X, to_active(codes), self.C, weights)
+        X, sentinels = tame_sentinels(X)
 
         l1 = float(self.penalty == "l1")
         design = _design(self, X, cost, l1, self.loss == "squared_hinge" and self.tol >= 1e-5)
@@ -128,6 +130,13 @@ class LinearSVC(LinearClassifier):
         warn_if_unconverged(self, solutions)
         self.classes_ = classes
         _store(self, design, solutions)
+        if sentinels:
+            signs = 2.0 * (to_active(list(ones))[:, None] == codes) - 1
+            _untame(self, sentinels, squared_hinge, signs)
+        if self.loss == "hinge":
+            stretch = stretch_past_rounding(X, self.coef_)
+            self.coef_ = stretch[:, None] * self.coef_
+            self.intercept_ = stretch * self.intercept_ if self.fit_intercept else 0.0
         return self
 
     def _separate(self, design: Design, is_one: Array, cost: Array) -> Solution:
@@ -196,12 +205,20 @@ class LinearSVR(LinearRegressor):
         X = self._fit_features(X, "any")
         y, weights = as_targets(y, len(X)), as_sample_weight(sample_weight, len(X))
         X, y, cost = counted_rows(X, y, self.C, weights)
+        X, sentinels = tame_sentinels(X)
 
         design = _design(self, X, cost, l1=0, allow_float32=False)  # y may need all its digits
         with progress_bar(None, "LinearSVR", self.verbose) as bar:
             solution = self._regress(design, y[None], cost, bar.update)
         warn_if_unconverged(self, [solution])
         _store(self, design, [solution])
+        if sentinels:
+            _untame(
+                self,
+                sentinels,
+                functools.partial(squared_epsilon_insensitive, epsilon=self.epsilon),
+                y[None],
+            )
         self.coef_ = self.coef_[0]
         return self
 
@@ -236,3 +253,9 @@ def _store(model: Any, design: Design, solutions: list[Solution]) -> None:
     model.coef_, intercept = (to_host(part).copy() for part in design.coordinates.to_model(u))
     model.intercept_ = intercept if model.fit_intercept else 0.0
     model.n_iter_ = max(solution.n_iter for solution in solutions)
+
+
+def _untame(model: Any, sentinels: Sentinels, loss: Loss, y: Array) -> None:
+    model.coef_ = untamed_weights(
+        sentinels, model.coef_, model.intercept_, loss, y, is_softmax=False
+    )

@@ -19,7 +19,9 @@ rounds of a few Newton steps. The loop version is `dual_ascent` in tests/referen
 from collections.abc import Callable
 from typing import NamedTuple
 
-from scratchml.backend import Array, array_module
+import numpy as np
+
+from scratchml.backend import Array, array_module, to_host
 from scratchml.numerics.newton.design import Design
 from scratchml.numerics.newton.hessian import OneScoreHessian
 from scratchml.numerics.newton.objective import Objective, Point, Solution
@@ -95,3 +97,14 @@ def minimise_by_multipliers(
         point, n_iter, converged = minimise_smooth(
             F, start, max(tol, 1e-6), max_iter, on_step, n_iter
         )
+
+
+def stretch_past_rounding(X: Array, coef: np.ndarray) -> np.ndarray:
+    """For each plane, a factor just above 1 that moves its support vectors off the hinge's corner.
+
+    With raw timestamps a score rounds at about 1e-7. That puts half of those rows inside the
+    margin, where each costs C times as much. Stretching by 1 + δ costs only 2δ of the objective.
+    """
+    sample = to_host(X[:: max(1, len(X) // 16)])
+    terms = np.sort(abs(sample) @ abs(coef).T, axis=0)  # (rows, k): what cancels in each score
+    return 1 + np.minimum(1e-15 * terms[len(terms) // 2], 1e-5)

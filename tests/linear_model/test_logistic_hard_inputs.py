@@ -91,12 +91,41 @@ def test_raw_powers_of_the_year_fit_as_well_as_centred_ones():
 
 @pytest.mark.parametrize(("n", "d"), [(300, 4), (4000, 30)])
 @pytest.mark.parametrize("n_classes", [2, 3])
-@pytest.mark.parametrize("wild", [9999, 1e9])
+@pytest.mark.parametrize("wild", [9999, 1e9, 1e20, 3.4e38, 1e300])
 def test_a_wild_value_on_the_right_side_counts_for_nothing(n, d, n_classes, wild):
     X, y = problem(n_classes, n, d)
     without = LogisticRegression(tol=1e-9).fit(X[1:], y[1:])
     X[0, 0], y[0] = wild, n_classes - 1
     assert_allclose(LogisticRegression().fit(X, y).coef_, without.coef_, atol=1e-3)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("wild", [1e11, -1e20, 3.4e38])
+@pytest.mark.parametrize(("n_classes", "marked"), [(2, [0, 1]), (3, [1]), (3, [0, 2]), (3, [1, 2])])
+def test_a_sentinel_in_some_classes_acts_as_a_million_does(n_classes, marked, wild, dtype):
+    X, y = problem(n_classes)
+    is_marked = np.isin(y, marked) & (np.arange(len(y)) % 10 == 0)
+    X[is_marked, 0] = np.copysign(1e6, wild)
+    expected = fitted_probabilities(X, y, tol=1e-9)
+    X[is_marked, 0] = wild
+    assert_allclose(fitted_probabilities(X.astype(dtype), y), expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("wild", [1e9, 1e30])
+def test_a_wild_value_is_found_in_a_column_that_is_nearly_all_zeros(wild):
+    X, y = problem(2, n=4000, d=30)
+    X[:, 0] = 0
+    X[1:14, 0] = 2 * y[1:14] - 1  # between two of the sampled rows
+    without = LogisticRegression(tol=1e-9).fit(X[:-1], y[:-1])
+    X[-1, 0], y[-1] = wild, 1
+    assert_allclose(LogisticRegression().fit(X, y).coef_, without.coef_, atol=1e-3)
+
+
+def test_sentinels_whose_weights_would_have_to_cancel_are_refused():
+    X, y = problem(2)
+    X[:20, :2] = 1e30
+    with pytest.raises(ValueError, match=r"Column 0 of X holds 1e\+30.*median"):
+        LogisticRegression().fit(X, y)
 
 
 def test_a_row_of_zero_weight_may_hold_anything():
@@ -166,7 +195,7 @@ def test_an_elastic_net_with_many_weights_in_use_forms_no_matrix_of_them():
 
 
 @pytest.mark.parametrize(("n", "d", "l1_ratio"), [(300, 4, 0), (300, 4, 1), (600, 350, 0)])
-@pytest.mark.parametrize("wild", [999999, 2**31 - 1, 1e15])
+@pytest.mark.parametrize("wild", [999999, 2**31 - 1, 1e15, 1e30])
 def test_a_tenth_of_the_rows_may_be_marked_as_missing(n, d, l1_ratio, wild):
     X, y = problem(3, n, d)
     is_marked = (y == 2) & (np.arange(n) % 3 == 0)

@@ -230,12 +230,31 @@ def test_columns_of_very_different_size_all_count(make):
 
 @pytest.mark.parametrize("loss", ["hinge", "squared_hinge"])
 @pytest.mark.parametrize(("n", "d"), [(80, 4), (4000, 30)])
-def test_a_wild_value_outside_the_margin_counts_for_nothing(loss, n, d):
+@pytest.mark.parametrize("wild", [1e9, 1e20, 3.4e38])
+def test_a_wild_value_outside_the_margin_counts_for_nothing(loss, n, d, wild):
     X, y = problem(2, n, d)
     without = LinearSVC(loss=loss, tol=1e-9).fit(X[1:], y[1:])
-    X[0, 0], y[0] = 1e9, 1
+    X[0, 0], y[0] = wild, 1
     model = LinearSVC(loss=loss).fit(X, y)
     assert objective(model, X, y) == pytest.approx(objective(without, X, y), rel=1e-5)
+
+
+@each_model
+def test_a_sentinel_in_rows_of_every_kind_acts_as_a_million_does(make):
+    X, y = problem(3)
+    X[:12, 0] = -1e6
+    expected = objective(make(tol=1e-8).fit(X, y), X, y)
+    X[:12, 0] = -1e30
+    assert objective(make().fit(X, y), X, y) == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rounded_scores_of_timestamps_leave_no_row_inside_a_hard_margin(seed):
+    X, _ = problem(2, n=30, d=20, seed=seed)
+    start = np.round(1.7e9 + 1e6 * X[:, 1])
+    raw, y = np.column_stack([X, start, start + np.round(9 * X[:, 0])]), X[:, 0] > 0.3
+    model = LinearSVC(loss="hinge", C=1e4).fit(raw, y)
+    assert 1 <= (model.decision_function(raw) * (2 * y - 1)).min() < 1 + 1e-4
 
 
 def test_the_same_point_in_both_classes_does_not_move_the_boundary():

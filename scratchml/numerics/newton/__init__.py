@@ -14,6 +14,7 @@ Refinements, each of which can be read alone:
     design.py              a change of coordinates that makes the method fast and accurate
     columns.py, axes.py    its two stages: centring, and rotating
     outliers.py            values such as 999999 for "missing", which make it stop too early
+    sentinels.py           values such as 1e30, beside which all else is lost in rounding
     l1.py, l1_step.py      the same loop with an L1 penalty
     fitting.py             what the estimators do just before and after
 """

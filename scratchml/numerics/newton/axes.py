@@ -22,7 +22,7 @@ def is_spherical(A: Array) -> bool:
     Two rows of a spherical cloud in d dimensions meet at a mean squared cosine of 1/d. The fewer
     directions the cloud really fills, the larger that is.
     """
-    sample = A[:: max(1, len(A) // SAMPLE_ROWS)].astype(np.float64)
+    sample = A[:: 1 + len(A) // SAMPLE_ROWS].astype(np.float64)
     products = sample @ sample.T
     lengths = products.diagonal()  # squared, as are the two sums below, over all pairs of rows
     overlap = (products * products).sum() - lengths @ lengths

@@ -69,9 +69,19 @@ class Design(NamedTuple):
 
 
 def make_design(
-    X: Array, intercept: Intercept, costs: Array, *, l2: float, l1: float, allow_float32: bool
+    X: Array,
+    intercept: Intercept,
+    costs: Array,
+    *,
+    l2: float,
+    l1: float,
+    allow_float32: bool,
+    few_steps: bool = False,
 ) -> Design:
-    """Coordinates for  Σ cᵢ·loss(zᵢ) + l2·½‖w‖² + l1·‖w‖₁,  where `costs` holds the cᵢ."""
+    """Coordinates for  Σ cᵢ·loss(zᵢ) + l2·½‖w‖² + l1·‖w‖₁,  where `costs` holds the cᵢ.
+
+    `few_steps` says that the fit will be short, and so cannot repay as much preparation.
+    """
     xp, n, cost = array_module(X), len(X), float(costs.sum()) / len(X)
     n_penalised = X.shape[1] + intercept.penalised
     try_float32 = allow_float32 and X.size > SMALL_TABLE and not l1 and 1e-15 < l2 * cost < 1e15
@@ -85,7 +95,7 @@ def make_design(
         squares = column_squares(A)
 
     axes = None  # ‖w‖₁ does change under a rotation, so an L1 penalty rules one out
-    if not l1 and _is_worth_rotating(A, is_well_scaled):
+    if not l1 and _is_worth_rotating(A, is_well_scaled, few_steps):
         offsets = centre * magnify[:-1] * n**0.5
         noise = rounding_noise(squares, offsets, X.dtype, is_penalised=l2 > 0)
         axes = principal_axes(A[:, :n_penalised], penalty, noise[:n_penalised])
@@ -103,11 +113,13 @@ def make_design(
     return Design(A, ridge, lasso, spread, coordinates, is_well_scaled, n_wild)
 
 
-def _is_worth_rotating(A: Array, is_well_scaled: bool) -> bool:
+def _is_worth_rotating(A: Array, is_well_scaled: bool, few_steps: bool) -> bool:
     n, d = A.shape
     if min(n, d) > MOST_AXES:
         return False
-    if not is_well_scaled or n < min(d, 500):  # a short, wide table comes out much smaller
+    if not is_well_scaled:
+        return True
+    if n < min(d, 500) and not few_steps:  # a short, wide table comes out much smaller
         return True
     if A.size <= SMALL_TABLE:
         return d > 16  # with fewer, every step is solved exactly, in any coordinates

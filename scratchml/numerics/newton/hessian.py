@@ -99,7 +99,7 @@ class SoftmaxHessian:
         between = (self.cost * self.p) @ self.p.T * (1 - xp.eye(k, dtype=self.p.dtype))
         total = xp.diag(between.sum(axis=1)) - between  # Σ hᵢ, each of whose rows adds up to zero
         # Raising every score alike changes nothing. Lift that axis to the top, and leave it out.
-        values, mixes = xp.linalg.eigh(total + 2 * total.trace() / k + DAMPING)
+        values, mixes = xp.linalg.eigh(total + 2 * total.trace() / k + DAMPING * self.cost.sum())
         values, mixes = abs(values[:-1, None]), mixes[:, :-1]
         diagonal = values * self.design.spread + self.design.ridge + DAMPING
         return lambda v: mixes @ (mixes.T @ v / diagonal)

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from scratchml.backend import Array, to_host
+from scratchml.backend import Array, to_active, to_host
 
 SAMPLE_ROWS, SAMPLE_ENTRIES = 64, 8000  # whichever is more
 WILD = 300  # times the ordinary spread. A pixel, from 0 to 255, never gets that far
@@ -25,18 +25,29 @@ def find_outliers(X: Array, squares: np.ndarray, penalty: float) -> tuple[np.nda
     if squares.max() < 1000 * penalty:  # then the curvature cannot fade by much
         return np.zeros(0, dtype=np.intp), np.zeros(0)
     stride = math.ceil(min(len(X) / SAMPLE_ROWS, X.size / SAMPLE_ENTRIES))
-    sample = to_host(X[::stride]).T.astype(np.float64, order="C")  # (d, rows)
-    sample.sort(axis=1)
-    gaps = np.full(sample.shape, np.inf)
-    np.subtract(sample[:, 1:], sample[:, :-1], out=gaps[:, :-1])
-    gaps[gaps == 0] = np.inf
-    n_gaps = np.isfinite(gaps).sum(axis=1)
-    median_gap = np.sort(gaps, axis=1)[np.arange(len(gaps)), (n_gaps - 1) // 2]
-    spread = median_gap * np.maximum(n_gaps / 4, 1)  # about one standard deviation
+    ordinary, spread, n_gaps = ordinary_values(to_host(X[::stride]))
+    # A sample of a mostly blank column may show no ordinary gap. Then we read the whole column.
+    is_blank = (n_gaps <= 2) & (np.minimum(spread, np.sqrt(squares)) > math.sqrt(1000 * penalty))
+    if stride > 1 and is_blank.any():
+        whole = to_host(X[:, to_active(np.flatnonzero(is_blank))])
+        ordinary[is_blank], spread[is_blank], _ = ordinary_values(whole)
 
     # A value too small to dominate its column does no harm, and that usually spares us a pass.
     is_wild = np.sqrt(squares / len(X)) > 5 * spread
     if is_wild.any():
         is_wild &= to_host(X.max(axis=0).astype(np.float64) - X.min(axis=0)) > WILD * spread
-    wild = np.flatnonzero(is_wild)
-    return wild, sample[wild, (gaps[wild] == median_gap[wild, None]).argmax(axis=1)]
+    return np.flatnonzero(is_wild), ordinary[is_wild]
+
+
+@np.errstate(over="ignore")  # a gap that overflows is not the median
+def ordinary_values(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each column: an ordinary value, their spread (∞ if it is constant), and how many gaps."""
+    columns = rows.T.astype(np.float64, order="C")  # (d, rows)
+    columns.sort(axis=1)
+    gaps = np.full(columns.shape, np.inf)
+    np.subtract(columns[:, 1:], columns[:, :-1], out=gaps[:, :-1])
+    gaps[gaps == 0] = np.inf
+    n_gaps, each = np.isfinite(gaps).sum(axis=1), np.arange(len(gaps))
+    median_gap = np.sort(gaps, axis=1)[each, (n_gaps - 1) // 2]
+    spread = median_gap * np.maximum(n_gaps / 4, 1)  # about one standard deviation
+    return columns[each, (gaps == median_gap[:, None]).argmax(axis=1)], spread, n_gaps
