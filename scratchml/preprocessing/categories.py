@@ -10,6 +10,8 @@ from itertools import repeat
 
 import numpy as np
 
+from scratchml.validation.labels import distinct
+
 UNKNOWN = -1  # the code of a value that is none of the categories
 MISSING = {"None", "nan", "<NA>", "NaT", "inf", "-inf"}  # as Python, NumPy and pandas print them
 
@@ -18,11 +20,13 @@ def find_categories(values: np.ndarray, name: str) -> np.ndarray:
     """The distinct values, sorted."""
     if values.dtype.kind == "c":
         raise ValueError(f"Complex data in {name} is not supported. Use text or real numbers.")
+    if values.dtype.kind == "U":  # text is slow to sort, so a set drops the repeats first
+        values = np.array(list(set(values.tolist())), dtype=values.dtype)
     if values.dtype != object:
-        return refuse_missing(np.unique(values), name)
+        return refuse_missing(distinct(values), name)
     try:
-        distinct = np.fromiter(set(values), dtype=object)  # a set spares sorting every row
-        return np.sort(refuse_missing(distinct, name))
+        objects = np.fromiter(set(values), dtype=object)
+        return np.sort(refuse_missing(objects, name))
     except TypeError:
         types = sorted({type(value).__name__ for value in values})
         raise TypeError(
@@ -47,6 +51,11 @@ def refuse_missing(values: np.ndarray, name: str) -> np.ndarray:
 def find_codes(values: np.ndarray, categories: np.ndarray) -> np.ndarray:
     """The place of each value among the categories, or UNKNOWN."""
     kinds = {values.dtype.kind, categories.dtype.kind}
+    if kinds == {"i"} and len(values) > 1000:
+        least, most = int(values.min()), int(values.max())
+        if most - least < len(values) // 10:  # look up each possible value once, not every row
+            possible = least + np.arange(most - least + 1)
+            return find_codes(possible, categories).take(np.subtract(values, least, dtype=np.intp))
     if len(categories) and (kinds <= set("biuf") or kinds in ({"U"}, {"M"})):
         order = categories.argsort()
         codes = order.take(categories[order].searchsorted(values), mode="clip")

@@ -72,6 +72,20 @@ def parts_of(origin: Any, dtype: type) -> list[np.ndarray]:
 # ---- Speed
 
 
+def column_extremes(X: Array) -> tuple[Array, Array]:
+    """The least and the greatest value of each column.
+
+    NumPy starts a new inner loop for every row, which is slow for short rows. So we first lay 64
+    rows end to end. That leaves 64 candidates per column, and the rows that were left over.
+    """
+    xp, (n, d) = array_module(X), X.shape
+    if n > 1000 and X.flags.c_contiguous:
+        long_rows, left_over = X[: n - n % 64].reshape(-1, 64 * d), X[n - n % 64 :]
+        ends = [long_rows.min(axis=0).reshape(64, d), long_rows.max(axis=0).reshape(64, d)]
+        X = xp.concatenate([*ends, left_over])
+    return X.min(axis=0), X.max(axis=0)
+
+
 def apply_by_blocks(steps: list[tuple[Any, Any]], X: Array) -> Array:
     """A copy of X after each step in turn. A step is an operation, and one operand per column."""
     xp = array_module(X)

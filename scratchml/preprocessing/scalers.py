@@ -17,7 +17,7 @@ from scratchml.backend import Array, returned_like, to_host
 from scratchml.base import all_or_nothing, check_is_fitted
 from scratchml.numerics.moments import Moments, column_moments, pooled_moments
 from scratchml.preprocessing.base import Preprocessor
-from scratchml.preprocessing.rescaling import Ruler, float_type, rescale
+from scratchml.preprocessing.rescaling import Ruler, column_extremes, float_type, rescale
 from scratchml.validation import as_features, as_sample_weight
 from scratchml.validation.parameters import BOOLEAN, FINITE, Rule
 
@@ -136,8 +136,7 @@ class MinMaxScaler(Scaler):
         """Take more rows into account, as if they had come with all the earlier ones."""
         table, seen = self._next_batch(X)
         dtype = float_type(table)
-        least = to_host(table.min(axis=0)).astype(dtype)
-        most = to_host(table.max(axis=0)).astype(dtype)
+        least, most = (to_host(ends).astype(dtype) for ends in column_extremes(table))
         if seen:
             least, most = np.minimum(least, self.data_min_), np.maximum(most, self.data_max_)
 
