@@ -121,6 +121,13 @@ def test_a_wild_value_is_found_in_a_column_that_is_nearly_all_zeros(wild):
     assert_allclose(LogisticRegression().fit(X, y).coef_, without.coef_, atol=1e-3)
 
 
+def test_a_long_tail_is_not_taken_for_sentinels():
+    X, y = problem(2)
+    X[:, 3] = np.random.default_rng(1).permutation(np.append(X[30:, 3], np.logspace(1, 14, 30)))
+    shrunk = X / [1, 1, 1, 1e10]  # the tail holds the weight so small that its penalty is nothing
+    assert_allclose(fitted_probabilities(X, y), fitted_probabilities(shrunk, y), atol=1e-3)
+
+
 def test_sentinels_whose_weights_would_have_to_cancel_are_refused():
     X, y = problem(2)
     X[:20, :2] = 1e30

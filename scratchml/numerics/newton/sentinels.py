@@ -32,6 +32,7 @@ class Sentinels(NamedTuple):
     tamed: np.ndarray  # (m, d)
 
 
+@np.errstate(over="ignore")  # a ratio that overflows is beyond every limit
 def tame_sentinels(X: Array) -> tuple[Array, Sentinels | None]:
     """The table to fit on, and what was changed in it."""
     if max(float(X.max()), -float(X.min())) < TOO_WILD * LEAST_SIZE:
@@ -41,7 +42,9 @@ def tame_sentinels(X: Array) -> tuple[Array, Sentinels | None]:
     values = to_host(X[:, to_active(columns)]).astype(np.float64)
     ordinary, spread, _ = ordinary_values(values)
     sizes = np.maximum(spread + 1e-4 * abs(ordinary), LEAST_SIZE)
-    has_sentinel = largest[columns] / TOO_WILD > sizes
+    # A long tail has values of every size, which no one factor suits. It stays while it can.
+    has_tail = ((abs(values) / sizes > 1e4) & (abs(values) / sizes < TAME)).any(axis=0)
+    has_sentinel = largest[columns] / np.where(has_tail, 1e16, TOO_WILD) > sizes
     if not has_sentinel.any():
         return X, None
 
