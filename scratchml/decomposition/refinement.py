@@ -16,7 +16,7 @@ eigenvectors of its own k × k block do the rest. Time O(n·d·k), where AᵀA i
 import numpy as np
 
 from scratchml.backend import Array, array_module, move, to_host
-from scratchml.numerics.gram import shifted_blocks
+from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.numerics.least_squares.rounding import THIN
 from scratchml.preprocessing.rescaling import float_type
 
@@ -94,10 +94,14 @@ def _gram_times(X: Array, mean: Array, V: Array, spread: float) -> Array:
     """AᵀAV for A = X − mean, without forming AᵀA."""
     xp = array_module(X)
     # A mean that is modest beside the spread is cheaper to take off the thin products than off X.
-    origin, rest = (None, mean) if abs(mean).max() < 1e4 * spread else (mean, xp.zeros_like(mean))
-    product = xp.zeros(V.shape[::-1])  # (k, d)
-    for _, block in shifted_blocks(X, origin, None):
-        coordinates = V.T @ block.T  # (k, rows)
-        coordinates -= (rest @ V)[:, None]
-        product += coordinates @ block - xp.outer(coordinates.sum(axis=1), rest)
-    return product.T
+    is_near = bool(abs(mean).max() < 1e4 * spread)
+    rest = mean if is_near else xp.zeros_like(mean)
+    axes, offsets = V.T.copy(), (rest @ V)[:, None]  # (k, d), (k, 1)
+    product, sums = xp.zeros(axes.shape), xp.zeros(len(axes))
+    # The second product finds the block still in the cache.
+    for rows in row_blocks(len(X), 8 * len(mean), xp, cpu_bytes=4 * max(MIB, V.nbytes)):
+        block = X[rows].astype(np.float64, copy=False) if is_near else X[rows] - mean
+        coordinates = axes @ block.T - offsets  # (k, rows)
+        product += coordinates @ block
+        sums += coordinates.sum(axis=1)
+    return (product - xp.outer(sums, rest)).T
