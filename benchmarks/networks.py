@@ -59,7 +59,9 @@ class Train:
         torch, nn = setting.find(""), setting.find("nn")
         data = self.data(setting)
         batches = self._batches(setting, data)
-        epochs = setting.rows(self.epochs, least=1)
+        epochs = min(
+            self.epochs, setting.rows(self.epochs, least=1)
+        )  # only a quick check cuts them
         criterion = nn.CrossEntropyLoss()
         model = optimizer = None
 

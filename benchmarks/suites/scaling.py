@@ -46,7 +46,9 @@ def _claim(
     return Claim(path.split(".")[-1], kind(path, table, options), time)
 
 
-NUMBERS, CLASSES = Table(50_000, 20), Table(50_000, 20, classes=3)
+# A pass over a table is all that some models do. Even a float32 copy of the smaller table is
+# beyond the processor's cache, so the growth is not just the step from cache to memory.
+NUMBERS, CLASSES = Table(500_000, 20), Table(500_000, 20, classes=3)
 EPOCHS = {"max_iter": 20, "tol": 0}
 KNN = "neighbors.KNeighborsClassifier"
 
@@ -79,7 +81,7 @@ CLAIMS = [
     _claim("decomposition.PCA", Table(50_000, 50), n_components=5),
     _claim("preprocessing.StandardScaler", NUMBERS, kind=FitTransform),
     _claim("preprocessing.MinMaxScaler", NUMBERS, kind=FitTransform),
-    _claim("preprocessing.PolynomialFeatures", Table(20_000, 10), kind=FitTransform),
+    _claim("preprocessing.PolynomialFeatures", Table(100_000, 10), kind=FitTransform),
     Claim("MLP-epoch", Train(MLP((784, 256, 128, 64, 10)), Fashion(6_000, 150, "float32"))),
     Claim("CNN-epoch", Train(course_cnn, Fashion(1_280, 150, "float32"), (1, 28, 28))),
 ]
