@@ -1,4 +1,12 @@
-"""Models whose score is a weighted sum of the features."""
+"""Models whose score is a weighted sum of the features. Read in this order:
+
+base.py                             predicting, which is the same for all of them
+descent.py, gradient_descent.py     plain gradient descent, and its two estimators
+least_squares.py                    LinearRegression and Ridge, solved in one step
+logistic.py                         LogisticRegression, by Newton's method
+lasso/                              an L1 penalty, which sets weights to exactly zero
+sgd/                                one row at a time
+"""
 
 from scratchml.linear_model.gradient_descent import GDRegressor, SoftmaxRegression
 from scratchml.linear_model.lasso.estimators import ElasticNet, Lasso

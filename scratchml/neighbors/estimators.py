@@ -22,8 +22,6 @@ from scratchml.neighbors.base import KNeighbors
 from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.validation import as_targets, encode_labels
 
-__all__ = ["KNeighbors", "KNeighborsClassifier", "KNeighborsRegressor"]
-
 
 class KNeighborsClassifier(ClassifierMixin, KNeighbors):
     """The class that most of the k nearest training rows have.

@@ -10,7 +10,7 @@ from scratchml.backend import to_host, use_backend
 from scratchml.base import BaseEstimator, check_is_fitted
 from scratchml.base.stages import stages
 from scratchml.linear_model.base import LinearModel
-from scratchml.neighbors.estimators import KNeighbors
+from scratchml.neighbors.base import KNeighbors
 from scratchml.neural_network import MLPClassifier, MLPRegressor
 from scratchml.svm import SVC, SVR
 from scratchml.teach import workings
