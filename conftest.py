@@ -71,6 +71,13 @@ def counting(request):
     return sys.modules["cupy"].counting
 
 
+@pytest.fixture(params=["plain", "fast"])
+def each_path(request):
+    """Runs a test twice: on the lecture's algorithm, and on the code in `fast/`."""
+    with scratchml.use_path(request.param):
+        yield request.param
+
+
 @pytest.fixture
 def on_cpu():
     """For behaviour that only the CPU has, such as sharing memory with NumPy."""

@@ -15,6 +15,7 @@ from scratchml.base.display import describe
 from scratchml.base.tags import default_tags
 from scratchml.base.wrapping import is_estimator
 from scratchml.exceptions import NotFittedError
+from scratchml.manual import complete_help
 from scratchml.validation.arrays import Order, Precision, as_features, column_names
 from scratchml.validation.parameters import Rule
 
@@ -32,8 +33,13 @@ class BaseEstimator:
     """
 
     _rules: ClassVar[dict[str, Rule]] = {}  # what each option may be, checked by `fit`
+    _allow_nan = False  # whether X may have missing values
     n_features_in_: int
     feature_names_in_: np.ndarray
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        complete_help(cls)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The options by name. With `deep`, those of inner estimators too, as `outer__inner`."""
@@ -74,16 +80,18 @@ class BaseEstimator:
         for name, rule in self._rules.items():
             rule.check(name, getattr(self, name))
 
-    def _fit_features(self, X: Any, precision: Precision = "float64", order: Order = "C") -> Array:
+    def _fit_features(
+        self, X: Any, precision: Precision = "float64", order: Order = "C", upload: bool = True
+    ) -> Array:
         """Validate the table given to `fit`, and remember its columns."""
-        table = as_features(X, precision, order=order)
+        table = as_features(X, precision, order=order, allow_nan=self._allow_nan, upload=upload)
         self._remember_columns(X, table.shape[1])
         return table
 
     def _features(self, X: Any, precision: Precision = "float64", order: Order = "C") -> Array:
         """Validate a table given to a fitted model: its columns must be those that `fit` saw."""
         check_is_fitted(self)
-        table = as_features(X, precision, order=order)
+        table = as_features(X, precision, order=order, allow_nan=self._allow_nan)
         self._check_columns(X, table.shape[1])
         return table
 

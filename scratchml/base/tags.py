@@ -30,7 +30,7 @@ def default_tags(estimator: Any) -> Tags:
             string=False,
             dict=False,
             positive_only=False,
-            allow_nan=False,
+            allow_nan=getattr(estimator, "_allow_nan", False),
             pairwise=False,
         ),
         array_api_support=False,

@@ -1,7 +1,4 @@
-"""What the classifier and the regressor share: options, training rows and neighbours' weights.
-
-The weights are all 1, or 1/distance, or what the user's function makes of the distances.
-"""
+"""What the neighbour estimators share: their options, the training rows, and `kneighbors`."""
 
 import math
 from collections.abc import Callable
@@ -11,20 +8,25 @@ import numpy as np
 
 from scratchml.backend import Array, array_module, get_backend, returned_like, to_active, to_host
 from scratchml.base import BaseEstimator, check_is_fitted
-from scratchml.neighbors.cosine import CosineSearch
-from scratchml.neighbors.search import Search
-from scratchml.neighbors.training_rows import check_unedited, keep_rows
-from scratchml.validation import as_numbers, require_memory
+from scratchml.neighbors.knn import inverse_distance
+from scratchml.neighbors.search import POWERS, CosineSearch, Search
+from scratchml.validation import as_numbers, check_magnitude, require_memory
 from scratchml.validation.parameters import CALLABLE, INTEGER, NONE, Rule, between, one_of, whole
 
-POWERS = {"euclidean": 2, "l2": 2, "manhattan": 1, "l1": 1, "cityblock": 1, "chebyshev": math.inf}
 METRIC_NAMES = {2: "euclidean", 1: "manhattan", math.inf: "chebyshev"}
 
 
 class KNeighbors(BaseEstimator):
-    """The training rows and the search among them.
+    """The training rows, and the search among them.
 
-    `algorithm`, `leaf_size` and `n_jobs` cannot change the answer. They are accepted and not used.
+    Options:
+        n_neighbors: k. Raise it for a smoother model, and lower it to follow the data closely.
+        weights: "uniform" gives the k neighbours an equal say, and "distance" gives the nearer
+            ones more. Or a function from distances to weights.
+        p: The power in the Minkowski distance: 2 is Euclidean, and 1 is Manhattan.
+        metric: "minkowski", "euclidean", "manhattan", "chebyshev" or "cosine". A feature with
+            large values dominates any of them, so scale the features first.
+        algorithm, leaf_size, metric_params, n_jobs: Accepted and not used.
     """
 
     _rules = {
@@ -37,7 +39,6 @@ class KNeighbors(BaseEstimator):
         "metric_params": Rule("None", lambda value: value is None or value == {}),
         "n_jobs": INTEGER | NONE,
     }
-    _sampled_rows: np.ndarray | None = None  # only while `_fit_X` may be the caller's own array
 
     def __init__(
         self,
@@ -67,47 +68,53 @@ class KNeighbors(BaseEstimator):
 
         Without `X`, the neighbours of each training row among the other training rows.
         """
-        distance, row = self._neighbours(X, n_neighbors)
-        if return_distance:
-            return returned_like(distance, X), returned_like(row, X)
-        return returned_like(row, X)
+        check_is_fitted(self)
+        search, n = self._search(), self.n_samples_fit_
+        if X is None:
+            k = self._checked_k(n_neighbors, n_queries=n, n_available=n - 1)
+            distances, neighbours = without_self(*search.nearest(to_active(self._fit_X), k + 1))
+        else:
+            Q = self._features(X, precision="any")
+            check_magnitude(Q, X, tiny=False)
+            distances, neighbours = search.nearest(Q, self._checked_k(n_neighbors, len(Q), n))
+        neighbours = returned_like(neighbours, X)
+        return (returned_like(distances, X), neighbours) if return_distance else neighbours
+
+    def _weighted_neighbours(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The neighbours' row numbers and their weights, both (queries, k), on the host."""
+        self._rules["weights"].check("weights", self.weights)
+        distances, neighbours = map(to_host, self.kneighbors(X))
+        if callable(self.weights):
+            return neighbours, checked_weights(self.weights(distances), distances.shape)
+        if self.weights == "distance":
+            return neighbours, inverse_distance(distances)
+        return neighbours, np.ones(distances.shape)
 
     def _remember_rows(self, X: Any) -> None:
-        table = to_host(self._fit_features(X, precision="any"))
-        self._fit_X, self._sampled_rows = keep_rows(table)
-        self.n_samples_fit_ = len(self._fit_X)
+        table = self._fit_features(X, precision="any", upload=False)
+        check_magnitude(table, X)
+        self._fit_X = to_host(table).copy()  # so that a later edit of X cannot change the model
+        self._searches: dict[str, Search] = {}  # for each back end, built by its first query
+        self.n_samples_fit_ = len(table)
         self.effective_metric_ = self.metric
         if self.metric == "minkowski":
             self.effective_metric_ = METRIC_NAMES.get(self.p, "minkowski")
         is_general = self.effective_metric_ == "minkowski"
-        self.effective_metric_params_: dict[str, Any] = (
-            {"p": self.p, "w": None} if is_general else {}
-        )
-        self._searches: dict[str, Search] = {}  # for each back end, built by its first query
+        self.effective_metric_params_: Any = {"p": self.p, "w": None} if is_general else {}
+
+    def _search(self) -> Search:
+        if not hasattr(self, "_searches"):  # a loaded model
+            check_magnitude(self._fit_X)
+            self._searches = {}
+        if get_backend() not in self._searches:
+            X, metric = to_active(self._fit_X), self.effective_metric_
+            p = POWERS.get(metric) or self.effective_metric_params_.get("p")
+            self._searches[get_backend()] = CosineSearch(X) if p is None else Search(X, float(p))
+        return self._searches[get_backend()]
 
     def __getstate__(self) -> dict[str, Any]:
         """What is saved: the options and the training set, and nothing derived from them."""
-        if hasattr(self, "_fit_X"):
-            check_unedited(self._fit_X, self._sampled_rows)
-        derived = ("_searches", "_sampled_rows")
-        return {name: value for name, value in vars(self).items() if name not in derived}
-
-    def _neighbours(self, X: Any, n_neighbors: int | None = None) -> tuple[Array, Array]:
-        if X is None:
-            check_is_fitted(self)
-            k = self._checked_k(n_neighbors, self.n_samples_fit_, self.n_samples_fit_ - 1)
-            return without_self(*self._search(k + 1).nearest(to_active(self._fit_X), k + 1))
-        queries = self._features(X, precision="any")
-        k = self._checked_k(n_neighbors, len(queries), self.n_samples_fit_)
-        return self._search(k).nearest(queries, k)
-
-    def _neighbour_rows(self, X: Any) -> Array:
-        """`_neighbours` without the distances, which can be quicker."""
-        if X is None:
-            return self._neighbours(None)[1]
-        queries = self._features(X, precision="any")
-        k = self._checked_k(None, len(queries), self.n_samples_fit_)
-        return self._search(k).nearest_rows(queries, k)
+        return {name: value for name, value in vars(self).items() if name != "_searches"}
 
     def _checked_k(self, n_neighbors: int | None, n_queries: int, n_available: int) -> int:
         k = self.n_neighbors if n_neighbors is None else n_neighbors
@@ -121,42 +128,24 @@ class KNeighbors(BaseEstimator):
         require_memory(16 * int(k) * n_queries, what, "Pass fewer rows at a time.")
         return int(k)
 
-    def _search(self, k: int) -> Search:
-        check_unedited(self._fit_X, self._sampled_rows)
-        searches = vars(self).setdefault("_searches", {})  # a loaded model has none yet
-        search = searches.get(get_backend())
-        if search is None or search.max_k < k:
-            points, metric = to_active(self._fit_X), self.effective_metric_
-            if metric == "cosine":
-                search = CosineSearch(points, max_k=2 * k)
-            else:
-                p = POWERS.get(metric) or self.effective_metric_params_["p"]
-                search = Search(points, float(p), max_k=2 * k)
-            searches[get_backend()] = search
-        return search
 
-    def _weighted_neighbours(self, X: Any) -> tuple[np.ndarray, np.ndarray | None]:
-        """The neighbours' row numbers and weights, both (queries, k). None means equal weights."""
-        self._rules["weights"].check("weights", self.weights)
-        if self.weights in ("uniform", None):
-            return to_host(self._neighbour_rows(X)), None
-        distance, row = map(to_host, self._neighbours(X))
-        if callable(self.weights):
-            return row, custom_weights(self.weights, distance)
-        return row, inverse_distance(distance)
+def without_self(distances: Array, neighbours: Array) -> tuple[Array, Array]:
+    """Drop each training row from its own list, or the last entry if earlier copies fill it."""
+    xp = array_module(neighbours)
+    is_self = neighbours == xp.arange(len(neighbours))[:, None]
+    past_self = is_self.cumsum(axis=1)[:, :-1] > 0
+    return (
+        xp.where(past_self, distances[:, 1:], distances[:, :-1]),
+        xp.where(past_self, neighbours[:, 1:], neighbours[:, :-1]),
+    )
 
 
-def inverse_distance(distance: np.ndarray) -> np.ndarray:
-    """1/distance, scaled so that the nearest row has weight 1. Exact matches leave the rest 0."""
-    nearest = distance[:, :1]
-    return np.divide(nearest, distance, out=np.ones_like(distance), where=distance > nearest)
-
-
-def custom_weights(function: Callable[[Array], Array], distance: np.ndarray) -> np.ndarray:
-    weights = to_host(as_numbers(function(distance), "The result of the weights function"))
-    if weights.shape != distance.shape:
+def checked_weights(result: Any, shape: tuple[int, ...]) -> np.ndarray:
+    """What the user's weights function returned, as an array."""
+    weights = to_host(as_numbers(result, "The result of the weights function"))
+    if weights.shape != shape:
         raise ValueError(
-            f"The weights function must return one weight per distance, shape {distance.shape}, "
+            f"The weights function must return one weight per distance, shape {shape}, "
             f"but it returned shape {weights.shape}."
         )
     unweighted = np.flatnonzero(weights.sum(axis=1) == 0)
@@ -166,14 +155,3 @@ def custom_weights(function: Callable[[Array], Array], distance: np.ndarray) -> 
             "prediction. Use a weights function that falls off more slowly."
         )
     return weights
-
-
-def without_self(distance: Array, row: Array) -> tuple[Array, Array]:
-    """Drop each training row from its own list, or the last entry if earlier copies fill it."""
-    xp = array_module(row)
-    is_self = row == xp.arange(len(row))[:, None]
-    past_self = is_self.cumsum(axis=1)[:, :-1] > 0
-    return (
-        xp.where(past_self, distance[:, 1:], distance[:, :-1]),
-        xp.where(past_self, row[:, 1:], row[:, :-1]),
-    )

@@ -1,16 +1,4 @@
-"""k nearest neighbours: the model is the training set.
-
-`fit` only remembers the rows. To predict, find the k rows nearest to the query (exhaustive.py),
-give each a weight wᵢ, and let them vote or take their average:
-
-    P(class c) = Σᵢ wᵢ·[yᵢ = c] / Σᵢ wᵢ            ŷ = Σᵢ wᵢ·yᵢ / Σᵢ wᵢ
-
-The weights are all 1, or 1/distance. Of two rows at the same distance the earlier is the nearer,
-and of two classes with the same vote the first in `classes_` wins.
-
-The search is nearly all of the work, and runs on the active back end. The vote, k numbers per
-query, is counted on the host. The loop versions are in tests/reference/neighbors.py.
-"""
+"""The classifier and the regressor. `fit` stores the training set, and `predict` runs knn.py."""
 
 from typing import Any, Self
 
@@ -19,8 +7,9 @@ import numpy as np
 from scratchml.backend import Array, returned_like, to_host
 from scratchml.base import ClassifierMixin, RegressorMixin, all_or_nothing
 from scratchml.neighbors.base import KNeighbors
-from scratchml.numerics.blocks import MIB, row_blocks
-from scratchml.validation import as_targets, encode_labels
+from scratchml.neighbors.knn import average, vote
+from scratchml.numerics.blocks import row_blocks
+from scratchml.validation import as_targets, check_magnitude, encode_labels
 
 
 class KNeighborsClassifier(ClassifierMixin, KNeighbors):
@@ -32,6 +21,9 @@ class KNeighborsClassifier(ClassifierMixin, KNeighbors):
     array(['smelt', 'bream'], dtype='<U5')
     >>> model.kneighbors([[14]])
     (array([[ 2.,  4., 16.]]), array([[1, 0, 2]]))
+
+    Learns:
+        classes_: The labels, sorted. Otherwise it only keeps a copy of the training set.
     """
 
     @all_or_nothing
@@ -42,19 +34,16 @@ class KNeighborsClassifier(ClassifierMixin, KNeighbors):
         return self
 
     def predict(self, X: Any) -> Array:
-        row, weights = self._weighted_neighbours(X)
-        n_classes = len(self.classes_)
-        winners = np.empty(len(row), np.intp)
-        for block in row_blocks(len(row), 8 * (n_classes + row.shape[1]), np, MIB):
-            block_weights = None if weights is None else weights[block]
-            winners[block] = votes(self._y[row[block]], block_weights, n_classes).argmax(axis=1)
-        return returned_like(self.classes_.take(winners), X)
+        neighbours, w = self._weighted_neighbours(X)
+        y, n_classes = self._y[neighbours], len(self.classes_)
+        blocks = row_blocks(len(y), 8 * n_classes, np)  # there may be thousands of classes
+        winners = [vote(y[block], w[block], n_classes).argmax(axis=1) for block in blocks]
+        return returned_like(self.classes_[np.concatenate(winners)], X)
 
     def predict_proba(self, X: Any) -> Array:
         """Each class's share of the vote: (queries, classes)."""
-        row, weights = self._weighted_neighbours(X)
-        totals = votes(self._y[row], weights, len(self.classes_))
-        return returned_like(totals / totals.sum(axis=1, keepdims=True), X)
+        neighbours, w = self._weighted_neighbours(X)
+        return returned_like(vote(self._y[neighbours], w, len(self.classes_)), X)
 
 
 class KNeighborsRegressor(RegressorMixin, KNeighbors):
@@ -63,6 +52,9 @@ class KNeighborsRegressor(RegressorMixin, KNeighbors):
     >>> model = KNeighborsRegressor(n_neighbors=2).fit([[1], [2], [4]], [10, 20, 60])
     >>> model.predict([[0], [5]])
     array([15., 40.])
+
+    Learns:
+        n_samples_fit_: The number of training rows. It only keeps a copy of the training set.
     """
 
     _multi_output = True
@@ -71,21 +63,9 @@ class KNeighborsRegressor(RegressorMixin, KNeighbors):
     def fit(self, X: Any, y: Any) -> Self:
         self._remember_rows(X)
         self._y = to_host(as_targets(y, self.n_samples_fit_, multi_output=True)).copy()
+        check_magnitude(self._y, y, "y", tiny=False)
         return self
 
     def predict(self, X: Any) -> Array:
-        row, weights = self._weighted_neighbours(X)
-        unit = 2.0 ** row.shape[1].bit_length()  # in which k targets add up without overflow
-        targets = self._y[row] / unit  # (queries, k) or (queries, k, outputs)
-        if weights is None:
-            return returned_like(unit * targets.mean(axis=1), X)
-        totals = np.einsum("qk,qk...->q...", weights, targets)
-        return returned_like(unit * (totals.T / weights.sum(axis=1)).T, X)
-
-
-def votes(codes: np.ndarray, weights: np.ndarray | None, n_classes: int) -> np.ndarray:
-    """The total weight of each class, (queries, classes), from the neighbours' class codes."""
-    n_queries = len(codes)
-    cells = codes + n_classes * np.arange(n_queries)[:, None]  # places in the flattened result
-    flat_weights = None if weights is None else weights.ravel()
-    return np.bincount(cells.ravel(), flat_weights, n_queries * n_classes).reshape(n_queries, -1)
+        neighbours, w = self._weighted_neighbours(X)
+        return returned_like(average(self._y[neighbours], w), X)

@@ -1,114 +1,52 @@
-"""Finding the k nearest rows: which method to use, and feeding it a block of queries at a time.
-
-Every method gives the answer of tests/reference/neighbors.py, so the choice is only about speed.
-A shortcut gives up on a block when it can rule out too few rows. The block then goes to the next
-method in line, which is finer and slower. The last in line never gives up.
-"""
+"""Finding neighbours, by the plain algorithm for small data and by fast/ for large."""
 
 import math
-from collections.abc import Callable
-from typing import Protocol
-
-import numpy as np
 
 from scratchml.backend import Array, array_module
-from scratchml.neighbors.exhaustive import Exhaustive
-from scratchml.neighbors.shortcuts.duplicates import first_copies
-from scratchml.neighbors.shortcuts.grid_bound import GridBound
-from scratchml.neighbors.shortcuts.kd_tree import KDTree, count_wide_columns
-from scratchml.neighbors.shortcuts.mesh import is_mesh, nearest_in_mesh
-from scratchml.neighbors.shortcuts.parts import Parts, part_size
-from scratchml.neighbors.shortcuts.product_bound import ProductBound
-from scratchml.neighbors.shortcuts.projection import Projection
-from scratchml.neighbors.shortcuts.shortlist import Shortlist
-from scratchml.neighbors.shortcuts.unmeasured import is_short_and_wide, rows_by_score
-from scratchml.progress import progress_bar
+from scratchml.neighbors.fast.index import Index
+from scratchml.neighbors.knn import nearest
+from scratchml.numerics.blocks import row_blocks
+from scratchml.numerics.distances import unit_rows
+from scratchml.paths import is_large
 
-
-class Method(Protocol):
-    def queries_per_block(self, k: int) -> int:
-        """How many queries to pass at once."""
-
-    def nearest(self, queries: Array, k: int) -> tuple[Array, Array] | None:
-        """Distances and row numbers for float64 queries, or None to give up."""
-
-
-METHODS: dict[str, Callable[[Array, float], Method]] = {
-    "exhaustive": Exhaustive,
-    "k-d tree": KDTree,
-    "grid": lambda points, p: Shortlist(points, p, GridBound(points, p)),
-    "float32 product": lambda points, p: Shortlist(points, p, ProductBound(points, p, np.float32)),
-    "float64 product": lambda points, p: Shortlist(points, p, ProductBound(points, p, np.float64)),
-    "projection": lambda points, p: Projection(points),
-    "parts": lambda points, p: Parts(points, lambda part: Search(part, p, max_k=len(part))),
-}
+POWERS = {"euclidean": 2, "l2": 2, "manhattan": 1, "l1": 1, "cityblock": 1, "chebyshev": math.inf}
 
 
 class Search:
-    """Finds up to `max_k` neighbours among `points`, by the Minkowski distance of power `p`."""
+    """A search among the rows X, by the Minkowski distance of power p."""
 
-    def __init__(self, points: Array, p: float, max_k: int) -> None:
-        self.p, self.max_k = p, max_k
-        self.kept = first_copies(points, max_k)  # row numbers, or None for all
-        self.points = points if self.kept is None else points.take(self.kept, axis=0)
-        self.n_wide_columns = count_wide_columns(self.points)
-        self.built: dict[str, Method] = {}  # each method is built when it is first needed
+    def __init__(self, X: Array, p: float) -> None:
+        self.X, self.p = X, p
+        self.index: Index | None = None  # built by the first large search, and kept
 
-    def choose_methods(self, n_queries: int, k: int) -> list[str]:
-        """The methods to try, in order. The thresholds are about where their timings cross."""
-        n_rows, n_columns = self.points.shape
-        work_per_query = n_rows * (n_columns + 2)
-        if n_rows < 8 * k or work_per_query < 600 or n_queries * work_per_query < 100_000:
-            return ["exhaustive"]
-        if n_columns <= 3 or n_rows > 100 * 3**self.n_wide_columns:
-            return ["k-d tree"]
-        if n_rows > part_size(self.points) > 8 * k:
-            return ["parts"]
-        if self.p in (1, math.inf):
-            return ["grid", "exhaustive"]
-        products = ["float32 product", "float64 product", "exhaustive"]
-        if self.p == 2 and n_columns >= 256 and n_rows >= 8000 and k <= 64:
-            return ["projection", *products]
-        return products
+    def nearest(self, Q: Array, k: int) -> tuple[Array, Array]:
+        xp, (n, d) = array_module(Q), self.X.shape
 
-    @np.errstate(all="ignore")  # extreme values overflow on the way; each method allows for that
-    def nearest(self, queries: Array, k: int) -> tuple[Array, Array]:
-        """The distances and the row numbers, both (queries, k), nearest first."""
-        if is_mesh(self.points, queries, k, self.p):
-            distance, row = nearest_in_mesh(self.points, queries, k, self.p, self._in_blocks)
-        else:
-            with progress_bar(len(queries), "Nearest neighbours") as bar:
-                distance, row = self._in_blocks(queries, k, bar.update)
-        return distance, row if self.kept is None else self.kept.take(row)
+        # Sorting costs as much as 20 features. A lone query counts as 100, since more will follow.
+        if is_large(n * (d + 20) * max(len(Q), 100), threshold=2e7):
+            if self.index is None or self.index.max_k < k:
+                self.index = Index(self.X, self.p, max_k=2 * k)
+            return self.index.nearest(Q, k)
 
-    @np.errstate(all="ignore")
-    def nearest_rows(self, queries: Array, k: int) -> Array:
-        """The row numbers alone."""
-        if self.kept is None and is_short_and_wide(self.points, k, self.p):
-            return rows_by_score(self.points, queries, k, self._in_blocks)
-        return self.nearest(queries, k)[1]
+        distances, neighbours = xp.empty((len(Q), k)), xp.empty((len(Q), k), xp.intp)
+        for block in row_blocks(len(Q), 8 * n * (d + 2), xp):  # to bound the memory in use
+            distances[block], neighbours[block] = nearest(self.X, Q[block], k, self.p)
+        return distances, neighbours
 
-    def _in_blocks(
-        self,
-        queries: Array,
-        k: int,
-        on_progress: Callable[[int], object] = lambda n_done: None,
-        names: list[str] | None = None,
-    ) -> tuple[Array, Array]:
-        name, *fallbacks = names or self.choose_methods(len(queries), k)
-        if name not in self.built:
-            self.built[name] = METHODS[name](self.points, self.p)
-        method = self.built[name]
 
-        xp = array_module(queries)
-        distance, row = xp.empty((len(queries), k)), xp.empty((len(queries), k), xp.intp)
-        step = method.queries_per_block(k)
-        for start in range(0, len(queries), step):
-            block = slice(start, start + step)
-            found = method.nearest(queries[block].astype(xp.float64, copy=False), k)
-            if found is None:
-                found = self._in_blocks(queries[block], k, on_progress, fallbacks)
-            else:
-                on_progress(len(found[0]))
-            distance[block], row[block] = found
-        return distance, row
+class CosineSearch(Search):
+    """For rows of length 1, the cosine distance 1 − cos(q, x) is ‖q − x‖² / 2.
+
+    So a Euclidean search finds the same neighbours. A row of zeros counts as perpendicular to every
+    other: it is given a length of 1 in an extra column, where all other rows have 0.
+    """
+
+    def __init__(self, X: Array) -> None:
+        super().__init__(array_module(X).hstack([unit_rows(X), ~X.any(axis=1)[:, None]]), p=2)
+
+    def nearest(self, Q: Array, k: int) -> tuple[Array, Array]:
+        xp = array_module(Q)
+        chords, neighbours = super().nearest(xp.hstack([unit_rows(Q), xp.zeros((len(Q), 1))]), k)
+        is_zero = ~Q.any(axis=1)[:, None]  # at distance 1 from every row, so the first k win
+        distances = xp.where(is_zero, 1.0, xp.minimum(chords**2 / 2, 2.0))
+        return distances, xp.where(is_zero, xp.arange(k), neighbours)

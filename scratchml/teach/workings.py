@@ -22,7 +22,7 @@ class Row(NamedTuple):
 def neighbours(model: Any, row: Row, choice: int) -> Explanation:
     (distances,), (rows,) = model.kneighbors(row.table)
     _, weights = model._weighted_neighbours(row.table)
-    shares = np.full(len(rows), 1 / len(rows)) if weights is None else weights[0] / weights.sum()
+    shares = weights[0] / weights.sum()
     who = [f"row {i} at distance {distance:.4g}" for i, distance in zip(rows, distances)]
     if not hasattr(model, "classes_"):
         targets = model._y[rows].reshape(len(rows), -1)[:, choice]

@@ -9,6 +9,7 @@ from scratchml.validation.arrays import (
     column_names,
 )
 from scratchml.validation.labels import as_labels, encode_labels, weight_of_classes
+from scratchml.validation.magnitude import check_magnitude, column_label
 from scratchml.validation.memory import require_memory
 from scratchml.validation.parameters import check_random_state
 
@@ -18,8 +19,10 @@ __all__ = [
     "as_numbers",
     "as_sample_weight",
     "as_targets",
+    "check_magnitude",
     "check_random_state",
     "check_same_rows",
+    "column_label",
     "column_names",
     "encode_labels",
     "require_memory",

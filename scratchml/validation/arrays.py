@@ -10,6 +10,7 @@ import numpy as np
 
 from scratchml.backend import Array, array_module, on_gpu, to_active, to_host
 from scratchml.exceptions import DataConversionWarning
+from scratchml.validation.magnitude import column_label
 
 # "float64" converts everything, "float" spares float32, and "any" spares integers too.
 Precision: TypeAlias = Literal["float64", "float", "any"]
@@ -18,10 +19,20 @@ Order: TypeAlias = Literal["C", "K"]
 
 
 def as_features(
-    X: Any, precision: Precision = "float64", name: str = "X", order: Order = "C"
+    X: Any,
+    precision: Precision = "float64",
+    name: str = "X",
+    order: Order = "C",
+    allow_nan: bool = False,
+    upload: bool = True,
 ) -> Array:
     """A table of shape (rows, features) on the active back end. It may be the caller's memory."""
-    table = as_numbers(X, name, precision, order)
+    table = as_numbers(X, name, precision, order, allow_nan)
+    if table.ndim == 1 and hasattr(X, "to_frame"):
+        raise ValueError(
+            f"{name} must be a 2-D table with one row per sample, but it is a Series. Select the "
+            f"column with two pairs of brackets, df[[{X.name!r}]], or call {name}.to_frame()."
+        )
     if table.ndim == 1:
         raise ValueError(
             f"{name} must be a 2-D table with one row per sample, but it is flat, with shape "
@@ -36,7 +47,7 @@ def as_features(
     if table.size == 0:
         missing = "rows (0 samples)" if len(table) == 0 else "columns (0 features)"
         raise ValueError(f"{name} is empty: it has no {missing}. Pass at least one.")
-    return to_active(table)
+    return to_active(table) if upload else table
 
 
 def as_targets(y: Any, n_rows: int, multi_output: bool = False) -> Array:
@@ -68,7 +79,13 @@ def as_sample_weight(sample_weight: Any, n_rows: int) -> Array | None:
     return to_active(weights)
 
 
-def as_numbers(data: Any, name: str, precision: Precision = "float64", order: Order = "C") -> Array:
+def as_numbers(
+    data: Any,
+    name: str,
+    precision: Precision = "float64",
+    order: Order = "C",
+    allow_nan: bool = False,
+) -> Array:
     """`data` as a finite array of any shape, left on the device where it is."""
     array = as_array(data, name)
     if array.dtype.kind in "OUST":
@@ -85,7 +102,7 @@ def as_numbers(data: Any, name: str, precision: Precision = "float64", order: Or
         dtype = np.dtype(np.uint8) if kind == "b" else array.dtype.newbyteorder("=")
     array = array.astype(dtype, order=order, copy=False)
     if kind == "f":
-        _check_finite(array, name, data)
+        _check_finite(array, name, data, allow_nan)
     return array
 
 
@@ -151,12 +168,12 @@ def _parsed(array: np.ndarray, name: str, source: Any) -> np.ndarray:
     try:
         return array.astype(np.float64)
     except (TypeError, ValueError):
+        parsed = np.empty(array.shape)
         for position, value in np.ndenumerate(array.astype(object)):
             try:
-                np.float64(value).item()
+                is_missing = str(value) == "<NA>"  # pandas' mark
+                parsed[position] = np.nan if is_missing else np.float64(value).item()
             except (TypeError, ValueError) as error:
-                if str(value) == "<NA>":  # pandas' mark for a missing value
-                    _refuse_value("NaN (a missing value)", position, name, source)
                 is_time = isinstance(value, datetime.date | datetime.timedelta)
                 remedy = (
                     "turn it into a count of days" if is_time else "encode it with OneHotEncoder"
@@ -165,10 +182,10 @@ def _parsed(array: np.ndarray, name: str, source: Any) -> np.ndarray:
                     f"{name} must hold numbers, but {_place(position, source)} holds {value!r}. "
                     f"Drop that column, or {remedy}."
                 ) from None
-        raise
+        return parsed
 
 
-def _check_finite(array: Array, name: str, source: Any) -> None:
+def _check_finite(array: Array, name: str, source: Any, allow_nan: bool) -> None:
     xp = array_module(array)
     flat = (array.T if array.flags.f_contiguous else array).ravel()
     # One NaN or infinity spoils a dot product, and BLAS reads memory faster than `isfinite` does.
@@ -176,7 +193,7 @@ def _check_finite(array: Array, name: str, source: Any) -> None:
         if math.isfinite(flat.dot(flat)):
             return
     flat = array.ravel()
-    bad = ~xp.isfinite(flat)
+    bad = xp.isinf(flat) if allow_nan else ~xp.isfinite(flat)
     if bad.any():  # otherwise the squares merely overflowed
         first = int(bad.argmax())
         what = "NaN" if np.isnan(to_host(flat[first])) else "infinity"
@@ -194,5 +211,4 @@ def _place(position: tuple[Any, ...], source: Any) -> str:
     if len(position) != 2:
         return f"row {position[0] if position else 0}"
     row, column = map(int, position)
-    label = list(source.columns)[column] if hasattr(source, "columns") else column
-    return f"column {label!r}, row {row}"
+    return f"{column_label(source, column)}, row {row}"

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import pkgutil
 import re
 import threading
 from pathlib import Path
@@ -13,10 +14,12 @@ from scratchml import get_backend, set_backend, use_backend
 from tests.helpers import run_python
 
 PACKAGE = Path(scratchml.__file__).parent
-CLASSICAL = "neighbors linear_model tree svm decomposition preprocessing pipeline model_selection"
+CLASSICAL = """neighbors linear_model tree svm decomposition preprocessing pipeline model_selection
+    ensemble cluster mixture manifold naive_bayes discriminant_analysis dummy multiclass compose
+    impute feature_selection inspection"""
 NETWORKS = "autograd nn optim utils cuda accelerator backends"
 LAYERS = [
-    "backend exceptions progress",
+    "backend exceptions manual paths progress",
     "numerics",
     "base validation metrics",
     f"{CLASSICAL} autograd",
@@ -68,7 +71,7 @@ def test_imports_point_downward_and_never_to_an_oracle():
 
 
 def test_importing_loads_no_library_but_numpy():
-    names = [name for name in LAYER_OF if not name.startswith("_")]
+    names = [module.name for module in pkgutil.iter_modules([PACKAGE]) if module.name[0] != "_"]
     code = "import sys; " + "; ".join(f"import scratchml.{name}" for name in names)
     loaded = run_python("-c", f"{code}; print(*sys.modules)").split()
     assert not {"matplotlib", "tqdm", "joblib", "pooch", "safetensors", "pandas", "PIL"} & {*loaded}

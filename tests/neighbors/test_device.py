@@ -36,7 +36,7 @@ def test_a_projection_waits_per_block_and_not_per_group(counting, cupy):
     model.kneighbors(queries)
     with counting() as counts:
         model.kneighbors(queries)
-    assert list(model._searches["cupy"].built) == ["projection"]
+    assert list(model._searches["cupy"].index.built) == ["projection"]
     assert len(counts.syncs) <= 16
     assert not counts.uploads
 

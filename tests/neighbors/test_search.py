@@ -1,4 +1,4 @@
-"""Every search method, forced in turn, finds the exact neighbours of easy and of hard data."""
+"""The plain search and each filter, forced in turn, find the exact neighbours of any data."""
 
 import math
 
@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from scratchml.backend import to_active, to_host
-from scratchml.neighbors import search
-from scratchml.neighbors.shortcuts import parts, projection, shortlist
-from scratchml.neighbors.shortcuts.duplicates import first_copies
+from scratchml.neighbors import KNeighborsRegressor, knn
+from scratchml.neighbors.fast import index, projection, shortlist
+from scratchml.neighbors.fast.duplicates import Copies
 from tests.reference import neighbors as reference
 
 ROUTES = [
-    *[(method, p) for method in ("exhaustive", "k-d tree") for p in (2, 1, math.inf, 3)],
+    *[(method, p) for method in ("plain", "k-d tree") for p in (2, 1, math.inf, 3)],
     ("grid", 1),
     ("grid", math.inf),
     ("projection", 2),
@@ -31,21 +31,22 @@ def find(points, queries, k, p=2, method=None):
     with pytest.MonkeyPatch.context() as patch:
         if method:
             force(patch, method, len(points))
-        found = search.Search(to_active(points), p, k).nearest(to_active(queries), k)
+        X, Q = to_active(points), to_active(queries)
+        found = knn.nearest(X, Q, k, p) if method == "plain" else index.Index(X, p, k).nearest(Q, k)
     return tuple(map(to_host, found))
 
 
 def force(patch, method, n_rows):
-    patch.setattr(search.Search, "choose_methods", lambda self, n_queries, k: [method])
-    patch.setattr(search, "first_copies", lambda points, k: None)
+    patch.setattr(index.Index, "choose_filters", lambda self, k: [method])
+    patch.setattr(Copies, "first", lambda self, k: self.xp.arange(n_rows))
     for module in (shortlist, projection):
-        patch.setattr(module, "is_too_long", lambda *sizes: False)
+        patch.setattr(module, "most_candidates", lambda *sizes: math.inf)
     small = {
         "N_AXES": 2,
         "GROUP_SIZE": n_rows // 2 + 1,
         "N_GUESSED_GROUPS": 2,
         "MOST_VISITS": 1,
-        "LEAST_SPREAD": -1,
+        "LEAST_VARIANCE": -1,
     }
     for name, value in small.items():
         patch.setattr(projection, name, value)
@@ -80,13 +81,13 @@ HARD = {
     "tight float64 clusters": lambda cloud: cloud * 1e-3 + 1e9 * SIDES,
     "sentinel": lambda cloud: with_rows(cloud, 205, -999999),
     "many float32 sentinels": lambda cloud: np.float32(with_rows(cloud, 3, 3.4e38)),
-    "float64 sentinel": lambda cloud: with_rows(cloud * 1e-9, 205, 1e308),
-    "huge": lambda cloud: cloud * 1e300,
-    "tiny": lambda cloud: cloud * 1e-300,
+    "float64 sentinel": lambda cloud: with_rows(cloud * 1e-9, 205, 1e149),
+    "huge": lambda cloud: cloud * 1e148,
+    "tiny": lambda cloud: cloud * 1e-129,
     "huge float32": lambda cloud: np.float32(np.tanh(cloud) * 3.4e38),
     "subnormal float32": lambda cloud: np.float32(cloud * 1e-41),
     "unlike columns": lambda cloud: cloud * np.logspace(-8, 8, cloud.shape[1]),
-    "unlike rows": lambda cloud: cloud * np.logspace(-200, 200, len(cloud))[::-1, None],
+    "unlike rows": lambda cloud: cloud * np.logspace(-120, 120, len(cloud))[::-1, None],
     "uint8": lambda cloud: (128 + 127 * np.tanh(cloud)).astype(np.uint8),
     "int8": lambda cloud: (127 * np.tanh(cloud)).astype(np.int8),
     "int64 timestamps": lambda cloud: 1_700_000_000_000 + (cloud * 50).astype(np.int64),
@@ -137,14 +138,6 @@ def test_shifting_and_shuffling_the_rows_changes_no_distance(n_columns, shift, s
     assert_array_equal(moved, find(points, queries, 3)[0])
 
 
-@pytest.mark.parametrize(("method", "p"), ROUTES)
-def test_distances_beyond_float64_are_the_largest_float(method, p):
-    points = np.full((60, 3), 1.7e308) - 1e300 * np.arange(60)[:, None]
-    distance, row = find(points, -points[:2], 3, p, method)
-    assert_array_equal(distance, np.finfo(float).max)
-    assert_array_equal(row, [[0, 1, 2]] * 2)
-
-
 @pytest.mark.parametrize("p", [0.5, 400])
 @pytest.mark.parametrize("n_columns", [2, 9])
 def test_extreme_powers(p, n_columns):
@@ -157,14 +150,14 @@ def test_extreme_powers(p, n_columns):
     [
         (0, 2, ["float32 product"]),
         (1e4, 2, ["float32 product", "float64 product"]),
-        (1e12, 2, ["float32 product", "float64 product", "exhaustive"]),
+        (1e12, 2, ["float32 product", "float64 product"]),
         (0, 1, ["grid"]),
-        (1e6, 1, ["grid", "exhaustive"]),
+        (1e6, 1, ["grid"]),
     ],
 )
 def test_a_finer_method_takes_over_only_when_it_must(gap, p, needed):
     cloud = np.random.default_rng(2).normal(size=(1540, 8)) + gap * np.resize([-1, 1], (1540, 1))
-    finder = search.Search(to_active(cloud[40:]), p, 2)
+    finder = index.Index(to_active(cloud[40:]), p, 2)
     _, row = finder.nearest(to_active(cloud[:40]), 2)
     assert list(finder.built) == needed
     assert_array_equal(to_host(row), all_distances(cloud[40:], cloud[:40], p).argsort()[:, :2])
@@ -176,9 +169,9 @@ def test_a_projection_serves_wide_rows_only_if_few_axes_hold_their_spread(noise,
     axes = np.linalg.qr(rng.normal(size=(256, 3)))[0]
     cloud = rng.normal(size=(8111, 3)) @ axes.T + rng.normal(0, noise, (8111, 256)) + 1e6
     points, queries = cloud[10:], cloud[:10]
-    finder = search.Search(to_active(points), 2, 5)
+    finder = index.Index(to_active(points), 2, 5)
     _, row = finder.nearest(to_active(queries), 5)
-    assert (finder.built["projection"].nearest(to_active(queries), 5) is not None) == helps
+    assert (finder.built["projection"].candidates(to_active(queries), 5) is not None) == helps
     for query, found in zip(queries, to_host(row)):
         assert_array_equal(found, np.linalg.norm(points - query, axis=1).argsort()[:5])
 
@@ -188,29 +181,18 @@ def test_a_projection_serves_wide_rows_only_if_few_axes_hold_their_spread(noise,
     [
         (20_000, [1e3, 1e3] + [1] * 8, "k-d tree"),
         (20_000, [1] * 10, "float32 product"),
-        (70_000, [1] * 7, "parts"),
+        (70_000, [1] * 7, "float32 product"),
     ],
 )
-def test_long_tables(n_rows, scales, method, monkeypatch):
-    monkeypatch.setattr(parts, "rows_per_block", lambda *_: 65_536)  # a CPU's, on any back end
+def test_long_tables(n_rows, scales, method):
     cloud = np.random.default_rng(6).normal(0, scales, (n_rows + 3, len(scales)))
-    assert search.Search(to_active(cloud[3:]), 2, 5).choose_methods(3, 5)[0] == method
+    assert index.Index(to_active(cloud[3:]), 2, 5).choose_filters(5)[0] == method
     assert_exact(cloud[3:], cloud[:3], 5)
 
 
 def test_sentinels_do_not_make_a_column_wide():
-    cloud = with_rows(np.random.default_rng(6).normal(size=(20_000, 6)), 7, -1e308)
-    assert search.count_wide_columns(to_active(cloud)) == 6
-
-
-@pytest.mark.parametrize("p", [2, 1, math.inf])
-@pytest.mark.parametrize("unit", [1, 2.0**1018, 2.0**-1000])
-def test_a_mesh_that_shares_its_searches_gets_the_same_rows(p, unit):
-    points = np.random.default_rng(7).integers(-6, 7, (50, 2)) * unit
-    mesh = (np.indices((65, 65)).reshape(2, -1).T / 4 - 8) * unit  # full of ties
-    assert search.is_mesh(points, mesh, 3, p)
-    expected = np.argsort(all_distances(points / unit, mesh / unit, p), axis=1, kind="stable")
-    assert_array_equal(find(points, mesh, 3, p)[1], expected[:, :3])
+    cloud = with_rows(np.random.default_rng(6).normal(size=(20_000, 6)), 7, -1e149)
+    assert index.count_wide_columns(to_active(cloud)) == 6
 
 
 @pytest.mark.parametrize("kind", HARD)
@@ -220,31 +202,11 @@ def test_a_mesh_of_queries_is_exact_on(kind, n_columns):
     assert_exact(cloud[::21], np.tile(cloud, (3, 1)), 2)
 
 
-@pytest.mark.parametrize("kind", HARD)
-@pytest.mark.parametrize("k", [1, 30])
-def test_rows_that_are_not_measured_are_the_measured_ones_on(kind, k):
-    rng = np.random.default_rng(10)
-    cloud = HARD[kind](rng.normal(size=(420, 100)))[::3]
-    cloud[:20] = cloud[20:40]  # ties
-    points, queries = to_active(cloud[:120]), to_active(cloud[110:])
-    assert search.is_short_and_wide(points, k, 2)
-    finder = search.Search(points, 2, k)
-    assert_array_equal(
-        *map(to_host, [finder.nearest_rows(queries, k), finder.nearest(queries, k)[1]])
-    )
-
-
 def test_tree_with_queries_that_reach_every_leaf(on_cpu):
     angle = np.random.default_rng(4).uniform(0, 2 * np.pi, 4000)
     ring = np.column_stack([np.cos(angle), np.sin(angle)])
     near_the_centre = np.random.default_rng(5).normal(0, 1e-6, (400, 2))
     assert_exact(ring, near_the_centre, 3, method="k-d tree")
-
-
-def test_only_the_first_k_copies_of_a_row_are_kept():
-    points = np.tile([[1, 2], [3, 4], [1, 2]], (100, 1))
-    assert to_host(first_copies(to_active(points), 3)).tolist() == [0, 1, 2, 3, 4, 7]
-    assert first_copies(to_active(points), 200) is None
 
 
 def test_dropping_copies_changes_no_answer():
@@ -253,14 +215,38 @@ def test_dropping_copies_changes_no_answer():
     assert_array_equal(find(cloud[30:], cloud[:30] / 2, 7)[1], expected[:, :7])
 
 
+def test_only_the_first_k_copies_of_a_row_are_kept():
+    copies = Copies(to_active(np.tile([[1, 2], [3, 4], [1, 2]], (100, 1))))
+    assert to_host(copies.first(3)).tolist() == [0, 1, 2, 3, 4, 7]
+    assert len(copies.first(200)) == 300
+
+
 def test_rows_that_only_share_a_fingerprint_are_all_kept():
     points = np.column_stack([np.full(500, 1e30), np.arange(500)])
-    assert first_copies(to_active(points), 2) is None
+    assert len(Copies(to_active(points)).first(2)) == 500
 
 
-@pytest.mark.parametrize("p", [1, 2])
-def test_a_long_table_is_searched_in_parts_and_ties_still_go_to_the_earlier_row(p, monkeypatch):
-    monkeypatch.setattr(parts, "rows_per_block", lambda *_: 100)
-    cloud = np.random.default_rng(7).integers(0, 3, (470, 20)).astype(float)
-    assert search.Search(to_active(cloud[20:]), p, 5).choose_methods(20, 5) == ["parts"]
-    assert_exact(cloud[20:], cloud[:20], 5, p)
+@pytest.mark.parametrize("n_columns", [2, 5, 9, 40])
+@pytest.mark.parametrize("p", [1, 2, 3])
+def test_both_paths_agree_to_the_bit_on_decimals_that_nearly_tie(n_columns, p):
+    cloud = np.random.default_rng(n_columns).integers(0, 4, (2600, n_columns)) / 10
+    cloud[:, 0] *= 100  # one wide column, for which a k-d tree is chosen
+    plain, fast = (find(cloud[100:], cloud[:100], 6, p, method) for method in ("plain", None))
+    assert_array_equal(plain, fast)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda X: with_rows(X, 7, 1e308), "1e.308 in column 0, too large.*fill the gaps"),
+        (lambda X: X * [1, 1e300], "in column 1, too large.*scale"),
+        (lambda X: X * [0, 1e-300] + [1, 0], "in column 1: too little.*Scale"),
+    ],
+)
+def test_values_whose_squares_leave_float64_are_refused(change, message):
+    X = np.random.default_rng(0).normal(size=(30, 2))
+    model = KNeighborsRegressor().fit(X, X[:, 0])
+    with pytest.raises(ValueError, match=message):
+        model.fit(change(X), X[:, 0])
+    with pytest.raises(ValueError, match="column 1, too large"):
+        model.predict([[0, -1e200]])

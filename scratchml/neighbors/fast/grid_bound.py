@@ -26,14 +26,14 @@ class GridBound:
     least_queries = 1
     tolerated_share = 1 / 8
 
-    def __init__(self, points: Array, p: float) -> None:
-        xp = self.xp = array_module(points)
-        n_rows, n_columns = points.shape
+    def __init__(self, X: Array, p: float) -> None:
+        xp = self.xp = array_module(X)
+        n_rows, n_columns = X.shape
         self.combine = xp.add if p == 1 else xp.maximum
         self.slack = n_columns if p == 1 else 1
 
         # The grid spans a sample of the rows, less the extremes of each column.
-        sample = np.sort(to_host(points[:: max(1, n_rows // 256)]), axis=0).astype(np.float64)
+        sample = np.sort(to_host(X[:: max(1, n_rows // 256)]), axis=0).astype(np.float64)
         low, high = sample[len(sample) // 64], sample[-1 - len(sample) // 64]
         self.centre = move(low / 2 + high / 2, xp)
         span = 2 * float((high - low).max())
@@ -41,21 +41,21 @@ class GridBound:
 
         self.cells = xp.empty((n_columns, n_rows), xp.int16)
         for block in row_blocks(n_rows, 8 * n_columns, xp, MIB):
-            self.cells[:, block] = self._cells(points[block])
+            self.cells[:, block] = self._cells(X[block])
 
-    def scores(self, queries: Array, n_places: int) -> Array:
+    def scores(self, Q: Array, n_places: int) -> Array:
         xp = self.xp
         n_columns, n_rows = self.cells.shape
-        targets = self._cells(queries)[:, :, None]  # (columns, queries, 1)
-        scores = xp.zeros((len(queries), n_places), xp.float32)
-        for block in row_blocks(len(queries), 2 * n_rows, xp, MIB // 3):
+        targets = self._cells(Q)[:, :, None]  # (columns, queries, 1)
+        scores = xp.zeros((len(Q), n_places), xp.float32)
+        for block in row_blocks(len(Q), 2 * n_rows, xp, MIB // 3):
             out = scores[block, :n_rows]
             for first in range(0, n_columns, RUN):
                 run = slice(first, first + RUN)
                 self.combine(out, self._distance(self.cells[run], targets[run, block]), out=out)
         return scores.T
 
-    def limit(self, queries: Array, radius: Array) -> Array:
+    def limit(self, Q: Array, radius: Array) -> Array:
         limit = (radius / self.cell_width + self.slack) * 1.001  # a margin for rounding
         return limit.astype(self.xp.float32)
 

@@ -21,11 +21,11 @@ FAR = 1e15  # coordinates are clipped here, so that their squares fit float32
 
 
 class ProductBound:
-    def __init__(self, points: Array, p: float, dtype: type) -> None:
-        self.xp = array_module(points)
-        self.points, self.dtype = points, dtype
-        n_columns = points.shape[1]
-        centre, self.scale = _centre_and_scale(points, np.result_type(points.dtype, dtype))
+    def __init__(self, X: Array, p: float, dtype: type) -> None:
+        self.xp = array_module(X)
+        self.X, self.dtype = X, dtype
+        n_columns = X.shape[1]
+        centre, self.scale = _centre_and_scale(X, np.result_type(X.dtype, dtype))
         self.centre = move(centre, self.xp)
         # Most data is near the origin and of moderate size already, and is spared the work.
         self.moves = np.abs(centre).max() * self.scale > 2 or not 1e-6 < self.scale < 1e6
@@ -42,34 +42,34 @@ class ProductBound:
         """Built on first use, since projection.py never needs it whole."""
         return self.with_norms()
 
-    def scores(self, queries: Array, n_places: int) -> Array:
-        scores = self.xp.empty((n_places, len(queries)), self.dtype)
-        self.xp.matmul(self.table, self.factors(queries).T, out=scores[: len(self.table)])
+    def scores(self, Q: Array, n_places: int) -> Array:
+        scores = self.xp.empty((n_places, len(Q)), self.dtype)
+        self.xp.matmul(self.table, self.factors(Q).T, out=scores[: len(self.table)])
         return scores
 
     def with_norms(self, chosen: Array | None = None) -> Array:
         """The rows (x, ‖x‖²): all of them, or those with the `chosen` numbers."""
-        n_rows, n_columns = len(self.points if chosen is None else chosen), self.points.shape[1]
+        n_rows, n_columns = len(self.X if chosen is None else chosen), self.X.shape[1]
         table = self.xp.empty((n_rows, n_columns + 1), self.dtype)
         for block in row_blocks(n_rows, 8 * n_columns, self.xp, MIB // 2):
-            rows = self.points[block if chosen is None else chosen[block]]
+            rows = self.X[block if chosen is None else chosen[block]]
             table[block, :-1] = x = self.centred(rows)
             table[block, -1] = self.xp.einsum("ij,ij->i", x, x)
         return table
 
-    def factors(self, queries: Array) -> Array:
+    def factors(self, Q: Array) -> Array:
         """The rows (−2q, 1)."""
-        ones = self.xp.ones((len(queries), 1), self.dtype)
-        return self.xp.concatenate([-2 * self.centred(queries), ones], axis=1)
+        ones = self.xp.ones((len(Q), 1), self.dtype)
+        return self.xp.concatenate([-2 * self.centred(Q), ones], axis=1)
 
-    def limit(self, queries: Array, radius: Array) -> Array:
+    def limit(self, Q: Array, radius: Array) -> Array:
         """What a row within `radius` scores at most: radius² − ‖q‖², plus rounding.
 
         Rounding changes a dot product a·b of d terms by less than d·ε·‖a‖·‖b‖. Only rows within
-        the radius matter, and for those ‖q‖ + ‖x‖ ≤ 2‖q‖ + radius, the `size` below. A wild row
+        the radius matter, and for those ‖q‖ + ‖x‖ ≤ 2‖q‖ + radius, the `size` below. An outlier
         elsewhere in the table therefore does no harm.
         """
-        q = self.centred(queries)
+        q = self.centred(Q)
         squared_length = self.xp.einsum("ij,ij->i", q, q).astype(self.xp.float64)
         radius = radius * self.scale * self.stretch
         size = 2 * self.xp.sqrt(squared_length) + radius + 1 / FAR  # the last term covers underflow
@@ -86,12 +86,12 @@ class ProductBound:
         return rows.clip(-FAR, FAR, out=rows)
 
 
-def _centre_and_scale(points: Array, dtype: np.dtype) -> tuple[np.ndarray, float]:
+def _centre_and_scale(X: Array, dtype: np.dtype) -> tuple[np.ndarray, float]:
     """An origin amid the rows, and a factor that brings a typical row to about 1 from it.
 
-    Both are medians of a small sample, taken on the host. One sentinel would ruin a mean.
+    Both are medians of a small sample, taken on the host. One outlier would ruin a mean.
     """
-    sample = to_host(points[:: max(1, len(points) // 24)]).astype(dtype)
+    sample = to_host(X[:: max(1, len(X) // 24)]).astype(dtype)
     centre = np.sort(sample, axis=0)[len(sample) // 2]
     spreads = np.sort(np.abs(sample - centre).max(axis=1))
     typical = float(spreads[len(sample) // 2] or spreads[-1] or 1)
