@@ -152,6 +152,7 @@ from scratchml.autograd.random import (
     set_rng_state,
 )
 from scratchml.backend import get_backend, set_backend, use_backend
+from scratchml.paths import use_path
 
 __version__ = "0.1.0"
 
@@ -160,11 +161,18 @@ bool, int, long, half, float, double = bool_, int32, int64, float16, float32, fl
 subtract, multiply, divide, true_divide = sub, mul, div, div
 clip, concat, concatenate, numel = clamp, cat, cat, Tensor.numel
 
-_HOME = {"save": "serialization", "load": "serialization", "explain": "teach", "diagnose": "teach"}
+_HOME = {
+    "save": "serialization",
+    "load": "serialization",
+    "explain": "teach",
+    "diagnose": "teach",
+    "trace": "teach.call_tree",
+}
 
 if TYPE_CHECKING:
     from scratchml.serialization import load, save
     from scratchml.teach import diagnose, explain
+    from scratchml.teach.call_tree import trace
 
 
 def is_tensor(value: Any) -> Any:

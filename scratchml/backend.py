@@ -26,10 +26,6 @@ Array: TypeAlias = Any  # a NumPy or CuPy array; CuPy publishes no types to be m
 _default = os.environ.get("SCRATCHML_BACKEND") or "numpy"
 _override: ContextVar[str | None] = ContextVar("backend", default=None)
 
-# glibc hands each large freed block back to the system, so the next temporary array pays a page
-# fault for every 4 KiB. Freeing one block of this size teaches it to keep smaller ones for reuse.
-np.empty(31 << 20, dtype=np.uint8)
-
 
 # ---- The switch
 

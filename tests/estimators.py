@@ -1,38 +1,20 @@
 """Every estimator, for the tests of what all of them promise."""
 
+import copy
 import importlib
+import pkgutil
 
 import numpy as np
 
 from scratchml.base import is_classifier, is_regressor
+from tests import listed
 
-# With options that keep the tests quick, and keep gradient descent stable on unscaled data.
-ESTIMATORS = {
-    "neighbors.KNeighborsClassifier": {},
-    "neighbors.KNeighborsRegressor": {},
-    "linear_model.LinearRegression": {},
-    "linear_model.Ridge": {},
-    "linear_model.Lasso": {},
-    "linear_model.ElasticNet": {},
-    "linear_model.LogisticRegression": {},
-    "linear_model.SGDClassifier": {},
-    "linear_model.SGDRegressor": {"eta0": 1e-5},
-    "linear_model.GDRegressor": {"learning_rate": 1e-5, "max_iter": 20},
-    "linear_model.SoftmaxRegression": {"learning_rate": 1e-4, "max_iter": 20},
-    "tree.DecisionTreeClassifier": {},
-    "tree.DecisionTreeRegressor": {},
-    "svm.LinearSVC": {},
-    "svm.LinearSVR": {},
-    "svm.SVC": {},
-    "svm.SVR": {},
-    "neural_network.MLPClassifier": {"hidden_layer_sizes": (20,), "max_iter": 20},
-    "neural_network.MLPRegressor": {"hidden_layer_sizes": (20,), "max_iter": 20},
-    "decomposition.PCA": {},
-    "preprocessing.StandardScaler": {},
-    "preprocessing.MinMaxScaler": {},
-    "preprocessing.PolynomialFeatures": {},
-    "preprocessing.OneHotEncoder": {"handle_unknown": "ignore", "sparse_output": False},
+LISTED = {
+    entry.path: entry
+    for module in pkgutil.iter_modules(listed.__path__)
+    for entry in importlib.import_module(f"tests.listed.{module.name}").LISTED
 }
+ESTIMATORS = list(LISTED)
 
 RNG = np.random.default_rng(0)
 X = RNG.integers(0, 9, (40, 3)).astype(np.float64)
@@ -42,7 +24,8 @@ NUMBERS = X @ [1, -2, 0.5] + RNG.normal(size=40)
 
 def build(path):
     module, name = path.split(".")
-    return getattr(importlib.import_module(f"scratchml.{module}"), name)(**ESTIMATORS[path])
+    cls = getattr(importlib.import_module(f"scratchml.{module}"), name)
+    return cls(**copy.deepcopy(LISTED[path].options))
 
 
 def seeded(path):

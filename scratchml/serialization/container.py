@@ -18,7 +18,7 @@ from scratchml.autograd.creation import leaf
 from scratchml.serialization.decoding import Decoder
 from scratchml.serialization.encoding import Encoder
 
-FORMAT = 1
+FORMAT = 2
 _CORRUPT = "This file is truncated or corrupt ({}). Copy it again, or restore it from a backup."
 
 
@@ -72,10 +72,10 @@ def load(f: Any, map_location: Any = None, *, weights_only: bool | None = None) 
             f"This file has format version {version}, and this scratchml reads up to {FORMAT}. "
             "Upgrade scratchml to open it."
         )
-    if version != str(FORMAT) or metadata.get("scratchml.crc32") != _checksum(contents, arrays):
+    if version not in ("1", "2") or metadata.get("scratchml.crc32") != _checksum(contents, arrays):
         raise ValueError(_CORRUPT.format("its checksum does not match"))
     try:
-        return Decoder(arrays, map_location).decode(json.loads(contents))
+        return Decoder(arrays, map_location, int(version)).decode(json.loads(contents))
     except (LookupError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(_CORRUPT.format(f"its description is not valid: {error!r}")) from error
 

@@ -7,14 +7,15 @@ import numpy as np
 from scratchml.autograd.creation import leaf
 from scratchml.nn import Parameter
 from scratchml.serialization.encoding import COLLECTIONS, MAPPINGS
+from scratchml.serialization.migrations import migrate
 from scratchml.serialization.names import look_up
 from scratchml.serialization.recipes import RECIPES
 from scratchml.validation import require_memory
 
 
 class Decoder:
-    def __init__(self, arrays: dict[str, np.ndarray], place: Any) -> None:
-        self.arrays, self.place = arrays, place
+    def __init__(self, arrays: dict[str, np.ndarray], place: Any, version: int) -> None:
+        self.arrays, self.place, self.version = arrays, place, version
 
     def decode(self, node: Any) -> Any:
         if isinstance(node, list):
@@ -35,7 +36,8 @@ class Decoder:
         if kind == "masked array":
             return np.ma.MaskedArray(*items)
         if kind == "object":
-            return _instance(look_up(node["class"]), dict(items))
+            cls, state = look_up(node["class"]), dict(items)
+            return _instance(cls, migrate(cls, state) if self.version == 1 else state)
         return RECIPES[kind].put_together(self.decode(node["value"]))
 
 

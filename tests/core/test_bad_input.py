@@ -13,11 +13,11 @@ from scratchml.backend import to_host
 from scratchml.base import BaseEstimator, ClassifierMixin, clone
 from scratchml.exceptions import DataConversionWarning, InvalidParameterError, NotFittedError
 from scratchml.validation import as_features, as_labels
-from tests.estimators import ESTIMATORS, X, answers, seeded, targets_for
+from tests.estimators import ESTIMATORS, LISTED, X, answers, seeded, targets_for
 from tests.helpers import run_python
 
 pytestmark = pytest.mark.filterwarnings("ignore::scratchml.exceptions.ConvergenceWarning")
-NUMERIC = [path for path in ESTIMATORS if "OneHot" not in path]
+NUMERIC = [path for path in ESTIMATORS if LISTED[path].numeric]
 SUPERVISED = [path for path in ESTIMATORS if targets_for(seeded(path)) is not None]
 FRAME = pd.DataFrame(X, columns=["rooms", "age", "floor"], index=np.arange(40)[::-1])
 
@@ -43,8 +43,9 @@ def test_the_same_numbers_in_any_form_give_the_same_answers(path):
 def test_bad_tables_are_named_and_leave_the_model_whole(path):
     model = fitted(path, FRAME)
     y, before = targets_for(model), answers(model, FRAME)
+    gaps = FRAME.assign(age=np.where(X[:, 0] > 4, np.nan, 1)), "NaN, first in column 'age'"
     for table, message in [
-        (FRAME.assign(age=np.where(X[:, 0] > 4, np.nan, 1)), "NaN, first in column 'age'"),
+        *([] if model._allow_nan else [gaps]),
         (FRAME.assign(floor=np.inf), "infinity, first in column 'floor'"),
         (FRAME.assign(age="old"), "column 'age', row 0 holds 'old'"),
         (X[:0], "no rows"),

@@ -16,32 +16,16 @@ from scratchml.linear_model import LogisticRegression, Ridge
 from scratchml.model_selection import GridSearchCV, RandomizedSearchCV
 from scratchml.pipeline import make_pipeline
 from scratchml.preprocessing import LabelEncoder, StandardScaler
-from tests.estimators import ESTIMATORS, build
+from tests.estimators import ESTIMATORS, LISTED, build
+from tests.listed import EXEMPT, Listed
 
 # The checks that ask for a good score get options that can reach one.
 NEED_A_GOOD_FIT = {"check_classifiers_train", "check_regressors_train", "check_classifiers_classes"}
-GOOD_FIT = {
-    "SGDRegressor": {"eta0": 0.01},
-    "GDRegressor": {"learning_rate": 0.1, "max_iter": 200},
-    "SoftmaxRegression": {"learning_rate": 0.1, "max_iter": 200},
-    "MLPClassifier": {"learning_rate_init": 0.03, "max_iter": 60},
-    "MLPRegressor": {"learning_rate_init": 0.03, "max_iter": 60},
-}
-
-EXEMPT = "scikit-learn exempts its own estimator of this name"
-WEIGHTS = "check_sample_weight_equivalence_on_dense_data"
 # These two look for scikit-learn's own sentence. test_bad_input.py checks the behaviour.
 WORDING = dict.fromkeys(["check_supervised_y_2d", "check_requires_y_none"], "the message's wording")
-EXPECTED_FAILURES = {
-    "Ridge": {"check_non_transformer_estimators_n_iter": EXEMPT},
-    "SGDClassifier": {WEIGHTS: EXEMPT},
-    "SGDRegressor": {WEIGHTS: EXEMPT},
-    "SVC": {WEIGHTS: EXEMPT},
-    "SVR": {WEIGHTS: EXEMPT},
-    "Pipeline": dict.fromkeys(
-        ["check_dont_overwrite_parameters", "check_estimators_overwrite_params"], EXEMPT
-    ),
-}
+PIPELINE = dict.fromkeys(
+    ["check_dont_overwrite_parameters", "check_estimators_overwrite_params"], EXEMPT
+)
 
 
 def real_tags(plain):
@@ -73,12 +57,12 @@ def adapted(monkeypatch):
     return adapt
 
 
-def failures_of(estimator):
-    name, failures = type(estimator).__name__, {}
+def failures_of(estimator, good_fit):
+    failures = {}
     for instance, check in estimator_checks.estimator_checks_generator(estimator):
         check_name = estimator_checks._check_name(check)
         if check_name in NEED_A_GOOD_FIT:
-            instance = sklearn.clone(instance).set_params(**GOOD_FIT.get(name, {}))
+            instance = sklearn.clone(instance).set_params(**good_fit)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
@@ -103,7 +87,8 @@ WRAPPERS = {
 @pytest.mark.parametrize("path", [*ESTIMATORS, *WRAPPERS, "LabelEncoder"])
 def test_estimator_passes_every_check_but_those_listed(path, adapted):
     estimator = build(path) if path in ESTIMATORS else WRAPPERS.get(path) or LabelEncoder()
-    failures = failures_of(adapted(estimator))
-    expected = WORDING | EXPECTED_FAILURES.get(type(estimator).__name__, {})
+    entry = LISTED.get(path) or Listed(path, fails=PIPELINE if path == "Pipeline" else {})
+    failures = failures_of(adapted(estimator), entry.good_fit)
+    expected = WORDING | entry.fails
     unexpected = [f"{check}: {why}" for check, why in failures.items() if check not in expected]
     assert not unexpected, "\n".join(unexpected)

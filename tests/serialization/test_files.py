@@ -214,7 +214,7 @@ def test_other_kinds_of_file_say_what_to_do(tmp_path, monkeypatch):
     torch.save(torch.ones(1), tmp_path / "torch")
     safetensors.torch.save_file({"x": torch.ones(1).bfloat16()}, tmp_path / "bfloat")
     with monkeypatch.context() as patch:
-        patch.setattr(container, "FORMAT", 2)
+        patch.setattr(container, "FORMAT", 3)
         save(1, tmp_path / "newer")
     for name, message in [("torch", "save_file"), ("bfloat", "float32"), ("newer", "Upgrade")]:
         with pytest.raises(ValueError, match=message):

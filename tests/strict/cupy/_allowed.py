@@ -9,11 +9,13 @@ def table(*rows):
     return {name: set(keywords.split()) for names, keywords in rows for name in names.split()}
 
 
-CONSTANTS = "bool_ int16 int64 intp float32 float64 dtype finfo inf".split()  # noqa: SIM905
+CONSTANTS = "bool_ uint8 int16 int32 int64 intp float32 float64 dtype finfo inf nan".split()  # noqa: SIM905
 
 UFUNCS = table(
     ("abs add subtract multiply divide power square sqrt exp log log2 log1p sin cos tanh sign "
-     "copysign floor ceil hypot ldexp frexp maximum minimum not_equal isfinite isnan isinf",
+     "copysign floor ceil hypot ldexp frexp maximum minimum not_equal isfinite isnan isinf "
+     "log10 expm1 tan arcsin arccos arctan arctan2 sinh cosh fmod trunc logaddexp negative "
+     "bitwise_and bitwise_or bitwise_xor greater less less_equal equal",
      "out dtype"),
 )  # fmt: skip
 
@@ -27,7 +29,7 @@ CREATORS = table(
 )
 
 # Functions that return a view, and so launch nothing.
-VIEWS = table(("broadcast_to may_share_memory", ""), ("flip split", "axis"))
+VIEWS = table(("broadcast_to may_share_memory", ""), ("flip split", "axis"), ("moveaxis", ""))
 
 FUNCTIONS = table(
     ("zeros_like ones_like empty_like", "dtype order shape"),
@@ -35,12 +37,12 @@ FUNCTIONS = table(
     ("sum", "axis dtype out keepdims"),
     ("max", "axis out keepdims"),
     ("median", "axis keepdims"),
-    ("cumsum", "axis dtype out"),
-    ("count_nonzero partition argpartition take_along_axis put_along_axis", "axis"),
+    ("cumsum cumprod", "axis dtype out"),
+    ("count_nonzero roll diff partition argpartition take_along_axis put_along_axis", "axis"),
     ("sort argsort", "axis kind"),
     ("take stack", "axis out"),
     ("concatenate", "axis out dtype"),
-    ("hstack where nonzero flatnonzero fill_diagonal isin diag", ""),
+    ("hstack where nonzero flatnonzero fill_diagonal isin diag tril triu lexsort tile", ""),
     ("matmul dot outer clip", "out"),
     ("einsum", "dtype"),
     ("searchsorted", "side"),
@@ -51,7 +53,7 @@ FUNCTIONS = table(
 )
 
 LINALG = table(
-    ("cholesky solve eigh", ""),
+    ("cholesky solve eigh inv det slogdet", ""),
     ("svd", "full_matrices compute_uv"),
     ("qr", "mode"),
     ("norm", "axis keepdims"),
@@ -64,7 +66,7 @@ METHODS = table(
     ("astype", "order copy"),
     ("copy", "order"),
     ("nonzero trace", ""),
-    ("sum mean", "axis dtype out keepdims"),
+    ("sum mean prod", "axis dtype out keepdims"),
     ("var std", "axis dtype keepdims"),
     ("max min any all argmax argmin", "axis out keepdims"),
     ("cumsum", "axis dtype out"),

@@ -1,0 +1,5 @@
+from tests.listed import Listed
+
+LISTED = [
+    Listed("decomposition.PCA"),
+]

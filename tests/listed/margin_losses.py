@@ -1,0 +1,7 @@
+from tests.listed import Listed
+
+LISTED = [
+    Listed("linear_model.LogisticRegression"),
+    Listed("svm.LinearSVC"),
+    Listed("svm.LinearSVR"),
+]

@@ -1,0 +1,6 @@
+from tests.listed import Listed
+
+LISTED = [
+    Listed("tree.DecisionTreeClassifier"),
+    Listed("tree.DecisionTreeRegressor"),
+]
