@@ -37,7 +37,10 @@ class Decoder:
             return np.ma.MaskedArray(*items)
         if kind == "object":
             cls, state = look_up(node["class"]), dict(items)
-            return _instance(cls, migrate(cls, state) if self.version == 1 else state)
+            instance = _instance(cls, migrate(cls, state) if self.version == 1 else state)
+            if hasattr(cls, "_check_structure"):
+                cls._check_structure(instance)
+            return instance
         return RECIPES[kind].put_together(self.decode(node["value"]))
 
 

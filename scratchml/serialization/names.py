@@ -1,41 +1,63 @@
-"""The classes and functions that a file may name. Loading builds nothing that is not listed here.
+"""The classes and functions that a file may name. Loading builds nothing else.
 
-A name in this table is part of the file format: code may move, but a name may never be dropped.
+They are the public estimators, splitters and score functions, and a few parts that estimators hold.
+A released name is part of the file format: code may move, but a name may never be dropped.
 """
 
-import importlib
+import importlib.util
+import inspect
+from functools import cache
 from typing import Any
 
-_LISTED = {
-    "decomposition": "PCA",
-    "linear_model": """ElasticNet GDRegressor Lasso LinearRegression LogisticRegression Ridge
-        SGDClassifier SGDRegressor SoftmaxRegression""",
-    "metrics": """accuracy_score average_precision_score balanced_accuracy_score f1_score
-        fbeta_score log_loss mean_absolute_error mean_squared_error precision_score r2_score
-        recall_score roc_auc_score root_mean_squared_error""",
-    "metrics.scorers": "Scorer",
-    "model_selection": """GridSearchCV KFold RandomizedSearchCV ShuffleSplit StratifiedKFold
-        StratifiedShuffleSplit""",
-    "neighbors": "KNeighborsClassifier KNeighborsRegressor",
-    "neural_network": "MLPClassifier MLPRegressor",
-    "numerics.kernels": "Kernel",
-    "numerics.moments": "Moments",
-    "pipeline": "Pipeline",
-    "preprocessing": "LabelEncoder MinMaxScaler OneHotEncoder PolynomialFeatures StandardScaler",
-    "svm": "LinearSVC LinearSVR SVC SVR",
-    "tree": "DecisionTreeClassifier DecisionTreeRegressor",
-    "tree.structure": "Tree",
+FAMILIES = """preprocessing linear_model neighbors tree svm pipeline model_selection metrics
+    decomposition ensemble cluster mixture manifold naive_bayes discriminant_analysis dummy
+    multiclass compose impute feature_selection inspection neural_network"""
+PARTS = {
+    "Kernel": "numerics.kernels",
+    "Moments": "numerics.moments",
+    "Scorer": "metrics.scorers",
+    "Tree": "tree.structure",
 }
-_MODULE_OF = {name: module for module, names in _LISTED.items() for name in names.split()}
 
 
 def look_up(name: str) -> Any:
-    if name not in _MODULE_OF:
+    found = _find(name)
+    if found is None:
         raise ValueError(f"This file holds a {name!r}, which is unknown here. Upgrade scratchml.")
-    return getattr(importlib.import_module(f"scratchml.{_MODULE_OF[name]}"), name)
+    return found
 
 
 def name_of(class_or_function: Any) -> str | None:
-    """Its listed name. A user's class of the same name, or a subclass, has none."""
-    name = getattr(class_or_function, "__name__", None)
-    return name if name in _MODULE_OF and look_up(name) is class_or_function else None
+    """Its name in a file. A user's class of the same name, or a subclass, has none."""
+    if not str(getattr(class_or_function, "__module__", "")).startswith("scratchml."):
+        return None
+    name = getattr(class_or_function, "__name__", "")
+    return name if _find(name) is class_or_function else None
+
+
+def _find(name: str) -> Any:
+    if name in PARTS:
+        return getattr(importlib.import_module(f"scratchml.{PARTS[name]}"), name)
+    families = map(_offered, FAMILIES.split())  # each is imported only when the search gets to it
+    return next((offered[name] for offered in families if name in offered), None)
+
+
+@cache
+def _offered(family: str) -> dict[str, Any]:
+    """The estimators, splitters and score functions among a family's public names."""
+    if not importlib.util.find_spec(f"scratchml.{family}"):
+        return {}
+    module = importlib.import_module(f"scratchml.{family}")
+    defined_here = [
+        name
+        for name, value in vars(module).items()
+        if getattr(value, "__module__", None) == module.__name__ and not name.startswith("_")
+    ]
+    public = {name: getattr(module, name) for name in getattr(module, "__all__", defined_here)}
+    return {name: value for name, value in public.items() if _may_be_named(value, family)}
+
+
+def _may_be_named(value: Any, family: str) -> bool:
+    if inspect.isclass(value):
+        return hasattr(value, "get_params") or hasattr(value, "split")
+    return inspect.isfunction(value) and family in ("metrics", "feature_selection")

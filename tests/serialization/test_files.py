@@ -21,7 +21,7 @@ from scratchml.linear_model import Ridge, SGDRegressor
 from scratchml.model_selection import GridSearchCV, KFold
 from scratchml.pipeline import make_pipeline
 from scratchml.preprocessing import LabelEncoder, StandardScaler
-from scratchml.serialization import container
+from scratchml.serialization import container, names
 from scratchml.svm import SVC
 from scratchml.utils.data import DataLoader, TensorDataset
 from tests.estimators import ESTIMATORS, LABELS, NUMBERS, X, answers, seeded, targets_for
@@ -219,6 +219,24 @@ def test_other_kinds_of_file_say_what_to_do(tmp_path, monkeypatch):
     for name, message in [("torch", "save_file"), ("bfloat", "float32"), ("newer", "Upgrade")]:
         with pytest.raises(ValueError, match=message):
             load(tmp_path / name)
+
+
+RELEASED_NAMES = """PCA ElasticNet GDRegressor Lasso LinearRegression LogisticRegression Ridge
+    SGDClassifier SGDRegressor SoftmaxRegression accuracy_score average_precision_score
+    balanced_accuracy_score f1_score fbeta_score log_loss mean_absolute_error mean_squared_error
+    precision_score r2_score recall_score roc_auc_score root_mean_squared_error Scorer GridSearchCV
+    KFold RandomizedSearchCV ShuffleSplit StratifiedKFold StratifiedShuffleSplit
+    KNeighborsClassifier KNeighborsRegressor MLPClassifier MLPRegressor Kernel Moments Pipeline
+    LabelEncoder MinMaxScaler OneHotEncoder PolynomialFeatures StandardScaler LinearSVC LinearSVR
+    SVC SVR DecisionTreeClassifier DecisionTreeRegressor Tree"""
+
+
+def test_a_file_may_name_what_was_released_and_no_other_kind_of_thing():
+    for name in RELEASED_NAMES.split():
+        assert names.look_up(name).__name__ == name
+    for name in ["ParameterGrid", "train_test_split", "make_pipeline", "export_text", "np", "eval"]:
+        with pytest.raises(ValueError, match="unknown"):
+            names.look_up(name)
 
 
 def test_a_file_cannot_name_code_to_run():
