@@ -7,7 +7,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from scratchml.backend import to_active, to_host
-from scratchml.numerics.moments import Moments, column_means, column_moments, pooled_moments
+from scratchml.numerics.moments import (
+    Moments,
+    column_counts,
+    column_means,
+    column_moments,
+    pooled_moments,
+)
 from tests.helpers import peak_memory_below
 
 
@@ -77,3 +83,19 @@ def test_whole_weights_count_as_repeated_rows(seed):
     rng = np.random.default_rng(seed)
     X, counts = rng.normal(size=(20, 3)), rng.integers(0, 4, 20)
     assert_allclose(moments(X, counts), moments(X.repeat(counts, axis=0)), atol=1e-14)
+
+
+@pytest.mark.filterwarnings("ignore:Mean of empty", "ignore:Degrees of freedom")
+@pytest.mark.parametrize("weighted", [False, True])
+def test_missing_values_are_left_out_on_request(weighted):
+    rng = np.random.default_rng(2)
+    X, repeats = rng.normal(1e6, 2, (30, 5)), np.arange(30) % 3 if weighted else np.ones(30, int)
+    X[::4, 0] = X[:10, 1] = X[10:, 2] = X[:, 3] = np.nan
+    whole, parts = X.repeat(repeats, axis=0), []
+    for rows in (slice(10), slice(10, None)):
+        table, weights = to_active(X[rows]), to_active(1.0 * repeats[rows]) if weighted else None
+        parts += [column_moments(table, weights, ignore_nan=True), column_counts(table, weights)]
+    expected = [statistic(whole, axis=0) for statistic in (np.nanmean, np.nanvar, np.nanstd)]
+    assert_allclose(list(map(to_host, pooled_moments(*parts))), expected, rtol=1e-9)
+    assert_array_equal(to_host(parts[1] + parts[3]), (~np.isnan(whole)).sum(axis=0))
+    assert np.isnan(moments(X).mean[:4]).all()
