@@ -1,8 +1,10 @@
 """The methods that come for free once an estimator has `fit` and `predict` or `transform`."""
 
-from typing import Any
+import inspect
+from typing import Any, Self
 
 from scratchml.backend import Array
+from scratchml.base.output import choose_output, with_chosen_output
 from scratchml.metrics import accuracy_score, r2_score
 
 
@@ -22,7 +24,30 @@ class RegressorMixin:
         return r2_score(y, self.predict(X), sample_weight=sample_weight)
 
 
+class ClusterMixin:
+    _estimator_type = "clusterer"
+
+    def fit_predict(self: Any, X: Any, y: Any = None, **fit_params: Any) -> Array:
+        """The cluster of each row."""
+        return self.fit(X, **fit_params).labels_
+
+
+class MetaEstimatorMixin:
+    """Marks an estimator that is built around another. It adds nothing."""
+
+
 class TransformerMixin:
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for name in ("transform", "fit_transform"):
+            if inspect.isfunction(method := vars(cls).get(name)):
+                setattr(cls, name, with_chosen_output(method))
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Make `transform` return a DataFrame ("pandas") or an array ("default")."""
+        choose_output(self, transform)
+        return self
+
     def fit_transform(self: Any, X: Any, y: Any = None, **fit_params: Any) -> Array:
         fitted = self.fit(X, **fit_params) if y is None else self.fit(X, y, **fit_params)
         return fitted.transform(X)

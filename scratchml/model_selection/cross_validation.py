@@ -16,11 +16,11 @@ import numpy as np
 from scratchml.backend import returned_like, to_host
 from scratchml.base import clone
 from scratchml.metrics.scorers import RESPONSES
-from scratchml.model_selection.parallel import Workers
 from scratchml.model_selection.rows import count_rows, take_rows
 from scratchml.model_selection.scoring import is_several, scorers_for
 from scratchml.model_selection.splitter import Split
 from scratchml.model_selection.trials import Experiment, Trial, fit_on_rows, make_splits
+from scratchml.parallel import Workers
 
 
 def cross_validate(

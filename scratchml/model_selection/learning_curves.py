@@ -14,7 +14,6 @@ import numpy as np
 
 from scratchml.base import clone, is_classifier
 from scratchml.model_selection.candidates import ParameterGrid
-from scratchml.model_selection.parallel import Workers
 from scratchml.model_selection.scoring import is_several, scorers_for
 from scratchml.model_selection.trials import (
     Experiment,
@@ -24,6 +23,7 @@ from scratchml.model_selection.trials import (
     make_splits,
     report_failures,
 )
+from scratchml.parallel import Workers
 from scratchml.validation import as_labels, check_random_state
 from scratchml.validation.labels import distinct
 

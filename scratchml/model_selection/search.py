@@ -16,10 +16,10 @@ import numpy as np
 from scratchml.base import BaseEstimator, all_or_nothing, check_is_fitted
 from scratchml.base.wrapping import WrapperMixin, offered_by
 from scratchml.model_selection.candidates import ParameterGrid, ParameterSampler
-from scratchml.model_selection.parallel import Workers
 from scratchml.model_selection.results import results_table
 from scratchml.model_selection.scoring import is_several, scorers_for, takes_weights
 from scratchml.model_selection.trials import Experiment, Trial, make_splits, with_options
+from scratchml.parallel import Workers
 from scratchml.validation.parameters import BOOLEAN, CALLABLE, Rule, instance_of, is_whole, one_of
 
 

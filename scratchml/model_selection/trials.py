@@ -19,10 +19,10 @@ from scratchml.backend import to_host
 from scratchml.base import clone, is_classifier
 from scratchml.exceptions import FitFailedWarning
 from scratchml.model_selection.folds import KFold, StratifiedKFold
-from scratchml.model_selection.parallel import Workers
 from scratchml.model_selection.rows import count_rows, take_rows
 from scratchml.model_selection.scoring import Scorers, apply_scorer, takes_weights
 from scratchml.model_selection.splitter import Split
+from scratchml.parallel import Workers
 from scratchml.validation import as_labels
 from scratchml.validation.parameters import Rule, is_real, is_whole, one_of
 
