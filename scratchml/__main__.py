@@ -41,7 +41,7 @@ def main() -> int | str:
 
         try:
             demo(options.data, options.figure, options.root, options.download)
-        except FileNotFoundError as error:
+        except (OSError, ValueError) as error:  # absent, unreachable or damaged files
             return f"{error}\nSee `python -m scratchml demo --help`."
         return 0
 

@@ -26,6 +26,8 @@ from scratchml.datasets.mnist_files import ImageSet, identify
 
 Folder: TypeAlias = str | os.PathLike[str] | None
 
+PATIENCE = 30  # the seconds for which a mirror may stay silent
+
 
 def load_mnist(
     root: Folder = None, *, train: bool = True, download: bool = False
@@ -116,7 +118,9 @@ def _download(wanted: ImageSet, names: tuple[str, str], folder: Path) -> tuple[A
     """Fetch into a scratch folder, so that only whole, checked files ever get a searched name."""
     import pooch
 
-    fetch = pooch.HTTPDownloader(progressbar=True)
+    from scratchml.serialization.writing import write_whole
+
+    fetch = pooch.HTTPDownloader(progressbar=True, timeout=PATIENCE)
     folder.mkdir(parents=True, exist_ok=True)
     failures = []
     for mirror in wanted.mirrors:
@@ -131,8 +135,8 @@ def _download(wanted: ImageSet, names: tuple[str, str], folder: Path) -> tuple[A
             except (OSError, ValueError) as error:
                 failures.append(f"{mirror}: {error}")
                 continue
-            for path in paths:
-                path.replace(folder / path.name)
+            for path in paths:  # a moved file would keep the scratch folder's rights on Windows
+                write_whole(folder / path.name, path.read_bytes())
             return images, labels
     raise OSError(
         f"Could not download {wanted.name}. Check the connection and try again, or put "

@@ -6,8 +6,6 @@ A pickle is a program, and opening one runs it. This file holds only arrays and 
 import io
 import json
 import os
-import shutil
-import uuid
 import zlib
 from pathlib import Path
 from typing import Any
@@ -17,9 +15,10 @@ import numpy as np
 from scratchml.autograd.creation import leaf
 from scratchml.serialization.decoding import Decoder
 from scratchml.serialization.encoding import Encoder
+from scratchml.serialization.limits import MAX_HEADER, Allowance, corrupt
+from scratchml.serialization.writing import write_whole
 
 FORMAT = 2
-_CORRUPT = "This file is truncated or corrupt ({}). Copy it again, or restore it from a backup."
 
 
 def save(obj: Any, f: Any) -> None:
@@ -42,13 +41,15 @@ def save(obj: Any, f: Any) -> None:
         "scratchml.contents": contents,
         "scratchml.crc32": _checksum(contents, encoder.arrays),
     }
-    data = safetensors.numpy.save(encoder.arrays, metadata)
-    if len(data) > 10**8 and int.from_bytes(data[:8], "little") > 10**8:
+    shapes = {name: array.shape for name, array in encoder.arrays.items()}
+    if len(json.dumps([metadata, shapes])) + 80 * len(shapes) > MAX_HEADER:  # 80: dtype, offsets
         raise ValueError("The lists and text in this object exceed 100 MB. Store them as arrays.")
+    data = safetensors.numpy.save(encoder.arrays, metadata)
+    Allowance(len(data)).spend(encoder.listed_bytes, "An array of text")  # as `load` will
     if hasattr(f, "write"):
         f.write(data)
     else:
-        _replace(Path(f).expanduser().resolve(), data)
+        write_whole(Path(f), data)
 
 
 def load(f: Any, map_location: Any = None, *, weights_only: bool | None = None) -> Any:
@@ -73,11 +74,12 @@ def load(f: Any, map_location: Any = None, *, weights_only: bool | None = None) 
             "Upgrade scratchml to open it."
         )
     if version not in ("1", "2") or metadata.get("scratchml.crc32") != _checksum(contents, arrays):
-        raise ValueError(_CORRUPT.format("its checksum does not match"))
+        raise corrupt("its checksum does not match")
+    decoder = Decoder(arrays, map_location, int(version), Allowance(len(data)))
     try:
-        return Decoder(arrays, map_location, int(version)).decode(json.loads(contents))
-    except (LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise ValueError(_CORRUPT.format(f"its description is not valid: {error!r}")) from error
+        return decoder.decode(json.loads(contents))
+    except (LookupError, TypeError, AttributeError, RecursionError, OverflowError) as error:
+        raise corrupt(f"its description is not valid: {error!r}") from error
 
 
 def _check_file(f: Any, mode: str) -> None:
@@ -106,12 +108,14 @@ def _open(data: bytes) -> tuple[dict[str, np.ndarray], dict[str, str]]:
     try:
         arrays = safetensors.numpy.load(data)  # checks every size against the file's own
     except safetensors.SafetensorError as error:
-        if data.startswith((b"PK\x03\x04", b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")):
+        # Ours starts with the header's length, which can be any 4 bytes, then 4 zeros and a brace.
+        is_ours = b"\0\0\0\0{".startswith(data[4:9])
+        if data.startswith((b"PK\x03\x04", b"\x80")) and not is_ours:
             raise ValueError(
                 "This file comes from torch.save or pickle, and opening it could run any code. "
                 "With PyTorch, convert it: safetensors.torch.save_file(torch.load(old), new)."
             ) from None
-        raise ValueError(_CORRUPT.format(error)) from None
+        raise corrupt(error) from None
     except (KeyError, TypeError, AttributeError) as error:
         raise ValueError(
             f"This file holds a dtype that NumPy lacks ({error}). Save it again as float32."
@@ -126,23 +130,3 @@ def _checksum(contents: str, arrays: dict[str, np.ndarray]) -> str:
         checksum = zlib.crc32(json.dumps([name, array.dtype.name, array.shape]).encode(), checksum)
         checksum = zlib.crc32(array.reshape(-1).data, checksum)
     return f"{checksum:08x}"
-
-
-def _replace(path: Path, data: bytes) -> None:
-    """Write beside the old file and then swap, so that a failure leaves the old one whole."""
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"Cannot save into {path.parent}: create that folder first.")
-    if path.exists() and not path.is_file():  # a pipe or a device must not be swapped for a file
-        path.write_bytes(data)
-        return
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with open(draft, "xb") as file:
-            if path.exists():
-                shutil.copymode(path, draft)  # a private file stays private
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)

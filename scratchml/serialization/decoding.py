@@ -1,5 +1,6 @@
-"""The reverse of `encoding.py`."""
+"""The reverse of `encoding.py`. It takes nothing on the file's word: see `limits.py`."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -7,54 +8,84 @@ import numpy as np
 from scratchml.autograd.creation import leaf
 from scratchml.nn import Parameter
 from scratchml.serialization.encoding import COLLECTIONS, MAPPINGS
+from scratchml.serialization.limits import Allowance, expect
 from scratchml.serialization.migrations import migrate
 from scratchml.serialization.names import look_up
 from scratchml.serialization.recipes import RECIPES
-from scratchml.validation import require_memory
+
+_LISTED_DTYPE = re.compile(r"T|\|O|[<>|][US][1-9]\d*|[<>][Mm]8(\[\w+\])?")
 
 
 class Decoder:
-    def __init__(self, arrays: dict[str, np.ndarray], place: Any, version: int) -> None:
-        self.arrays, self.place, self.version = arrays, place, version
+    def __init__(
+        self, arrays: dict[str, np.ndarray], place: Any, version: int, allowance: Allowance
+    ) -> None:
+        self.arrays, self.place, self.version, self.allowance = arrays, place, version, allowance
 
     def decode(self, node: Any) -> Any:
         if isinstance(node, list):
             return [self.decode(item) for item in node]
         if not isinstance(node, dict):
             return node
-        kind, items = node["type"], self.decode(node.get("items"))
+        kind = node["type"]
         if kind in MAPPINGS:
-            return MAPPINGS[kind](items)
+            return MAPPINGS[kind](self._pairs(node))
         if kind in COLLECTIONS:
-            return COLLECTIONS[kind](items)
+            return COLLECTIONS[kind](self._items(node))
         if kind in ("Tensor", "Parameter"):
-            tensor = leaf(self.arrays[node["name"]], self.place, node["requires_grad"])
+            tensor = leaf(self._stored_array(node), self.place, node["requires_grad"])
             return Parameter(tensor, tensor.requires_grad) if kind == "Parameter" else tensor
         if kind in ("array", "scalar"):
-            array = self.arrays[node["name"]] if items is None else _listed_array(node, items)
+            array = self._listed_array(node) if "items" in node else self._stored_array(node)
             return array[()] if kind == "scalar" else np.asarray(array, order=node.get("order"))
         if kind == "masked array":
-            return np.ma.MaskedArray(*items)
+            data, mask = self._items(node)
+            expect(data, np.ndarray)
+            expect(mask, np.ndarray)
+            return np.ma.MaskedArray(data, mask)
         if kind == "object":
-            cls, state = look_up(node["class"]), dict(items)
-            instance = _instance(cls, migrate(cls, state) if self.version == 1 else state)
-            if hasattr(cls, "_check_structure"):
-                cls._check_structure(instance)
-            return instance
-        return RECIPES[kind].put_together(self.decode(node["value"]))
+            return self._object(look_up(node["class"]), dict(self._pairs(node)))
+        value = self.decode(node["value"])
+        expect(value, RECIPES[kind].stored_as)
+        return RECIPES[kind].put_together(value)
 
+    def _items(self, node: dict[str, Any]) -> list[Any]:
+        expect(node["items"], list)
+        return self.decode(node["items"])
 
-def _listed_array(node: dict[str, Any], items: list[Any]) -> np.ndarray:
-    dtype = np.dtype(node["dtype"])
-    require_memory(len(items) * dtype.itemsize, "An array of text", "The file may be corrupt.")
-    # `np.array` would take an object that is a list for another dimension.
-    flat = np.fromiter(items, dtype, len(items)) if dtype.kind == "O" else np.array(items, dtype)
-    return flat.reshape(node["shape"])
+    def _pairs(self, node: dict[str, Any]) -> list[Any]:
+        pairs = self._items(node)
+        if not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+            raise TypeError("keys and values do not come in pairs")
+        return pairs
 
+    def _stored_array(self, node: dict[str, Any]) -> np.ndarray:
+        return self.arrays.pop(node["name"])  # each is used once, so none can be multiplied
 
-def _instance(cls: Any, state: dict[str, Any]) -> Any:
-    if issubclass(cls, tuple):
-        return cls(**state)
-    instance = object.__new__(cls)
-    vars(instance).update(state)
-    return instance
+    def _listed_array(self, node: dict[str, Any]) -> np.ndarray:
+        """An array of text, times or objects, whose entries are in the JSON."""
+        if not _LISTED_DTYPE.fullmatch(node["dtype"]):
+            raise TypeError("an array has an unknown dtype")
+        dtype, items = np.dtype(node["dtype"]), self._items(node)
+        self.allowance.spend(len(items) * dtype.itemsize, "An array of text")
+        if dtype.kind == "O":  # `np.array` would take an object that is a list for a dimension
+            return np.fromiter(items, dtype, len(items)).reshape(node["shape"])
+        for item in items:
+            expect(item, (str, bytes, int))
+        return np.array(items, dtype).reshape(node["shape"])
+
+    def _object(self, cls: Any, state: dict[str, Any]) -> Any:
+        for name, value in state.items():
+            expect(name, str)
+            # Both can be long and yet take no room, until a prediction loops over them.
+            if isinstance(value, range) or (isinstance(value, np.ndarray) and value.ndim):
+                self.allowance.spend(8 * len(value), f"The {name} of a {cls.__name__}")
+        state = migrate(cls, state) if self.version == 1 else state
+        if issubclass(cls, tuple):
+            instance = cls(**state)
+        else:
+            instance = object.__new__(cls)
+            vars(instance).update(state)
+        if hasattr(cls, "_check_structure"):
+            cls._check_structure(instance)
+        return instance

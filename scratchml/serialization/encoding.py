@@ -21,6 +21,7 @@ COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset, "Size": Size}
 class Encoder:
     def __init__(self) -> None:
         self.arrays: dict[str, np.ndarray] = {}
+        self.listed_bytes = 0  # the memory of the arrays whose entries go into the JSON
 
     def encode_all(self, value: Any) -> Any:
         try:
@@ -66,6 +67,7 @@ class Encoder:
             raise TypeError(f"Cannot save an array of {array.dtype}{_at(path)}. Use astype(float).")
         plain = array.astype(np.int64) if array.dtype.kind in "Mm" else array
         dtype = "T" if array.dtype.kind == "T" else array.dtype.str
+        self.listed_bytes += array.nbytes
         items = self._items(plain.ravel().tolist(), path)
         return {"type": kind, "dtype": dtype, "shape": array.shape, "items": items}
 

@@ -17,13 +17,15 @@ import numpy as np
 
 from scratchml.autograd.devices import device
 from scratchml.autograd.dtypes import dtype, from_numpy_dtype
+from scratchml.serialization.limits import expect
 from scratchml.serialization.names import look_up, name_of
 
-_PYTHON_TYPES = {kind.__name__: kind for kind in (bool, int, float, str, list, set, dict)}
+PYTHON_TYPES = {kind.__name__: kind for kind in (bool, int, float, str, list, set, dict)}
 
 
 class Recipe(NamedTuple):
     suits: Callable[[Any], bool]
+    stored_as: type
     take_apart: Callable[[Any], Any]
     put_together: Callable[[Any], Any]
 
@@ -33,9 +35,24 @@ def _exactly(kind: type) -> Callable[[Any], bool]:
     return lambda value: type(value) is kind
 
 
-def _random_state(state: Any) -> "np.random.RandomState":
+def _deque(parts: list[Any]) -> deque:
+    items, maxlen = parts
+    expect(items, list)
+    return deque(items, maxlen)
+
+
+def _defaultdict(parts: list[Any]) -> defaultdict:
+    factory, items = parts
+    expect(items, dict)
+    return defaultdict(factory, items)
+
+
+def _random_state(state: tuple[Any, ...]) -> "np.random.RandomState":
+    expect(state[1], np.ndarray)
     if not 0 <= state[2] <= 624:  # NumPy would read outside the generator's words
         raise IndexError("a random generator's position")
+    if not state[1][1:].any():  # it would give zeros for ever, and some draws wait for another
+        raise IndexError("a random generator's words")
     generator = np.random.RandomState()
     generator.set_state(state)
     return generator
@@ -43,44 +60,59 @@ def _random_state(state: Any) -> "np.random.RandomState":
 
 RECIPES = {
     # ---- Python's own values
-    "bytes": Recipe(
-        _exactly(bytes), lambda data: base64.b64encode(data).decode(), base64.b64decode
+    "bytes": Recipe(_exactly(bytes), str, lambda b: base64.b64encode(b).decode(), base64.b64decode),
+    "range": Recipe(
+        _exactly(range), list, lambda r: [r.start, r.stop, r.step], lambda r: range(*r)
     ),
-    "range": Recipe(_exactly(range), lambda r: [r.start, r.stop, r.step], lambda r: range(*r)),
-    "Path": Recipe(_exactly(type(Path())), Path.as_posix, Path),
-    "date": Recipe(_exactly(date), date.isoformat, date.fromisoformat),
-    "datetime": Recipe(_exactly(datetime), datetime.isoformat, datetime.fromisoformat),
+    "Path": Recipe(_exactly(type(Path())), str, Path.as_posix, Path),
+    "date": Recipe(_exactly(date), str, date.isoformat, date.fromisoformat),
+    "datetime": Recipe(_exactly(datetime), str, datetime.isoformat, datetime.fromisoformat),
     "timedelta": Recipe(
-        _exactly(timedelta), lambda t: [t.days, t.seconds, t.microseconds], lambda t: timedelta(*t)
+        _exactly(timedelta),
+        list,
+        lambda t: [t.days, t.seconds, t.microseconds],
+        lambda t: timedelta(*t),
     ),
-    "Counter": Recipe(_exactly(Counter), dict, Counter),
-    "deque": Recipe(_exactly(deque), lambda d: [list(d), d.maxlen], lambda d: deque(*d)),
+    "Counter": Recipe(_exactly(Counter), dict, dict, Counter),
+    "deque": Recipe(_exactly(deque), list, lambda d: [list(d), d.maxlen], _deque),
     "defaultdict": Recipe(
-        _exactly(defaultdict), lambda d: [d.default_factory, dict(d)], lambda d: defaultdict(*d)
+        _exactly(defaultdict), list, lambda d: [d.default_factory, dict(d)], _defaultdict
     ),
-    "Namespace": Recipe(_exactly(Namespace), vars, lambda names: Namespace(**names)),
-    "SimpleNamespace": Recipe(_exactly(SimpleNamespace), vars, lambda n: SimpleNamespace(**n)),
+    "Namespace": Recipe(_exactly(Namespace), dict, vars, lambda names: Namespace(**names)),
+    "SimpleNamespace": Recipe(
+        _exactly(SimpleNamespace), dict, vars, lambda n: SimpleNamespace(**n)
+    ),
     "python type": Recipe(
-        lambda value: isinstance(value, type) and value in _PYTHON_TYPES.values(),
+        lambda value: isinstance(value, type) and value in PYTHON_TYPES.values(),
+        str,
         lambda kind: kind.__name__,
-        lambda name: _PYTHON_TYPES[name],
+        lambda name: PYTHON_TYPES[name],
     ),
     # ---- NumPy's
-    "RandomState": Recipe(_exactly(np.random.RandomState), lambda r: r.get_state(), _random_state),
+    "RandomState": Recipe(
+        _exactly(np.random.RandomState), tuple, lambda r: r.get_state(), _random_state
+    ),
     "numpy dtype": Recipe(
-        lambda value: isinstance(value, np.dtype) and not value.fields, lambda d: d.str, np.dtype
+        lambda value: isinstance(value, np.dtype) and not value.fields,
+        str,
+        lambda d: d.str,
+        np.dtype,
     ),
     "numpy type": Recipe(
         lambda value: isinstance(value, type) and issubclass(value, np.number | np.bool_),
+        str,
         lambda kind: np.dtype(kind).name,
         lambda name: np.dtype(name).type,
     ),
     # ---- Ours
     "dtype": Recipe(
-        _exactly(dtype), lambda d: d.numpy.name, lambda d: from_numpy_dtype(np.dtype(d))
+        _exactly(dtype), str, lambda d: d.numpy.name, lambda d: from_numpy_dtype(np.dtype(d))
     ),
-    "device": Recipe(_exactly(device), str, device),
+    "device": Recipe(_exactly(device), str, str, device),
     "function": Recipe(
-        lambda value: not isinstance(value, type) and name_of(value) is not None, name_of, look_up
+        lambda value: not isinstance(value, type) and name_of(value) is not None,
+        str,
+        name_of,
+        look_up,
     ),
 }

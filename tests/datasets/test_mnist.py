@@ -1,12 +1,15 @@
 import functools
 import http.server
+import os
+import socket
 import threading
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from scratchml.datasets import load_fashion_mnist, load_mnist, mnist_files
+from scratchml.__main__ import main
+from scratchml.datasets import load_fashion_mnist, load_mnist, mnist, mnist_files
 from tests.datasets.files import mutations, pictures, write_pair
 
 
@@ -189,3 +192,31 @@ def test_ctrl_c_during_a_download_leaves_nothing(use_mirrors, tmp_path, monkeypa
     with pytest.raises(KeyboardInterrupt):
         load_fashion_mnist(tmp_path / "root", download=True)
     assert files_under(tmp_path / "root") == []
+
+
+@pytest.fixture
+def silent_mirror(published, monkeypatch):
+    """It takes the call, and never answers."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(mnist, "PATIENCE", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        mirrors = (f"http://127.0.0.1:{server.getsockname()[1]}/",)
+        monkeypatch.setattr(mnist_files, "FASHION", mnist_files.FASHION._replace(mirrors=mirrors))
+        yield
+
+
+def test_a_stalled_mirror_ends_the_demo_with_a_message(silent_mirror, tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["scratchml", "demo", "--data", "fashion-mnist", "--download"])
+    message = main()
+    assert "Could not download Fashion-MNIST" in message and "timed out" in message
+    assert files_under(tmp_path) == []
+
+
+def test_downloads_are_made_in_their_folder_so_that_they_get_its_rights(
+    use_mirrors, tmp_path, monkeypatch
+):
+    moves, replace = [], os.replace
+    monkeypatch.setattr(os, "replace", lambda *paths: (moves.append(paths), replace(*paths)))
+    use_mirrors("good")
+    load_fashion_mnist(tmp_path / "root", download=True)
+    assert [old.parent == new.parent for old, new in moves] == [True, True]
