@@ -25,6 +25,10 @@ Array: TypeAlias = Any  # a NumPy or CuPy array; CuPy publishes no types to be m
 
 _default = os.environ.get("SCRATCHML_BACKEND") or "numpy"
 _override: ContextVar[str | None] = ContextVar("backend", default=None)
+_INSTALL = (
+    'Install it with `pip install --upgrade "cupy-cuda12x[ctk]>=14.2,<15"` (cupy-cuda13x if '
+    "nvidia-smi shows CUDA 13 and no other CuPy is installed), or use the 'numpy' back end."
+)
 
 
 # ---- The switch
@@ -79,16 +83,18 @@ def _working_cupy() -> ModuleType:
     try:
         import cupy
     except ImportError as error:
-        raise RuntimeError(
-            "The GPU back end needs CuPy. Install the build for your CUDA version, "
-            "`pip install cupy-cuda12x` or `pip install cupy-cuda13x`, or use the 'numpy' back end."
-        ) from error
+        raise RuntimeError(f"The GPU back end needs CuPy. {_INSTALL}") from error
+    if tuple(map(int, cupy.__version__.split(".")[:2])) < (14, 2):
+        raise RuntimeError(f"CuPy {cupy.__version__} is too old: it must be 14.2. {_INSTALL}")
     try:
-        cupy.zeros(1)  # CuPy imports happily with no driver; only an allocation proves a GPU
-    except RuntimeError as error:
+        # CuPy imports with no driver, and allocates with no CUDA libraries. So run a compiled
+        # kernel and a matrix product. They fail in many ways, each with its own type of error.
+        ones = cupy.ones((2, 2))
+        float(((ones + ones) @ ones).sum())
+    except Exception as error:
         raise RuntimeError(
-            f"CuPy is installed but cannot use a GPU ({error}). Install an NVIDIA driver and the "
-            "CuPy build to match (cupy-cuda12x or cupy-cuda13x), or use the 'numpy' back end."
+            f"CuPy is installed but cannot use a GPU ({error}). It needs an NVIDIA driver and "
+            f"the CUDA libraries. {_INSTALL}"
         ) from error
     return cupy
 

@@ -102,7 +102,8 @@ def _label(frame: FrameType) -> str:
     code, arrays = frame.f_code, []
     for name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]:
         value: Any = frame.f_locals.get(name)
-        # A class of ours may be half built, so look for a shape without running its code.
-        if hasattr(type(value), "__array__") and name != "self" and getattr(value, "ndim", 0):
-            arrays.append(f"{name}{list(value.shape)}")
+        is_array = name != "self" and hasattr(type(value), "__array__")  # `self` may be half built
+        shape = getattr(value, "shape", ()) if is_array else ()
+        if shape:
+            arrays.append(f"{name}{list(shape)}")
     return f"{code.co_qualname.rpartition('<locals>.')[2]}({', '.join(arrays)})"

@@ -1,6 +1,7 @@
 """Refusing at once what cannot fit, before the machine starts to swap."""
 
 import os
+import sys
 from decimal import Decimal
 from types import ModuleType
 
@@ -20,6 +21,12 @@ def require_memory(n_bytes: int, what: str, remedy: str, xp: ModuleType = np) ->
 
 
 def _host_memory() -> int:
-    if not hasattr(os, "sysconf"):  # Windows: assume a large machine
-        return 1 << 40
+    if sys.platform == "win32":
+        import ctypes
+
+        status = (ctypes.c_uint64 * 8)(64)  # MEMORYSTATUSEX: its own size, then the total memory
+        ctypes.windll.kernel32.GlobalMemoryStatusEx(status)
+        return status[1]
+    if sys.platform == "emscripten":  # a browser gives 32-bit WebAssembly this much
+        return 1 << 32
     return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")

@@ -1,16 +1,20 @@
 """The switch, and what the package may import."""
 
 import ast
+import ctypes
 import os
 import pkgutil
 import re
+import sys
 import threading
+import types
 from pathlib import Path
 
 import pytest
 
 import scratchml
 from scratchml import get_backend, set_backend, use_backend
+from scratchml.validation import require_memory
 from tests.helpers import run_python
 
 PACKAGE = Path(scratchml.__file__).parent
@@ -42,10 +46,18 @@ for ask in (lambda: scratchml.set_backend("cupy"), lambda: scratchml.ones(1).to(
 print(scratchml.get_backend(), scratchml.ones(1) + 1)
 """
 NO_DRIVER = """
-def zeros(n):
+def ones(shape):
     raise RuntimeError("cudaErrorInsufficientDriver")
 import numpy
-sys.modules["cupy"] = types.SimpleNamespace(zeros=zeros, get_array_module=lambda a: numpy)
+cupy = types.SimpleNamespace(ones=ones, get_array_module=lambda a: numpy, __version__="14.2.0")
+sys.modules["cupy"] = cupy
+"""
+TOO_OLD = NO_DRIVER + "cupy.ones, cupy.__version__ = numpy.ones, '14.0.1'"
+NO_LIBRARIES = f"""{NO_DRIVER}
+class Allocated:
+    def __add__(self, other):
+        raise OSError("libnvrtc.so: cannot open shared object file")
+cupy.ones = cupy.zeros = lambda shape: Allocated()
 """
 
 
@@ -77,11 +89,15 @@ def test_importing_loads_no_library_but_numpy():
     assert not {"matplotlib", "tqdm", "joblib", "pooch", "safetensors", "pandas", "PIL"} & {*loaded}
 
 
-@pytest.mark.parametrize("setup", ["sys.modules['cupy'] = None", NO_DRIVER])
+@pytest.mark.parametrize(
+    "setup", ["sys.modules['cupy'] = None", NO_DRIVER, TOO_OLD, NO_LIBRARIES], ids=range(4)
+)
 def test_asking_for_a_missing_gpu_says_what_to_install_and_leaves_the_cpu_usable(setup):
     environment = os.environ | {"SCRATCHML_BACKEND": ""}
     *errors, last = run_python("-c", NO_GPU.format(setup=setup), env=environment).splitlines()
-    assert len(errors) == 2 and all(re.search("Install.*cupy-cuda12x", error) for error in errors)
+    assert len(errors) == 2 and all(
+        re.search("pip install.*cupy-cuda12x", error) for error in errors
+    )
     assert last == "numpy tensor([2.])"
 
 
@@ -108,3 +124,27 @@ def test_an_unknown_back_end_is_refused():
     with pytest.raises(ValueError, match="'numpy' .* or 'cupy'"):
         set_backend("gpu")
     assert get_backend() == before
+
+
+def test_the_memory_check_asks_windows_for_its_size(monkeypatch):
+    def fill(status):
+        assert ctypes.sizeof(status) == status[0] == 64
+        status[1] = 8 * 10**9
+
+    kernel32 = types.SimpleNamespace(GlobalMemoryStatusEx=fill)
+    with monkeypatch.context() as patch, pytest.raises(MemoryError, match="has 8.0 GB"):
+        patch.setattr(ctypes, "windll", types.SimpleNamespace(kernel32=kernel32), raising=False)
+        patch.setattr(sys, "platform", "win32")
+        require_memory(9 * 10**9, "This", "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_after_the_import_freed_arrays_still_go_back_to_the_system():
+    code = """
+import numpy as np, scratchml
+def megabytes(): return int(open("/proc/self/statm").read().split()[1]) * 4096 / 1e6
+before, arrays, last = megabytes(), [np.ones(10**6) for _ in range(12)], np.ones(10**5)
+del arrays
+print(megabytes() - before)
+"""
+    assert float(run_python("-c", code)) < 20
