@@ -2,11 +2,13 @@
 
 knn.py          the algorithm: measure, sort, vote
 estimators.py   `fit` and `predict`
+unsupervised.py `NearestNeighbors`: the search alone
 base.py         the options and their checks
 search.py       sends small searches to knn.py, and large ones to fast/
 fast/           the same neighbours, without measuring every row
 """
 
 from scratchml.neighbors.estimators import KNeighborsClassifier, KNeighborsRegressor
+from scratchml.neighbors.unsupervised import NearestNeighbors
 
-__all__ = ["KNeighborsClassifier", "KNeighborsRegressor"]
+__all__ = ["KNeighborsClassifier", "KNeighborsRegressor", "NearestNeighbors"]

@@ -9,7 +9,8 @@ import numpy as np
 from scratchml.backend import Array, array_module, get_backend, returned_like, to_active, to_host
 from scratchml.base import BaseEstimator, check_is_fitted
 from scratchml.neighbors.knn import inverse_distance
-from scratchml.neighbors.search import POWERS, CosineSearch, Search
+from scratchml.neighbors.search import CosineSearch, Search
+from scratchml.numerics.distances import METRICS
 from scratchml.validation import as_numbers, check_magnitude, require_memory
 from scratchml.validation.parameters import CALLABLE, INTEGER, NONE, Rule, between, one_of, whole
 
@@ -35,7 +36,7 @@ class KNeighbors(BaseEstimator):
         "algorithm": one_of("auto", "brute", "kd_tree", "ball_tree"),
         "leaf_size": whole(1),
         "p": between(0, math.inf, "(]"),
-        "metric": one_of("minkowski", "cosine", *POWERS),
+        "metric": one_of("minkowski", *METRICS),
         "metric_params": Rule("None", lambda value: value is None or value == {}),
         "n_jobs": INTEGER | NONE,
     }
@@ -108,7 +109,7 @@ class KNeighbors(BaseEstimator):
             self._searches = {}
         if get_backend() not in self._searches:
             X, metric = to_active(self._fit_X), self.effective_metric_
-            p = POWERS.get(metric) or self.effective_metric_params_.get("p")
+            p = METRICS.get(metric) or self.effective_metric_params_.get("p")
             self._searches[get_backend()] = CosineSearch(X) if p is None else Search(X, float(p))
         return self._searches[get_backend()]
 

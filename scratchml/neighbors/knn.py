@@ -30,6 +30,13 @@ def nearest(X: Array, Q: Array, k: int, p: float = 2) -> tuple[Array, Array]:
     return xp.take_along_axis(distances, neighbours, axis=1), neighbours
 
 
+def within(X: Array, Q: Array, radius: float, p: float = 2) -> tuple[Array, Array, Array]:
+    """A variant: each (query, row) pair that is at most `radius` apart, and its distance."""
+    distances = minkowski(Q[:, None], X, p)
+    query, row = (distances <= radius).nonzero()
+    return query, row, distances[query, row]
+
+
 def vote(y: Array, w: Array, n_classes: int) -> Array:
     """Each class's share of the vote, from the neighbours' classes y and weights w (queries, k)."""
     xp = array_module(y)

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from scratchml.backend import to_active, to_host
 from scratchml.neighbors import KNeighborsRegressor, knn
-from scratchml.neighbors.fast import index, projection, shortlist
+from scratchml.neighbors.fast import index, kd_tree, projection, shortlist
 from scratchml.neighbors.fast.duplicates import Copies
 from tests.reference import neighbors as reference
 
@@ -192,7 +192,7 @@ def test_long_tables(n_rows, scales, method):
 
 def test_sentinels_do_not_make_a_column_wide():
     cloud = with_rows(np.random.default_rng(6).normal(size=(20_000, 6)), 7, -1e149)
-    assert index.count_wide_columns(to_active(cloud)) == 6
+    assert kd_tree.count_wide_columns(to_active(cloud)) == 6
 
 
 @pytest.mark.parametrize("kind", HARD)

@@ -13,7 +13,7 @@ import numpy as np
 from scratchml.backend import Array, array_module
 from scratchml.neighbors.fast.duplicates import Copies
 from scratchml.neighbors.fast.grid_bound import GridBound
-from scratchml.neighbors.fast.kd_tree import KDTree, count_wide_columns
+from scratchml.neighbors.fast.kd_tree import KDTree, suits_a_tree
 from scratchml.neighbors.fast.product_bound import ProductBound
 from scratchml.neighbors.fast.projection import Projection
 from scratchml.neighbors.fast.refine import refine
@@ -47,7 +47,7 @@ class Index:
         self.p, self.max_k = p, max_k
         self.kept = Copies(X).first(max_k)
         self.X = X if len(self.kept) == len(X) else X.take(self.kept, axis=0)
-        self.n_wide_columns = count_wide_columns(self.X)
+        self.suits_a_tree = suits_a_tree(self.X)
         self.built: dict[str, Filter] = {}  # each filter is built when it is first needed
 
     def choose_filters(self, k: int) -> list[str]:
@@ -55,7 +55,7 @@ class Index:
         n, d = self.X.shape
         if n < 2 * k:
             return []
-        if d <= 3 or n > 100 * 3**self.n_wide_columns:
+        if self.suits_a_tree:
             return ["k-d tree"]
         if self.p in (1, math.inf):
             return ["grid"]

@@ -43,15 +43,17 @@ class KDTree:
         rows = xp.concatenate([xp.arange(n), xp.full(n_repeats, -1)])
 
         self.boxes: list[tuple[Array, Array]] = []  # for each level, the low and high corners
-        self.cuts: list[tuple[Array, Array]] = []  # for each level, the columns and thresholds
+        self.cuts: list[tuple[Array, ...]] = []  # and the columns, thresholds and sides for ties
         for level in range(self.depth + 1):
             nodes = columns.reshape(d, 2**level, -1)  # (features, nodes, rows in a node)
             low, high = nodes.min(axis=2), nodes.max(axis=2)
             self.boxes.append((low, high))
             if level < self.depth:
                 widest = (high - low).argmax(axis=0)
-                order, median = _halve(nodes[widest, xp.arange(2**level)])
-                self.cuts.append((widest, median))
+                cut = widest, xp.arange(2**level)
+                order, median = _halve(nodes[cut])
+                # Rows equal to the median can fall on both sides. The narrower side has more.
+                self.cuts.append((widest, median, median - low[cut] < high[cut] - median))
                 columns, rows = columns.take(order, axis=1), rows.take(order)
         self.columns, self.rows = columns, rows  # in tree order: each node is one run
 
@@ -70,9 +72,10 @@ class KDTree:
         home_size = 3 * k + 2 ** min(d + 1, 7)  # a larger home gives a tighter radius
         home_level = min(self.depth, max(0, int(math.log2(len(self.rows) / home_size))))
         query, node = xp.arange(n_queries), xp.zeros(n_queries, xp.intp)
-        for column, threshold in self.cuts[:home_level]:
-            value = Q.take(column.take(node) * n_queries + query)
-            node = 2 * node + (value >= threshold.take(node))
+        for cuts in self.cuts[:home_level]:
+            column, threshold, ties_go_left = (part.take(node) for part in cuts)
+            value = Q.take(column * n_queries + query)
+            node = 2 * node + xp.where(ties_go_left, value > threshold, value >= threshold)
 
         distance = self._measure(Q, node, home_level)
         is_repeat = self.rows.reshape(2**home_level, -1).take(node, axis=0) < 0
@@ -130,6 +133,10 @@ def _halve(values: Array) -> tuple[Array, Array]:
     order = xp.argpartition(values, size // 2, axis=1)
     order += size * xp.arange(n_nodes)[:, None]
     return order.ravel(), values.take(order[:, size // 2])
+
+
+def suits_a_tree(X: Array) -> bool:
+    return X.shape[1] <= 3 or len(X) > 100 * 3 ** count_wide_columns(X)
 
 
 def count_wide_columns(X: Array) -> int:

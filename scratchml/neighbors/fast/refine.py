@@ -16,13 +16,13 @@ def refine(X: Array, Q: Array, query: Array, row: Array, k: int, p: float) -> tu
     xp = array_module(X)
     distance = measure(X, Q, query, row, p)
     by_distance = xp.argsort(distance)
-    query, order = _sort_pairs(query.take(by_distance), xp.arange(len(distance)))
+    query, order = sort_pairs(query.take(by_distance), xp.arange(len(distance)))
     order = by_distance.take(order)
     distance, row = distance.take(order), row.take(order)
 
     # Entries of one query at one distance now form a run. Put each run in the order of its rows.
     starts_run = (distance[1:] != distance[:-1]) | (query[1:] != query[:-1])
-    _, row = _sort_pairs(xp.concatenate([xp.zeros(1, xp.intp), starts_run.cumsum()]), row)
+    _, row = sort_pairs(xp.concatenate([xp.zeros(1, xp.intp), starts_run.cumsum()]), row)
 
     first_k = xp.searchsorted(query, xp.arange(len(Q)))[:, None] + xp.arange(k)
     return distance.take(first_k), row.take(first_k)  # (queries, k)
@@ -56,7 +56,7 @@ def true_cells(mask: Array) -> tuple[Array, Array]:
     return row, place - row * mask.shape[1]
 
 
-def _sort_pairs(major: Array, minor: Array) -> tuple[Array, Array]:
+def sort_pairs(major: Array, minor: Array) -> tuple[Array, Array]:
     """Sort pairs of counts, as the upper and lower halves of one 64-bit integer."""
     xp = array_module(major)
     keys = major.astype(xp.int64, copy=False) << 32 | minor

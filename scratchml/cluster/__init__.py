@@ -1,0 +1,12 @@
+"""Clustering: finding groups of rows, with no labels to learn from.
+
+kmeans.py          k-means: assign each row to a centre, move each centre to its rows' mean
+dbscan.py          DBSCAN: grow clusters through dense regions
+agglomerative.py   hierarchical clustering: merge the two closest clusters, again and again
+estimators.py      their options, `fit` and `predict`
+fast/              k-means, without measuring the rows that cannot have changed cluster
+"""
+
+from scratchml.cluster.estimators import DBSCAN, AgglomerativeClustering, KMeans
+
+__all__ = ["DBSCAN", "AgglomerativeClustering", "KMeans"]

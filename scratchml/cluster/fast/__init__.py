@@ -1,0 +1,1 @@
+"""The rounds of kmeans.py, for large tables."""
