@@ -42,4 +42,6 @@ def answers(model, table):
     for method in ("predict_proba", "decision_function", "predict", "transform"):
         if hasattr(model, method):
             return getattr(model, method)(table)
-    raise AssertionError(model)
+    if hasattr(model, "kneighbors"):
+        return model.kneighbors(table)[0]
+    return model.labels_ if hasattr(model, "labels_") else model.embedding_  # of the training rows

@@ -3,15 +3,22 @@
 from scratchml.base.estimator import BaseEstimator, all_or_nothing, check_is_fitted, clone
 from scratchml.base.mixins import (
     ClassifierMixin,
+    ClusterMixin,
+    MetaEstimatorMixin,
     RegressorMixin,
     TransformerMixin,
     is_classifier,
     is_regressor,
 )
+from scratchml.base.names import ClassNamePrefixFeaturesOutMixin, OneToOneFeatureMixin
 
 __all__ = [
     "BaseEstimator",
+    "ClassNamePrefixFeaturesOutMixin",
     "ClassifierMixin",
+    "ClusterMixin",
+    "MetaEstimatorMixin",
+    "OneToOneFeatureMixin",
     "RegressorMixin",
     "TransformerMixin",
     "all_or_nothing",

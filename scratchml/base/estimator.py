@@ -173,7 +173,10 @@ def clone(estimator: Any, *, safe: bool = True) -> Any:
     if type(estimator) in (list, tuple):
         return type(estimator)(clone(item, safe=safe) for item in estimator)
     if is_estimator(estimator):
-        return type(estimator)(**clone(estimator.get_params(deep=False), safe=False))
+        twin = type(estimator)(**clone(estimator.get_params(deep=False), safe=False))
+        if hasattr(estimator, "_sklearn_output_config"):  # what `set_output` chose
+            twin._sklearn_output_config = dict(estimator._sklearn_output_config)
+        return twin
     if safe:
         raise TypeError(
             f"Cannot clone {estimator!r}. Pass an estimator object that has get_params, "

@@ -9,10 +9,10 @@ import numpy as np
 from scratchml.backend import Array, array_module, move, returned_like, to_active, to_host
 from scratchml.base import (
     BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
     ClusterMixin,
     TransformerMixin,
     all_or_nothing,
-    check_is_fitted,
 )
 from scratchml.cluster import agglomerative, kmeans
 from scratchml.cluster.dbscan import grow_clusters
@@ -45,7 +45,7 @@ from scratchml.validation.parameters import (
 )
 
 
-class KMeans(ClusterMixin, TransformerMixin, BaseEstimator):
+class KMeans(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseEstimator):
     """k centres, each the mean of the rows that are nearest to it.
 
     >>> model = KMeans(n_clusters=2, random_state=0).fit([[1], [3], [10], [12]])
@@ -180,9 +180,9 @@ class KMeans(ClusterMixin, TransformerMixin, BaseEstimator):
         centres = to_active(self.cluster_centers_).astype(np.float64)
         return table, centres, kmeans.assign(table, centres)
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        check_is_fitted(self)
-        return np.array([f"kmeans{j}" for j in range(len(self.cluster_centers_))], dtype=object)
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
 
 
 class DBSCAN(ClusterMixin, BaseEstimator):

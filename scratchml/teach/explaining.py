@@ -9,6 +9,7 @@ import numpy as np
 from scratchml.backend import to_host, use_backend
 from scratchml.base import BaseEstimator, check_is_fitted
 from scratchml.base.stages import stages
+from scratchml.cluster import KMeans
 from scratchml.linear_model.base import LinearModel
 from scratchml.neighbors.base import KNeighbors
 from scratchml.neural_network import MLPClassifier, MLPRegressor
@@ -21,6 +22,7 @@ from scratchml.validation.parameters import one_of
 
 _WORKINGS: list[tuple[Any, Any]] = [
     (KNeighbors, workings.neighbours),
+    (KMeans, workings.nearest_centre),
     (LinearModel, workings.linear_score),
     (DecisionTree, workings.tree_path),
     (SVC | SVR, workings.support_vectors),

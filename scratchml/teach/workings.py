@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scratchml.autograd.engine import wrap
+from scratchml.backend import to_host
 from scratchml.neural_network.network import ACTIVATIONS
 from scratchml.numerics.kernels import kernel_matrix, prepare
 from scratchml.teach.explanation import Explanation, Term
@@ -33,6 +34,17 @@ def neighbours(model: Any, row: Row, choice: int) -> Explanation:
     terms = [Term(f"{w} votes {classes[c]}", s, c == choice) for w, s, c in zip(who, shares, codes)]
     tally = ", ".join(f"{shares[codes == c].sum():.3g} for {classes[c]}" for c in np.unique(codes))
     return Explanation(f"share of votes for {classes[choice]}", terms, [f"Votes: {tally}."], True)
+
+
+def nearest_centre(model: Any, row: Row, _: int) -> Explanation:
+    distances, cluster = to_host(model.transform(row.table))[0], model.predict(row.table)[0]
+    terms = [
+        Term(f"{name}: ({x:.4g} - {centre:.4g})^2", (x - centre) ** 2)
+        for name, x, centre in zip(row.names, row.x, model.cluster_centers_[cluster])
+    ]
+    each = ", ".join(f"{distance**2:.4g} for {j}" for j, distance in enumerate(distances))
+    notes = [f"The nearest centre wins: {each}."]
+    return Explanation(f"squared distance to centre {cluster}", terms, notes)
 
 
 def linear_score(model: Any, row: Row, choice: int) -> Explanation:

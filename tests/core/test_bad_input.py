@@ -78,8 +78,9 @@ def test_targets_are_read_by_position_and_bad_ones_are_named(path):
 
 @pytest.mark.parametrize("path", ESTIMATORS)
 def test_an_unfitted_model_and_a_bad_option_are_named(path):
-    with pytest.raises(NotFittedError, match="Call its fit method"):
-        answers(seeded(path), X)
+    if any(hasattr(seeded(path), method) for method in ("predict", "transform", "kneighbors")):
+        with pytest.raises(NotFittedError, match="Call its fit method"):
+            answers(seeded(path), X)
     for option in seeded(path)._rules.keys() & seeded(path).get_params().keys():
         model = seeded(path).set_params(**{option: "nonsense"})
         with pytest.raises(InvalidParameterError, match=f"{option} must be"):

@@ -25,6 +25,9 @@ PREDICTORS = [path for path in ESTIMATORS if hasattr(seeded(path), "predict")]
 def test_terms_add_up_to_the_output(path):
     model = seeded(path)
     y = targets_for(model)
+    if path == "cluster.KMeans":
+        assert explain(model.fit(X), ROW).total == pytest.approx(model.transform([ROW]).min() ** 2)
+        return
     if y is NUMBERS:
         explanation = explain(model.fit(X, y), ROW)
         assert explanation.total == pytest.approx(model.predict([ROW])[0])

@@ -15,7 +15,8 @@ UFUNCS = table(
     ("abs add subtract multiply divide power square sqrt exp log log2 log1p sin cos tanh sign "
      "copysign floor ceil hypot ldexp frexp maximum minimum not_equal isfinite isnan isinf "
      "log10 expm1 tan arcsin arccos arctan arctan2 sinh cosh fmod trunc logaddexp negative "
-     "bitwise_and bitwise_or bitwise_xor greater less less_equal equal",
+     "bitwise_and bitwise_or bitwise_xor greater less less_equal equal "
+     "arcsinh arccosh arctanh left_shift right_shift",
      "out dtype"),
 )  # fmt: skip
 
@@ -42,7 +43,7 @@ FUNCTIONS = table(
     ("sort argsort", "axis kind"),
     ("take stack", "axis out"),
     ("concatenate", "axis out dtype"),
-    ("hstack where nonzero flatnonzero fill_diagonal isin diag tril triu lexsort tile", ""),
+    ("hstack where nonzero flatnonzero fill_diagonal isin diag tril triu lexsort tile cross", ""),
     ("matmul dot outer clip", "out"),
     ("einsum", "dtype"),
     ("searchsorted", "side"),

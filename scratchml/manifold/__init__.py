@@ -1,0 +1,10 @@
+"""Drawing a table of many features as a map in two dimensions.
+
+tsne.py         the algorithm: neighbour probabilities, their divergence, and gradient descent
+estimators.py   its options, and `fit`
+fast/           the same gradient, with no n × n table
+"""
+
+from scratchml.manifold.estimators import TSNE
+
+__all__ = ["TSNE"]

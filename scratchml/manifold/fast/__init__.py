@@ -1,0 +1,1 @@
+"""The gradient of tsne.py, for maps of many points."""
