@@ -3,8 +3,8 @@
     fit:      X → fit_transform → fit_transform → ... → fit
     predict:  X →     transform →     transform → ... → predict
 
-The point is honest testing. A scaler that is fitted before the data is split has seen the test
-rows. Inside a pipeline it is fitted again on each training set, and sees nothing else.
+The point is to avoid data leakage. A scaler that is fitted before the data is split has seen
+the test rows. Inside a pipeline it is fitted again on each training set, and sees no others.
 """
 
 import time
@@ -14,23 +14,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from scratchml.base import BaseEstimator, all_or_nothing, check_is_fitted
+from scratchml.base import all_or_nothing, check_is_fitted
 from scratchml.base.bunch import Bunch
-from scratchml.base.wrapping import WrapperMixin, is_estimator, offered_by
+from scratchml.base.composite import Composite, check_part, is_word, named_list, names_for
+from scratchml.base.output import pass_output_on
+from scratchml.base.wrapping import WrapperMixin, offered_by
 from scratchml.exceptions import NotFittedError
-from scratchml.validation.parameters import BOOLEAN, NONE, Rule
-
-
-def _are_pairs(steps: Any) -> bool:
-    """Options are checked by `fit`, so until then `steps` may be anything."""
-    return isinstance(steps, list | tuple) and all(
-        isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[0], str)
-        for pair in steps
-    )
+from scratchml.validation.parameters import BOOLEAN, NONE
 
 
 def _is_skipped(step: Any) -> bool:
-    return step is None or (isinstance(step, str) and step == "passthrough")
+    return step is None or is_word(step, "passthrough")
 
 
 def _first_step(pipeline: "Pipeline") -> Any:
@@ -38,7 +32,7 @@ def _first_step(pipeline: "Pipeline") -> Any:
 
 
 def _last_step(pipeline: "Pipeline") -> Any:
-    return pipeline.steps[-1][1] if pipeline.steps and _are_pairs(pipeline.steps) else None
+    return next(reversed(pipeline.named_steps.values()), None)
 
 
 def _last_transformer(pipeline: "Pipeline") -> Any:
@@ -52,24 +46,27 @@ def _irreversible_step(pipeline: "Pipeline") -> Any:
     return next((step for step in steps if not hasattr(step, "inverse_transform")), Pipeline)
 
 
-class Pipeline(WrapperMixin, BaseEstimator):
+class Pipeline(WrapperMixin, Composite):
     """A list of (name, step) pairs. The option C of a step named "svc" is "svc__C".
-
-    The steps are fitted in place. A step of None or "passthrough" is skipped. `memory` is accepted
-    and not used: it would only cache the same results.
 
     >>> from scratchml.linear_model import LinearRegression
     >>> from scratchml.preprocessing import PolynomialFeatures
     >>> curve = Pipeline([("powers", PolynomialFeatures(2)), ("line", LinearRegression())])
     >>> curve.fit([[0], [1], [2], [3]], [0, 1, 4, 9]).predict([[10]]).round(6)
     array([100.])
+
+    Options:
+        steps: The (name, step) pairs. A step of None or "passthrough" is skipped.
+        verbose: Whether to print how long each step takes to fit.
+        memory, transform_input: Accepted and not used.
+
+    Learns:
+        named_steps: The steps, which are fitted in place.
     """
 
+    _parts_option = "steps"
     _rules = {
-        "steps": Rule(
-            "a list of one or more (name, estimator) pairs (make_pipeline chooses the names)",
-            lambda steps: _are_pairs(steps) and len(steps) > 0,
-        ),
+        "steps": named_list("(name, estimator) pairs (make_pipeline chooses the names)"),
         "transform_input": NONE,
         "verbose": BOOLEAN,
     }
@@ -98,32 +95,23 @@ class Pipeline(WrapperMixin, BaseEstimator):
 
     @all_or_nothing
     def _fit_steps(self, X: Any, y: Any, params: dict[str, Any], last_method: str) -> Any:
-        self._check_steps()
         params_of = self._params_by_step(params)
         with _undone_on_failure(self):
             for number, (name, step) in enumerate(self.steps, start=1):
                 started = time.perf_counter()
-                method = last_method if number == len(self.steps) else "fit_transform"
-                X = _call_fit(step, method, X, y, params_of[name])
+                method = last_method if number == len(self) else "fit_transform"
+                X = fit_step(step, method, X, y, **params_of[name])
                 if self.verbose:
-                    self._report(number, name, time.perf_counter() - started)
+                    total = f"total={time.perf_counter() - started:6.1f}s"
+                    news = f" (step {number} of {len(self)}) Processing {name}, {total}"
+                    print(f"[Pipeline] {news:.>59}")
         return X
 
-    def _check_steps(self) -> None:
-        names = [name for name, _ in self.steps]
+    def _check_params(self) -> None:
+        super()._check_params()
         for number, (name, step) in enumerate(self.steps, start=1):
-            if names.count(name) > 1 or "__" in name or name in vars(self):
-                raise ValueError(
-                    f"Rename the step {name!r}. Names must be unique, must not contain '__', and "
-                    f"must not be one of {sorted(vars(self))}."
-                )
-            needed = ["fit"] if number == len(names) else ["fit", "transform"]
-            usable = all(hasattr(step, method) for method in needed) and not isinstance(step, type)
-            if not (usable or _is_skipped(step)):
-                raise TypeError(
-                    f"The step {name!r} must be 'passthrough' or an object, made with parentheses, "
-                    f"that has {' and '.join(needed)}, but is {step!r}."
-                )
+            if not _is_skipped(step):
+                check_part(name, step, *(["fit"] if number == len(self) else ["fit", "transform"]))
 
     def _params_by_step(self, params: dict[str, Any]) -> dict[str, dict[str, Any]]:
         by_step: dict[str, dict[str, Any]] = {name: {} for name, _ in self.steps}
@@ -136,10 +124,6 @@ class Pipeline(WrapperMixin, BaseEstimator):
                 )
             by_step[name][rest] = value
         return by_step
-
-    def _report(self, number: int, name: str, seconds: float) -> None:
-        news = f" (step {number} of {len(self)}) Processing {name}, total={seconds:6.1f}s"
-        print(f"[Pipeline] {news:.>59}")
 
     # ---- Using the fitted steps
 
@@ -180,6 +164,11 @@ class Pipeline(WrapperMixin, BaseEstimator):
             input_features = step.get_feature_names_out(input_features)
         return input_features
 
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Make every step return a DataFrame ("pandas") or an array ("default")."""
+        pass_output_on(self._active_steps(), transform)
+        return self
+
     def _prepared(self, X: Any) -> Any:
         """X as the last step sees it."""
         for _, step in self.steps[:-1]:
@@ -202,25 +191,10 @@ class Pipeline(WrapperMixin, BaseEstimator):
 
     @property
     def named_steps(self) -> Bunch:
-        return Bunch(self.steps if _are_pairs(self.steps) else [])
+        return self._parts()
 
     def _active_steps(self) -> list[Any]:
         return [step for step in self.named_steps.values() if not _is_skipped(step)]
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        own = super().get_params(deep=False)
-        return own | self.named_steps | super().get_params(deep=True) if deep else own
-
-    def _inner_estimators(self) -> dict[str, Any]:
-        return {name: step for name, step in self.named_steps.items() if is_estimator(step)}
-
-    def _assign(self, params: dict[str, Any]) -> None:
-        """Setting a step's name, as in set_params(scale=MinMaxScaler()), replaces that step."""
-        steps = params.get("steps", self.steps)
-        if _are_pairs(steps) and any(name in params for name, _ in steps):
-            params = params.copy()
-            params["steps"] = [(name, params.pop(name, step)) for name, step in steps]
-        super()._assign(params)
 
     # ---- What a pipeline takes from its first and last steps
 
@@ -257,16 +231,12 @@ def make_pipeline(
     >>> list(make_pipeline(StandardScaler(), StandardScaler(), None).named_steps)
     ['standardscaler-1', 'standardscaler-2', 'nonetype']
     """
-    kinds = [step if isinstance(step, str) else type(step).__name__.lower() for step in steps]
-    names = [
-        f"{kind}-{kinds[: position + 1].count(kind)}" if kinds.count(kind) > 1 else kind
-        for position, kind in enumerate(kinds)
-    ]
-    pairs = list(zip(names, steps))
+    pairs = list(zip(names_for(steps), steps))
     return Pipeline(pairs, transform_input=transform_input, memory=memory, verbose=verbose)
 
 
-def _call_fit(step: Any, method: str, X: Any, y: Any, params: dict[str, Any]) -> Any:
+def fit_step(step: Any, method: str, X: Any, y: Any, /, **params: Any) -> Any:
+    """Call one of the step's fitting methods. It need not have a `fit_transform` of its own."""
     if _is_skipped(step):
         return X
     if method == "fit_transform" and not hasattr(step, method):

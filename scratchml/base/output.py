@@ -4,7 +4,7 @@ Choose for one transformer with `set_output(transform="pandas")`, or for all wit
 """
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -57,6 +57,16 @@ def choose_output(transformer: Any, kind: str | None) -> None:
     if kind is not None:
         RULES["transform_output"].check("transform", kind)
         transformer._sklearn_output_config = {"transform": kind}
+
+
+def pass_output_on(parts: Iterable[Any], kind: str | None) -> None:
+    """Call `set_output` on each part that transforms."""
+    transformers = [part for part in parts if kind is not None and hasattr(part, "transform")]
+    for part in transformers:
+        if not hasattr(part, "set_output"):
+            raise ValueError(f"{type(part).__name__} has no set_output. Subclass TransformerMixin.")
+    for part in transformers:
+        part.set_output(transform=kind)
 
 
 def wants_frame(transformer: Any) -> bool:

@@ -16,7 +16,7 @@ from scratchml.backend import Array, array_module
 from scratchml.decomposition.lanczos import top_eigenpairs, worth_iterating
 from scratchml.decomposition.refinement import count_reliable, falling_eigenpairs, refine_thin_axes
 from scratchml.numerics.gram import centred_gram
-from scratchml.preprocessing.rescaling import float_type
+from scratchml.preprocessing.base import float_type
 
 MAX_LANCZOS_GRAM = 2000  # columns; with more, Lanczos runs on A itself (principal_axes.py)
 

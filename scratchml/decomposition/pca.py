@@ -16,7 +16,7 @@ from scratchml.decomposition.eigenvectors import Axes
 from scratchml.decomposition.principal_axes import principal_axes
 from scratchml.numerics.gram import shifted_blocks
 from scratchml.preprocessing.base import Preprocessor
-from scratchml.preprocessing.rescaling import float_type
+from scratchml.preprocessing.base import float_type
 from scratchml.validation import as_features
 from scratchml.validation.parameters import (
     BOOLEAN,

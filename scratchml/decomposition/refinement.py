@@ -18,7 +18,7 @@ import numpy as np
 from scratchml.backend import Array, array_module, move, to_host
 from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.numerics.least_squares.rounding import THIN
-from scratchml.preprocessing.rescaling import float_type
+from scratchml.preprocessing.base import float_type
 
 
 def refine_thin_axes(

@@ -1,11 +1,4 @@
-"""How often a classifier is right, what it confuses, and how sure it was.
-
-    accuracy = (rows where ŷ = y) / n        log loss = −(1/n) Σᵢ log p(yᵢ)
-
-The confusion matrix counts the pairs (y, ŷ). With k classes, y·k + ŷ numbers each pair, so one
-`bincount` fills the whole matrix: O(n log n) to find the classes, O(n + k²) to count.
-The loop versions are in tests/reference/metrics.py.
-"""
+"""How often a classifier is right, what it confuses, and how sure it was."""
 
 import warnings
 from typing import Any
@@ -17,7 +10,6 @@ from scratchml.metrics.inputs import (
     as_values,
     chosen_labels,
     labels_in,
-    positions,
     probability_columns,
     row_weights,
     true_and_predicted,
@@ -25,6 +17,7 @@ from scratchml.metrics.inputs import (
 from scratchml.metrics.precision_recall import count_outcomes
 from scratchml.validation import check_same_rows, require_memory
 from scratchml.validation.arrays import flattened
+from scratchml.validation.categories import UNKNOWN, find_codes
 from scratchml.validation.parameters import one_of
 
 
@@ -37,11 +30,10 @@ def accuracy_score(
     0.75
     """
     truth, guess = true_and_predicted(y_true, y_pred)
+    # accuracy = (1/n) Σᵢ [ŷᵢ = yᵢ]
     correct = truth == guess
     if correct.ndim == 2:  # a row with several labels needs all of them right
         correct = correct.all(axis=1)
-    if sample_weight is None:
-        return int(np.count_nonzero(correct)) / (len(correct) if normalize else 1)
     return _total(correct, sample_weight, normalize)
 
 
@@ -51,9 +43,8 @@ def balanced_accuracy_score(
     """The mean recall of the classes in y_true. `adjusted` rescales it so that chance scores 0."""
     truth, guess = (flattened(y, "y_true") for y in true_and_predicted(y_true, y_pred))
     weights = row_weights(sample_weight, len(truth))
-    found, _, missed = count_outcomes(truth, guess, labels_in(truth, guess), weights)
-    support = found + missed
-    recalls = found[support > 0] / support[support > 0]
+    tp, _, fn = count_outcomes(truth, guess, labels_in(truth, guess), weights)
+    recalls = tp[tp + fn > 0] / (tp + fn)[tp + fn > 0]
     chance = 1 / len(recalls) if adjusted else 0
     return float(recalls.mean() - chance) / (1 - chance) if chance < 1 else np.nan
 
@@ -79,12 +70,13 @@ def confusion_matrix(
     labels = labels_in(truth, guess) if labels is None else chosen_labels(labels, truth)
     k = len(labels) + 1  # one more row and column collect the labels that were not asked for
     require_memory(8 * k * k, f"A matrix of {k - 1:,} classes", "Choose some with labels=[...].")
-    rows, columns = positions(truth, labels), positions(guess, labels)
-    if rows.min() == len(labels):
+    i, j = find_codes(truth, labels), find_codes(guess, labels)
+    if i.max() == UNKNOWN:
         raise ValueError(f"None of the labels {labels.tolist()} occurs in y_true.")
 
+    # counts[i, j] += 1 for each row. The number i·k + j stands for the pair.
     weights = row_weights(sample_weight, len(truth))
-    counts = np.bincount(rows * k + columns, weights, minlength=k * k).reshape(k, k)[:-1, :-1]
+    counts = np.bincount((i + 1) * k + (j + 1), weights, minlength=k * k).reshape(k, k)[1:, 1:]
     if normalize is not None:
         totals = counts.sum(axis={"true": 1, "pred": 0, "all": None}[normalize], keepdims=True)
         return counts / np.where(totals > 0, totals, 1)
@@ -101,7 +93,7 @@ def log_loss(
     labels: Any = None,
     y_pred: Any = None,  # the name that older courses use for y_proba
 ) -> float:
-    """The mean of −log(the probability given to the true class).
+    """The cross-entropy: the mean of -log(the probability given to the true class).
 
     `y_proba` has a column per class, in sorted order, or is the probability of the second of two.
 
@@ -113,10 +105,14 @@ def log_loss(
     truth = as_label_rows(y_true, "y_true")
     table = _probabilities(y_pred if y_proba is None else y_proba)
     check_same_rows(len(truth), table, "y_proba", "y_true")
+
+    # loss = −(1/n) Σᵢ log p(yᵢ)
     if truth.shape == table.shape:  # one-hot rows
-        return _total((truth * _negative_log(table)).sum(axis=1), sample_weight, normalize)
-    _, columns = probability_columns(flattened(truth, "y_true"), labels, table.shape[1])
-    return _total(_negative_log(table[np.arange(len(table)), columns]), sample_weight, normalize)
+        losses = (truth * _negative_log(table)).sum(axis=1)
+    else:
+        _, y = probability_columns(flattened(truth, "y_true"), labels, table.shape[1])
+        losses = _negative_log(table[np.arange(len(table)), y])
+    return _total(losses, sample_weight, normalize)
 
 
 def _probabilities(y_proba: Any) -> np.ndarray:
@@ -129,7 +125,7 @@ def _probabilities(y_proba: Any) -> np.ndarray:
         )
     if table.ndim == 1:
         return np.column_stack([1 - table, table])
-    if np.abs(np.einsum("ij->i", table) - 1).max() > np.finfo(table.dtype).eps ** 0.5:
+    if np.abs(table.sum(axis=1) - 1).max() > np.finfo(table.dtype).eps ** 0.5:
         warnings.warn("Some rows of y_proba do not sum to one: are they scores?", stacklevel=3)
     return table
 

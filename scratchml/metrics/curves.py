@@ -6,7 +6,7 @@ a prefix of them, so two running sums give the true and false positives at every
     TP(t) = Σ_{sᵢ ≥ t} yᵢ        FP(t) = Σ_{sᵢ ≥ t} (1 − yᵢ)
 
 Rows with equal scores cross a threshold together, so the sums are read only where the score
-changes. O(n log n), where trying each threshold in turn (tests/reference/metrics.py) costs O(n²).
+changes. That costs O(n log n), where trying each threshold in turn would cost O(n²).
 """
 
 import warnings
@@ -34,29 +34,6 @@ def count_positives(positive: np.ndarray, scores: np.ndarray, weights: np.ndarra
     return (~positive * each).cumsum()[ends], (positive * each).cumsum()[ends], scores[ends]
 
 
-def roc_points(
-    fp: np.ndarray, tp: np.ndarray, thresholds: np.ndarray, drop_intermediate: bool = True
-) -> Curve:
-    if drop_intermediate and len(fp) > 2:  # a point between two equal steps adds nothing to a plot
-        keep = _with_ends((np.diff(fp, 2) != 0) | (np.diff(tp, 2) != 0))
-        fp, tp, thresholds = fp[keep], tp[keep], thresholds[keep]
-    thresholds = np.append(np.inf, thresholds)  # the curve starts with nothing called positive
-    return _rate(np.append(0, fp), "negative"), _rate(np.append(0, tp), "positive"), thresholds
-
-
-def precision_recall_points(
-    fp: np.ndarray, tp: np.ndarray, thresholds: np.ndarray, drop_intermediate: bool = False
-) -> Curve:
-    if drop_intermediate and len(fp) > 2:  # a point inside a vertical drop adds nothing to a plot
-        keep = _with_ends(tp[:-2] != tp[2:])
-        fp, tp, thresholds = fp[keep], tp[keep], thresholds[keep]
-    if tp[-1] == 0:
-        message = "y_true has no positive row, so recall is 0 / 0, and counts as 1."
-        warnings.warn(message, UndefinedMetricWarning, stacklevel=3)
-    precision, recall = tp / (tp + fp), tp / tp[-1] if tp[-1] else np.ones(len(tp))
-    return np.append(precision[::-1], 1), np.append(recall[::-1], 0), thresholds[::-1]
-
-
 def roc_curve(
     y_true: Any,
     y_score: Any,
@@ -70,8 +47,17 @@ def roc_curve(
     >>> roc_curve([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])[1]
     array([0. , 0.5, 0.5, 1. , 1. ])
     """
-    counts = count_positives(*_binary_problem(y_true, y_score, pos_label, sample_weight))
-    return roc_points(*counts, drop_intermediate=drop_intermediate)
+    fp, tp, thresholds = count_positives(*_two_classes(y_true, y_score, pos_label, sample_weight))
+    if drop_intermediate and len(fp) > 2:  # a point between two equal steps adds nothing to a plot
+        keep = np.r_[True, (np.diff(fp, 2) != 0) | (np.diff(tp, 2) != 0), True]
+        fp, tp, thresholds = fp[keep], tp[keep], thresholds[keep]
+    if not (fp[-1] and tp[-1]):
+        message = f"y_true has no {'negative' if tp[-1] else 'positive'} row, so one rate is NaN."
+        warnings.warn(message, UndefinedMetricWarning, stacklevel=2)
+
+    # FPR = FP / negatives, TPR = TP / positives. The curve starts with nothing called positive.
+    with np.errstate(invalid="ignore"):
+        return np.append(0, fp) / fp[-1], np.append(0, tp) / tp[-1], np.append(np.inf, thresholds)
 
 
 def precision_recall_curve(
@@ -87,8 +73,17 @@ def precision_recall_curve(
     >>> precision_recall_curve([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])[1]
     array([1. , 1. , 0.5, 0.5, 0. ])
     """
-    counts = count_positives(*_binary_problem(y_true, y_score, pos_label, sample_weight))
-    return precision_recall_points(*counts, drop_intermediate=drop_intermediate)
+    fp, tp, thresholds = count_positives(*_two_classes(y_true, y_score, pos_label, sample_weight))
+    if drop_intermediate and len(fp) > 2:  # a point inside a vertical drop adds nothing to a plot
+        keep = np.r_[True, tp[:-2] != tp[2:], True]
+        fp, tp, thresholds = fp[keep], tp[keep], thresholds[keep]
+    if tp[-1] == 0:
+        message = "y_true has no positive row, so recall is 0 / 0, and counts as 1."
+        warnings.warn(message, UndefinedMetricWarning, stacklevel=2)
+
+    # precision = TP / (TP + FP), recall = TP / positives
+    precision, recall = tp / (tp + fp), tp / tp[-1] if tp[-1] else np.ones(len(tp))
+    return np.append(precision[::-1], 1), np.append(recall[::-1], 0), thresholds[::-1]
 
 
 def auc(x: Any, y: Any) -> float:
@@ -103,21 +98,17 @@ def auc(x: Any, y: Any) -> float:
     return -area if x[-1] < x[0] else area
 
 
-def one_score_per_row(scores: np.ndarray) -> np.ndarray:
+def _two_classes(
+    y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """Which rows are positive, their scores and their weights."""
+    truth = flattened(as_label_rows(y_true, "y_true"), "y_true")
+    scores = as_values(y_score, "y_score", "any")
     if scores.ndim != 1:
         raise ValueError(
             f"y_score must be flat (1-D), but its shape is {scores.shape}. Pass the positive "
             "class's column alone: predict_proba(X)[:, 1]."
         )
-    return scores
-
-
-def _binary_problem(
-    y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any
-) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-    """Which rows are positive, their scores and their weights."""
-    truth = flattened(as_label_rows(y_true, "y_true"), "y_true")
-    scores = one_score_per_row(as_values(y_score, "y_score", "any"))
     check_same_rows(len(truth), scores, "y_score", "y_true")
     if pos_label is None:
         classes = distinct(truth).tolist()
@@ -129,16 +120,3 @@ def _binary_problem(
         pos_label = 1
     check_comparable(truth, np.array([pos_label]), "pos_label")
     return truth == pos_label, scores, row_weights(sample_weight, len(truth))
-
-
-def _with_ends(inner: np.ndarray) -> np.ndarray:
-    """The positions of the first point, the chosen inner ones and the last."""
-    return np.flatnonzero(np.concatenate([[True], inner, [True]]))
-
-
-def _rate(counts: np.ndarray, kind: str) -> np.ndarray:
-    if counts[-1] > 0:
-        return counts / counts[-1]
-    message = f"y_true has no {kind} row, so one rate of the ROC curve is 0 / 0, and is NaN."
-    warnings.warn(message, UndefinedMetricWarning, stacklevel=4)
-    return np.full(len(counts), np.nan)

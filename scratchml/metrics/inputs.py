@@ -8,6 +8,7 @@ import numpy as np
 from scratchml.backend import to_host
 from scratchml.validation import as_labels, as_numbers, as_sample_weight, check_same_rows
 from scratchml.validation.arrays import Precision, as_array
+from scratchml.validation.categories import UNKNOWN, find_codes
 from scratchml.validation.labels import distinct
 
 KINDS = {"U": "text", "T": "text", "O": "text", "S": "bytes"}  # of labels, by their dtype
@@ -82,21 +83,6 @@ def labels_in(truth: np.ndarray, guess: np.ndarray) -> np.ndarray:
     return true_labels if len(every_label) == len(true_labels) else every_label
 
 
-def positions(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Where each value stands in `labels`, or len(labels) if it is not there."""
-    if "O" in (values.dtype.kind, labels.dtype.kind):  # hashing objects beats comparing them
-        index = {label: position for position, label in enumerate(labels.tolist())}
-        absent = len(labels)
-        return np.array([index.get(value, absent) for value in values.tolist()])
-    if values.dtype.kind in "iu" and np.array_equal(labels, np.arange(len(labels))):
-        # The classes 0, 1, 2, ... are their own positions. Read as unsigned, a negative is huge.
-        return np.minimum(values.astype(np.uint64), len(labels)).view(np.int64)
-    order = labels.argsort()
-    nearest = order.take(labels[order].searchsorted(values), mode="clip")
-    nearest[labels.take(nearest) != values] = len(labels)
-    return nearest
-
-
 def probability_columns(
     truth: np.ndarray, labels: Any, n_columns: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -109,13 +95,10 @@ def probability_columns(
         )
     if (classes[1:] < classes[:-1]).any():
         classes = np.sort(classes)
-        message = (
-            f"The columns are read in sorted order, {classes.tolist()}, not in that of labels."
-        )
-        warnings.warn(message, stacklevel=3)
-    columns = positions(truth, classes)
-    if columns.max() == n_columns:
-        raise ValueError(f"y_true holds {truth.item(columns.argmax())!r}, which is not in labels.")
+        warnings.warn(f"The columns are read in sorted order, {classes.tolist()}.", stacklevel=3)
+    columns = find_codes(truth, classes)
+    if columns.min() == UNKNOWN:
+        raise ValueError(f"y_true holds {truth.item(columns.argmin())!r}, which is not in labels.")
     return classes, columns
 
 

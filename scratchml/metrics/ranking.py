@@ -3,8 +3,7 @@
     ROC AUC = P(a random positive outscores a random negative), with a tie as one half
     average precision = Σₜ (recall gained at t) · (precision at t)
 
-Each area costs one sort (curves.py), where comparing all pairs (tests/reference/metrics.py) costs
-O(n²). Several classes make several problems of two: each against the rest, or each pair.
+Several classes make several problems of two: one-vs-rest, or one-vs-one.
 """
 
 import itertools
@@ -14,12 +13,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from scratchml.metrics.curves import (
-    count_positives,
-    one_score_per_row,
-    precision_recall_points,
-    roc_points,
-)
+from scratchml.metrics.curves import precision_recall_curve, roc_curve
 from scratchml.metrics.inputs import as_label_rows, as_values, probability_columns, row_weights
 from scratchml.validation import check_same_rows
 from scratchml.validation.labels import distinct
@@ -42,7 +36,7 @@ def roc_auc_score(
     """The area under the ROC curve: 1 for a perfect ranking, and 0.5 for chance.
 
     With two classes, the scores are for the greater label. With more, pass all of `predict_proba`
-    and choose `multi_class`: "ovr" (one against the rest) or "ovo" (one against one).
+    and choose `multi_class`: "ovr" (one-vs-rest) or "ovo" (one-vs-one).
 
     >>> roc_auc_score([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
     0.75
@@ -56,7 +50,7 @@ def roc_auc_score(
         return _each_column(area, truth, scores, weights, average)
     classes = distinct(truth)
     if len(classes) <= 2 and (scores.ndim == 1 or scores.shape[1] == 2):
-        return area(truth == classes[-1], one_score_per_row(scores), weights)
+        return area(truth == classes[-1], scores, weights)
 
     _check_multiclass(scores, multi_class, max_fpr)
     members = _members(truth, labels, scores)
@@ -87,7 +81,7 @@ def average_precision_score(
         if len(classes) == 2:
             one_of(*classes).check("pos_label", pos_label)
         if len(classes) <= 2:
-            return _precision_area(truth == pos_label, one_score_per_row(scores), weights)
+            return _precision_area(truth == pos_label, scores, weights)
         truth = _members(truth, None, scores)
     return _each_column(_precision_area, truth, scores, weights, average)
 
@@ -98,7 +92,7 @@ def average_precision_score(
 def _roc_area(
     positive: np.ndarray, scores: np.ndarray, weights: np.ndarray | None, max_fpr: float = 1
 ) -> float:
-    fpr, tpr, _ = roc_points(*count_positives(positive, scores, weights))
+    fpr, tpr, _ = roc_curve(positive, scores, sample_weight=weights)
     if max_fpr == 1 or np.isnan(fpr[-1]):
         return float(np.trapezoid(tpr, fpr))
     # The part left of max_fpr, rescaled so that chance still scores 0.5 and perfection 1.
@@ -109,7 +103,7 @@ def _roc_area(
 
 
 def _precision_area(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray | None) -> float:
-    precision, recall, _ = precision_recall_points(*count_positives(positive, scores, weights))
+    precision, recall, _ = precision_recall_curve(positive, scores, sample_weight=weights)
     return float(((recall[:-1] - recall[1:]) * precision[:-1]).sum())
 
 

@@ -1,11 +1,7 @@
-"""How far predicted quantities lie from the true ones.
+"""How far predicted quantities ŷ lie from the true ones y.
 
-    MAE = mean |y − ŷ|        MSE = mean (y − ŷ)²        RMSE = √MSE
-
-    R² = 1 − Σ (y − ŷ)² / Σ (y − ȳ)²
-
-Differences are taken in float64, so bytes do not wrap around. With several outputs, each column
-is scored and the scores are averaged. O(n). The loop versions are in tests/reference/metrics.py.
+With several outputs, each is scored. `multioutput` then takes their mean ("uniform_average"), or
+weighs them (a list), or returns them all ("raw_values").
 """
 
 import math
@@ -16,11 +12,8 @@ import numpy as np
 
 from scratchml.exceptions import UndefinedMetricWarning
 from scratchml.metrics.inputs import as_values, row_weights
-from scratchml.numerics.blocks import MIB, row_blocks
-from scratchml.validation import check_same_rows
+from scratchml.validation import check_magnitude, check_same_rows
 from scratchml.validation.parameters import one_of
-
-SAFE_SQUARES = (1e-250, 1e250)  # a sum of squares in this range lost nothing to float64's limits
 
 
 def mean_absolute_error(
@@ -31,9 +24,9 @@ def mean_absolute_error(
     >>> mean_absolute_error([10, 20], [11, 13])
     4.0
     """
-    truth, guess, weights = _columns(y_true, y_pred, sample_weight)
-    gaps = _sum_over_gaps(np.abs, truth, guess, weights)
-    return _combined(gaps / _total_weight(truth, weights), multioutput)
+    y, y_hat, w = _outputs(y_true, y_pred, sample_weight)
+    # MAE = mean |y − ŷ|
+    return _combined(_mean(abs(y - y_hat), w), multioutput)
 
 
 def mean_squared_error(
@@ -44,9 +37,9 @@ def mean_squared_error(
     >>> mean_squared_error([10, 20], [11, 13])
     25.0
     """
-    truth, guess, weights = _columns(y_true, y_pred, sample_weight)
-    squares = _sum_over_gaps(np.square, truth, guess, weights)
-    return _combined(squares / _total_weight(truth, weights), multioutput)
+    y, y_hat, w = _outputs(y_true, y_pred, sample_weight)
+    # MSE = mean (y − ŷ)²
+    return _combined(_mean(_squared(y - y_hat), w), multioutput)
 
 
 def root_mean_squared_error(
@@ -57,13 +50,10 @@ def root_mean_squared_error(
     >>> root_mean_squared_error([10, 20], [11, 13])
     5.0
     """
-    truth, guess, weights = _columns(y_true, y_pred, sample_weight)
-    squares, unit = _sum_over_gaps(np.square, truth, guess, weights), np.ones(1)
-    if not _are_safe(squares) and (truth != guess).any():  # measure in a better unit
-        gaps = np.subtract(truth, guess, dtype=np.float64)
-        unit = _unit_of(gaps)
-        squares = _sum_over_gaps(np.square, gaps / unit, np.zeros(1), weights)
-    return _combined(unit * np.sqrt(squares / _total_weight(truth, weights)), multioutput)
+    y, y_hat, w = _outputs(y_true, y_pred, sample_weight)
+    check_magnitude(y.T, y_true, "y_true")
+    # RMSE = √(mean (y − ŷ)²)
+    return _combined(np.sqrt(_mean(_squared(y - y_hat), w)), multioutput)
 
 
 def r2_score(
@@ -77,111 +67,62 @@ def r2_score(
     """The share of y's variance that is explained: 1 if perfect, 0 for always guessing the mean.
 
     A constant y has no variance. It scores 1 if it is matched and 0 if not, or, without
-    `force_finite`, NaN and −∞.
+    `force_finite`, NaN and -inf.
 
     >>> r2_score([1, 2, 3], [1, 2, 4])
     0.5
     """
-    truth, guess, weights = _columns(y_true, y_pred, sample_weight)
-    if len(truth) < 2:
-        message = "R² needs at least two rows, since one row has no variance. It is NaN."
+    y, y_hat, w = _outputs(y_true, y_pred, sample_weight)
+    check_magnitude(y.T, y_true, "y_true")
+    if y.shape[1] < 2:
+        message = "R2 needs at least two rows, since one row has no variance. It is NaN."
         warnings.warn(message, UndefinedMetricWarning, stacklevel=2)
         return math.nan
 
-    errors, spreads, unit = _errors_and_spreads(truth, guess, weights)
-    scores = np.empty(len(errors))
-    matched, missed = (1.0, 0.0) if force_finite else (math.nan, -math.inf)
-    for column, (error, spread) in enumerate(zip(errors.tolist(), spreads.tolist())):
-        if spread:
-            scores[column] = 1 - error / spread
-        else:
-            scores[column] = missed if error else matched
+    # R² = 1 − Σ (y − ŷ)² / Σ (y − ȳ)²
+    residual, total = _sum(_squared(y - y_hat), w), _total_sum_of_squares(y, w)
+    with np.errstate(all="ignore"):
+        scores = 1 - residual / total
+    if force_finite:
+        scores = np.where(total > 0, scores, residual == 0)
     if isinstance(multioutput, str) and multioutput == "variance_weighted":
-        multioutput = spreads * (unit / unit.max()) ** 2 if spreads.any() else "uniform_average"
+        multioutput = total if total.any() else "uniform_average"
     return _combined(scores, multioutput)
 
 
-@np.errstate(over="ignore", invalid="ignore")
-def _errors_and_spreads(
-    truth: np.ndarray, guess: np.ndarray, weights: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Σ (y − ŷ)² and Σ (y − ȳ)² for each column, and the unit of y in which they are measured."""
-    mean, unit = _mean(truth, weights), np.ones(1)
-    spreads = _sum_over_gaps(np.square, truth, mean, weights)
-    # The mean of 0.7, 0.7, 0.7 is not exactly 0.7, and that rounding would pass for variance.
-    blurred = np.sqrt(spreads / _total_weight(truth, weights)) < 1e-8 * np.abs(mean)
-    if blurred.any() or not _are_safe(spreads):
-        # R² is the same from any origin and in any unit, so choose ones that suit float64.
-        unit = _unit_of(truth)
-        origin = truth[0] / unit
-        truth, guess = truth / unit - origin, guess / unit - origin
-        spreads = _sum_over_gaps(np.square, truth, _mean(truth, weights), weights)
-    return _sum_over_gaps(np.square, truth, guess, weights), spreads, unit
+def _total_sum_of_squares(y: np.ndarray, w: np.ndarray | None) -> np.ndarray:
+    """Σ (y − ȳ)². The mean ȳ is rounded, and that rounding must not pass for variance."""
+    gaps = y - _mean(y, w)[:, None]
+    total = _sum(gaps**2, w) - _sum(gaps, w) * _mean(gaps, w)  # the second term takes it out
+    return np.where(y.min(axis=1) == y.max(axis=1), 0, total)
 
 
-# ---- Sums down the columns of a (rows, outputs) table
+def _sum(values: np.ndarray, w: np.ndarray | None) -> np.ndarray:
+    return (values if w is None else w * values).sum(axis=1)
 
 
-@np.errstate(over="ignore")
-def _sum_over_gaps(
-    size: np.ufunc, a: np.ndarray, b: np.ndarray, weights: np.ndarray | None
-) -> np.ndarray:
-    """Σ weight · size(a − b). `b` is a table like `a`, or one value for each column.
-
-    The gaps are made, measured and added a block at a time, so they never leave the cache.
-    """
-    total = np.zeros(a.shape[1])
-    for rows in row_blocks(len(a), 8 * a.shape[1], np, cpu_bytes=MIB // 4):
-        gaps = a[rows].T.astype(np.float64, order="C")  # (outputs, rows): sums run along memory
-        gaps -= b[rows].T if b.ndim == 2 else b[:, None]
-        size(gaps, out=gaps)
-        if weights is not None:
-            gaps *= weights[rows]
-        total += gaps.sum(axis=1)
-    return total
+def _mean(values: np.ndarray, w: np.ndarray | None) -> np.ndarray:
+    return _sum(values, w) / (values.shape[1] if w is None else w.sum())
 
 
-def _mean(table: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
-    if weights is None:
-        return table.sum(axis=0, dtype=np.float64) / len(table)
-    return _sum_over_gaps(np.positive, table, np.zeros(1), weights) / weights.sum()
+@np.errstate(over="ignore")  # a model that has diverged has an infinite error
+def _squared(errors: np.ndarray) -> np.ndarray:
+    return errors**2
 
 
-def _total_weight(table: np.ndarray, weights: np.ndarray | None) -> float:
-    return len(table) if weights is None else weights.sum()
-
-
-def _are_safe(squares: np.ndarray) -> bool:
-    return all(SAFE_SQUARES[0] < value < SAFE_SQUARES[1] for value in squares.tolist())
-
-
-def _unit_of(table: np.ndarray) -> np.ndarray:
-    """A power of two near each column's largest value. Dividing by it changes no digit."""
-    return np.ldexp(0.5, np.frexp(np.abs(table).max(axis=0))[1])
-
-
-# ---- The way in and the way out
-
-
-def _columns(
-    y_true: Any, y_pred: Any, sample_weight: Any
-) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-    """The truth and the guess as (rows, outputs), and the weights of the rows."""
-    truth, guess = as_values(y_true, "y_true"), as_values(y_pred, "y_pred")
-    n_rows = len(truth)
-    check_same_rows(n_rows, guess, "y_pred", "y_true")
-    if truth.shape != guess.shape:
+def _outputs(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[Any, Any, np.ndarray | None]:
+    """y and ŷ as (outputs, rows), in float64, where bytes cannot wrap around. And the weights."""
+    y, y_hat = as_values(y_true, "y_true", "float64"), as_values(y_pred, "y_pred", "float64")
+    check_same_rows(len(y), y_hat, "y_pred", "y_true")
+    if y.shape != y_hat.shape:
         raise ValueError(
-            f"y_true has shape {truth.shape} but y_pred has {guess.shape}. "
+            f"y_true has shape {y.shape} but y_pred has {y_hat.shape}. "
             "They need the same number of outputs (columns)."
         )
-    truth, guess = truth.reshape(n_rows, -1), guess.reshape(n_rows, -1)
-    weights = row_weights(sample_weight, n_rows)
-    if weights is None:
-        return truth, guess, None
-    if not weights.all():  # a row of no weight may hold a sentinel, and 0 · ∞ is NaN
-        truth, guess, weights = (array[weights > 0] for array in (truth, guess, weights))
-    return truth, guess, weights / _unit_of(weights)
+    w = row_weights(sample_weight, len(y))
+    if w is not None:  # drop the rows that have no weight, and bring the weights near 1
+        y, y_hat, w = y[w > 0], y_hat[w > 0], np.ldexp(w[w > 0], -np.frexp(w.max())[1])
+    return np.atleast_2d(y.T), np.atleast_2d(y_hat.T), w
 
 
 def _combined(scores: np.ndarray, multioutput: Any) -> Any:

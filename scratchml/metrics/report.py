@@ -2,25 +2,14 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from functools import partial
+from typing import Any
 
-import numpy as np
-
-from scratchml.metrics.inputs import labels_in, row_weights, true_and_predicted
-from scratchml.metrics.precision_recall import (
-    SCORES,
-    ZERO_DIVISION,
-    count_outcomes,
-    labels_to_score,
-    mean_score,
-    outcomes_by_row,
-    pooled,
-    scores_of,
-)
+from scratchml.metrics.inputs import chosen_labels, labels_in, true_and_predicted
+from scratchml.metrics.precision_recall import precision_recall_fscore_support
 from scratchml.validation.parameters import whole
 
 HEADINGS = ("precision", "recall", "f1-score", "support")
-Row: TypeAlias = tuple[Any, ...]  # a name, then one number under each heading
 
 
 def classification_report(
@@ -34,7 +23,7 @@ def classification_report(
     output_dict: bool = False,
     zero_division: Any = "warn",
 ) -> Any:
-    """The table as text, or as a dict of its rows if `output_dict`.
+    """Precision, recall and F1 of each class: as text, or as a dict of rows if `output_dict`.
 
     >>> print(classification_report(["cat", "dog", "dog", "cat"], ["cat", "dog", "cat", "cat"]))
                   precision    recall  f1-score   support
@@ -47,68 +36,40 @@ def classification_report(
     weighted avg       0.83      0.75      0.73         4
     <BLANKLINE>
     """
-    ZERO_DIVISION.check("zero_division", zero_division)
     whole(0).check("digits", digits)
     truth, guess = true_and_predicted(y_true, y_pred)
-    weights = row_weights(sample_weight, len(truth))
     present = labels_in(truth, guess)
-    shown = labels_to_score(labels, present, truth)
-    names = _names(shown, target_names, strict=labels is None)
+    shown = present if labels is None else chosen_labels(labels, truth)
+    if target_names is not None and len(target_names) != len(shown):
+        message = f"target_names has {len(target_names)} names for the classes {shown.tolist()}."
+        if labels is None:
+            raise ValueError(f"{message} Say which class each name is for with labels=[...].")
+        warnings.warn(message, stacklevel=2)
 
-    outcomes = count_outcomes(truth, guess, shown, weights)
-    scores, support = scores_of(outcomes, 1, zero_division, SCORES), outcomes.support
-    if truth.ndim == 1 and not outcomes.true_positives.any() and not (truth == guess).any():
+    options = {"labels": shown, "sample_weight": sample_weight, "zero_division": zero_division}
+    scores: Any = partial(precision_recall_fscore_support, truth, guess, **options)
+    *each, support = scores()
+    if truth.ndim == 1 and not (truth == guess).any():
         support = support.astype(float)  # scikit-learn prints 2.0 for 2 when every row is wrong
+    classes = list(zip(map(str, shown if target_names is None else target_names), *each, support))
+    means = [
+        (f"{average} avg", *scores(average=average, warn_for=())[:3], support.sum())
+        for average in ["micro", "macro", "weighted"] + ["samples"] * (truth.ndim == 2)
+    ]
+    # Over all classes, each wrong row is one FP and one FN, so the micro average is the accuracy.
+    is_accuracy = truth.ndim == 1 and set(present.tolist()) <= set(shown.tolist())
+    if is_accuracy:
+        means[0] = ("accuracy", *means[0][1:])
 
-    # Over all classes, each wrong row is one FP and one FN, so the pooled scores are the accuracy.
-    every_class = truth.ndim == 1 and set(present.tolist()) <= set(shown.tolist())
-    micro = scores_of(pooled(outcomes), 1, zero_division)[:, 0]
-    averages = {
-        "accuracy" if every_class else "micro avg": list(micro),
-        "macro avg": [mean_score(score) for score in scores],
-        "weighted avg": [mean_score(score, support) for score in scores],
-    }
-    if truth.ndim == 2:
-        by_row = scores_of(outcomes_by_row(truth, guess, shown), 1, zero_division, SCORES)
-        averages["samples avg"] = [mean_score(score, weights) for score in by_row]
-
-    classes = list(zip(names, *scores, support))
-    summary = [(name, *values, support.sum()) for name, values in averages.items()]
-    return _as_dict(classes, summary) if output_dict else _as_text(classes, summary, digits)
-
-
-def _names(labels: np.ndarray, target_names: Sequence[str] | None, strict: bool) -> list[str]:
-    if target_names is not None and len(target_names) != len(labels):
-        message = (
-            f"target_names has {len(target_names)} names for the {len(labels)} classes "
-            f"{labels.tolist()}. Say which class each name is for with labels=[...]."
-        )
-        if strict:
-            raise ValueError(message)
-        warnings.warn(message, stacklevel=3)
-    return [str(name) for name in (labels if target_names is None else target_names)]
-
-
-def _as_dict(classes: list[Row], summary: list[Row]) -> dict[str, Any]:
-    report: dict[str, Any] = {
-        name: dict(zip(HEADINGS, map(float, values))) for name, *values in classes + summary
-    }
-    if summary[0][0] == "accuracy":
-        report["accuracy"] = report["accuracy"]["precision"]
-    return report
-
-
-def _as_text(classes: list[Row], summary: list[Row], digits: int) -> str:
-    width = max(digits, *(len(row[0]) for row in classes + summary))
-
-    def line(name: str, cells: Sequence[Any]) -> str:
-        return f"{name:>{width}} " + "".join(f" {cell:>9}" for cell in cells) + "\n"
-
-    def block(rows: list[Row], single_score: str | None = None) -> str:
-        text = ""
-        for name, *scores, support in rows:
-            cells = [f"{score:.{digits}f}" for score in scores]
-            text += line(name, [*(["", "", cells[2]] if name == single_score else cells), support])
-        return text
-
-    return "\n".join([line("", HEADINGS), block(classes), block(summary, single_score="accuracy")])
+    if output_dict:
+        report = {name: dict(zip(HEADINGS, map(float, row))) for name, *row in classes + means}
+        return report | ({"accuracy": means[0][1]} if is_accuracy else {})
+    lines = [
+        [name, *(f"{x:.{digits}f}" for x in row), size] for name, *row, size in classes + means
+    ]
+    if is_accuracy:
+        lines[len(classes)][1:3] = "", ""
+    width = max(digits, *(len(line[0]) for line in lines))
+    blocks = [["", *HEADINGS]], lines[: len(classes)], lines[len(classes) :]
+    layout = f"{{:>{width}}} " + " {:>9}" * 4 + "\n"
+    return "\n".join("".join(layout.format(*line) for line in block) for block in blocks)

@@ -107,7 +107,58 @@ def get_scorer(scoring: Any) -> Any:
 
 
 def get_scorer_names() -> list[str]:
+    """Every name that `scoring` accepts."""
     return sorted(NAMED)
+
+
+# ---- The `scoring` option: None (the model's own `score`), a name, a function, or several of those
+
+
+def is_several(scoring: Any) -> bool:
+    return isinstance(scoring, list | tuple | set | dict)
+
+
+def scorers_for(estimator: Any, scoring: Any) -> dict[str, Any]:
+    """Each scorer by name. A single one is named "score"."""
+    if not is_several(scoring):
+        return {"score": _checked_scorer(estimator, scoring)}
+    if not scoring or not all(isinstance(name, str) for name in scoring):
+        raise ValueError(
+            f"Several scores must be a list of names or a dict of name: scorer, not {scoring!r}."
+        )
+    named = scoring if isinstance(scoring, dict) else {name: name for name in scoring}
+    return {name: _checked_scorer(estimator, each) for name, each in named.items()}
+
+
+def apply_scorer(
+    scorer: Any, model: Any, X: Any, y: Any, weights: Any, predictions: dict[str, Any]
+) -> Any:
+    """One score. Scorers that are given the same `predictions` share the model's predictions."""
+    is_weighted = weights is not None and takes_weights(scorer, model)
+    weighting = {"sample_weight": weights} if is_weighted else {}
+    if isinstance(scorer, Scorer):
+        return scorer.score(model, X, y, predictions, **weighting)
+    return scorer(model, X, **weighting) if y is None else scorer(model, X, y, **weighting)
+
+
+def takes_weights(scorer: Any, estimator: Any) -> bool:
+    function = estimator.score if scorer is own_score else getattr(scorer, "metric", scorer)
+    return "sample_weight" in inspect.signature(function).parameters
+
+
+def own_score(estimator: Any, X: Any, y: Any = None, **params: Any) -> Any:
+    return estimator.score(X, **params) if y is None else estimator.score(X, y, **params)
+
+
+def _checked_scorer(estimator: Any, scoring: Any) -> Any:
+    if scoring is None and not hasattr(estimator, "score"):
+        raise TypeError(f"{type(estimator).__name__} has no score method, so pass a scoring.")
+    if inspect.isfunction(scoring) and "y_true" in list(inspect.signature(scoring).parameters)[:1]:
+        raise ValueError(
+            f"{scoring.__name__} is a metric, but scoring is called as scoring(model, X, y). "
+            f"Pass make_scorer({scoring.__name__})."
+        )
+    return own_score if scoring is None else get_scorer(scoring)
 
 
 def _listed(methods: Any) -> Sequence[str]:

@@ -8,19 +8,20 @@ the k scores shows how noisy they are. The cost is k fits. Each turn of the loop
 (trials.py), so that turns can run in parallel and a failed one can be reported.
 """
 
-from collections.abc import Iterable
+import warnings
 from typing import Any
 
 import numpy as np
 
 from scratchml.backend import returned_like, to_host
 from scratchml.base import clone
-from scratchml.metrics.scorers import RESPONSES
+from scratchml.metrics.scorers import RESPONSES, is_several, scorers_for
+from scratchml.model_selection.folds import make_splits
 from scratchml.model_selection.rows import count_rows, take_rows
-from scratchml.model_selection.scoring import is_several, scorers_for
-from scratchml.model_selection.splitter import Split
-from scratchml.model_selection.trials import Experiment, Trial, fit_on_rows, make_splits
+from scratchml.model_selection.trials import Experiment, fit_on_rows
 from scratchml.parallel import Workers
+from scratchml.validation.categories import find_codes
+from scratchml.validation.labels import distinct
 
 
 def cross_validate(
@@ -42,7 +43,7 @@ def cross_validate(
 ) -> dict[str, Any]:
     """The times and scores of each split: 5 folds by default, stratified for a classifier.
 
-    `params` go to `fit`.
+    `groups` goes to the splitter, and `params` to `fit`. A fit that fails scores `error_score`.
 
     >>> from scratchml.linear_model import LinearRegression
     >>> X, y = [[0], [1], [2], [3]], [1, 3, 5, 7]
@@ -51,25 +52,18 @@ def cross_validate(
     """
     scorers = scorers_for(estimator, scoring)
     experiment = Experiment(
-        estimator, scorers, error_score, params or {}, return_train_score, return_estimator
+        estimator, scorers, error_score, params, return_train_score, return_estimator
     )
-    splits: Iterable[Split] = make_splits(cv, estimator, X, y, groups)
+    splits: Any = make_splits(cv, estimator, X, y, groups)
     if return_indices:
         splits = list(splits)  # otherwise only one split at a time is in memory
-    trials = (Trial({}, *split) for split in splits)
-    outcomes = experiment.run(X, y, trials, Workers(n_jobs, pre_dispatch, verbose))
-
-    results: dict[str, Any] = {
-        "fit_time": np.array([outcome.fit_time for outcome in outcomes]),
-        "score_time": np.array([outcome.score_time for outcome in outcomes]),
-    }
-    if return_estimator:
-        results["estimator"] = [outcome.model for outcome in outcomes]
+    trials: Any = (({}, train, test) for train, test in splits)
+    results = experiment.run(X, y, trials, Workers(n_jobs, pre_dispatch, verbose))
     if return_indices:
-        results["indices"] = dict(zip(["train", "test"], zip(*splits)))
-    for name in experiment.score_names(outcomes):
-        for side in experiment.sides:
-            results[f"{side}_{name}"] = experiment.column(outcomes, side, name)
+        scores = {
+            key: results.pop(key) for key in list(results) if key.startswith(("test", "train"))
+        }
+        results |= {"indices": dict(zip(["train", "test"], zip(*splits))), **scores}
     return results
 
 
@@ -95,19 +89,10 @@ def cross_val_score(
     """
     if is_several(scoring):
         raise ValueError("cross_val_score takes one scoring. For several, use cross_validate.")
-    return cross_validate(
-        estimator,
-        X,
-        y,
-        groups=groups,
-        scoring=scoring,
-        cv=cv,
-        n_jobs=n_jobs,
-        verbose=verbose,
-        params=params,
-        pre_dispatch=pre_dispatch,
-        error_score=error_score,
-    )["test_score"]
+    experiment = Experiment(estimator, scorers_for(estimator, scoring), error_score, params)
+    trials: Any = (({}, train, test) for train, test in make_splits(cv, estimator, X, y, groups))
+    results = experiment.run(X, y, trials, Workers(n_jobs, pre_dispatch, verbose))
+    return results["test_score"]
 
 
 def cross_val_predict(
@@ -134,27 +119,33 @@ def cross_val_predict(
     tested = np.concatenate([test for _, test in splits])
     if not np.array_equal(np.sort(tested), np.arange(count_rows(X))):
         raise ValueError("cross_val_predict needs each row to be tested exactly once. Use KFold.")
-    shared = estimator, X, y, params or {}, method
-    predictions, classes = zip(
-        *Workers(n_jobs, pre_dispatch, verbose).run(_predict_fold, shared, splits)
-    )
-    if method != "predict" and not all(np.array_equal(classes[0], each) for each in classes):
-        raise ValueError(
-            f"A training fold lacks a class, so the folds' columns of {method} do not match. "
-            "Use StratifiedKFold, and drop or merge any class that has only one row."
-        )
+    workers = Workers(n_jobs, pre_dispatch, verbose)
+    folds = workers.run(_predict_fold, (estimator, X, y, params, method), splits)
+    predictions, known = zip(*folds)
+    if method != "predict" and not all(np.array_equal(known[0], each) for each in known):
+        classes = distinct(np.concatenate(known))
+        predictions = tuple(_with_every_class(*fold, classes, method) for fold in folds)
+        message = "A training fold lacks a class, which its model therefore rules out."
+        warnings.warn(f"{message} Use StratifiedKFold, or merge rare classes.", stacklevel=2)
     return returned_like(np.concatenate(predictions)[tested.argsort()], X)
 
 
 def _predict_fold(
-    estimator: Any,
-    X: Any,
-    y: Any,
-    params: dict[str, Any],
-    method: str,
-    train: np.ndarray,
-    test: np.ndarray,
+    estimator: Any, X: Any, y: Any, params: Any, method: str, train: Any, test: Any
 ) -> tuple[np.ndarray, Any]:
     model = clone(estimator)
     fit_on_rows(model.fit, X, y, train, params)
     return to_host(getattr(model, method)(take_rows(X, test))), getattr(model, "classes_", None)
+
+
+def _with_every_class(scores: Any, known: Any, classes: np.ndarray, method: str) -> np.ndarray:
+    """A column for each class. One that the model never saw gets the least score there is."""
+    if scores.shape[1:] != known.shape:
+        raise ValueError(
+            f"A training fold lacks a class, so the folds' columns of {method} do not match. "
+            "Use predict_proba, or drop or merge any class that has only one row."
+        )
+    least = 0 if method == "predict_proba" else np.finfo(scores.dtype).min
+    table = np.full((len(scores), len(classes)), least, scores.dtype)
+    table[:, find_codes(known, classes)] = scores
+    return table

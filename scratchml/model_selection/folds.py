@@ -4,16 +4,20 @@ To stratify, line the rows up class by class and deal them round the folds like 
 then holds its share of every class, to within one row. O(n) per fold.
 """
 
+import itertools
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 
+from scratchml.backend import to_host
+from scratchml.base import is_classifier
+from scratchml.model_selection.rows import count_rows
 from scratchml.model_selection.splitter import Split, Splitter, rows_by_class
 from scratchml.validation import as_labels, check_random_state
-from scratchml.validation.parameters import BOOLEAN, whole
+from scratchml.validation.parameters import BOOLEAN, is_whole, whole
 
 
 @dataclass(eq=False, repr=False)
@@ -22,6 +26,11 @@ class KFold(Splitter):
 
     >>> [test for _, test in KFold(3).split(range(7))]
     [array([0, 1, 2]), array([3, 4]), array([5, 6])]
+
+    Options:
+        n_splits: k. More folds leave more rows to train on, and cost more fits.
+        shuffle: Whether to shuffle the rows first. Turn it on if they are sorted.
+        random_state: A seed for the shuffle. Give any integer, to get the same folds on every run.
     """
 
     n_splits: int = 5
@@ -59,6 +68,9 @@ class StratifiedKFold(KFold):
     >>> y = ["a", "a", "a", "a", "b", "b"]
     >>> [test for _, test in StratifiedKFold(2).split(y, y)]
     [array([0, 1, 4]), array([2, 3, 5])]
+
+    Options:
+        n_splits, shuffle, random_state: As in KFold.
     """
 
     def _fold_of_each_row(self, n_rows: int, y: Any) -> np.ndarray:
@@ -66,7 +78,7 @@ class StratifiedKFold(KFold):
         classes = sorted(rows_by_class(labels), key=lambda rows: rows[0])  # by first appearance
         self._check_class_sizes([len(rows) for rows in classes])
         random = check_random_state(self.random_state)
-        folds, dealt = np.empty(n_rows, dtype=np.min_scalar_type(self.n_splits)), 0
+        folds, dealt = np.empty(n_rows, dtype=np.intp), 0
         for rows in classes:
             hand = _deal(len(rows), self.n_splits, first=dealt)
             folds[rows] = hand[random.permutation(len(rows))] if self.shuffle else hand
@@ -88,4 +100,33 @@ def _deal(n_rows: int, n_folds: int, first: int = 0) -> np.ndarray:
     """The folds that rows get when dealt in turn from fold `first`, sorted: 0, 0, 0, 1, 1, ..."""
     folds = np.arange(n_folds)
     sizes = n_rows // n_folds + ((folds - first) % n_folds < n_rows % n_folds)
-    return folds.astype(np.min_scalar_type(n_folds)).repeat(sizes)
+    return folds.repeat(sizes)
+
+
+def make_splits(cv: Any, estimator: Any, X: Any, y: Any, groups: Any) -> Iterator[Split]:
+    """The rows of each split. `cv` is a number of folds, a splitter, or the splits themselves."""
+    count_rows(X, y, groups)
+    if cv is None or is_whole(cv):
+        kind = StratifiedKFold if is_classifier(estimator) and _are_classes(y) else KFold
+        cv = kind(5 if cv is None else cv)
+    if isinstance(cv, str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
+        raise ValueError(f"cv must be a number of folds, a splitter or a list of splits: {cv!r}.")
+    pairs = cv.split(X, y, groups) if hasattr(cv, "split") else cv
+    splits = ((_row_numbers(train), _row_numbers(test)) for train, test in pairs)
+    first = next(splits, None)  # so that a splitter's errors are raised here, and not in a worker
+    if first is None:
+        raise ValueError("cv gave no splits. A generator can be used only once: pass list(cv).")
+    return itertools.chain([first], splits)
+
+
+def _are_classes(y: Any) -> bool:
+    try:
+        as_labels(y, warn=False)
+    except ValueError:  # one-hot rows, say. If y is truly wrong, the model will say why.
+        return False
+    return True
+
+
+def _row_numbers(rows: Any) -> np.ndarray:
+    rows = to_host(rows)
+    return np.flatnonzero(rows) if rows.dtype == bool else rows

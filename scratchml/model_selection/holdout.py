@@ -58,6 +58,11 @@ class ShuffleSplit(Splitter):
 
     >>> [test for _, test in ShuffleSplit(2, test_size=2, random_state=0).split(range(5))]
     [array([2, 0]), array([0, 2])]
+
+    Options:
+        n_splits: How many splits. More give a steadier mean score, and cost more fits.
+        test_size, train_size: A share (a float) or a number of rows. A tenth is tested by default.
+        random_state: A seed. Give any integer, to get the same splits on every run.
     """
 
     n_splits: int = 10
@@ -84,6 +89,9 @@ class StratifiedShuffleSplit(ShuffleSplit):
     >>> train, test = next(StratifiedShuffleSplit(test_size=0.5).split(y, y))
     >>> np.bincount(y[test])
     array([2, 1])
+
+    Options:
+        n_splits, test_size, train_size, random_state: As in ShuffleSplit.
     """
 
     def _splits(self, n_rows: int, y: Any) -> Iterator[Split]:

@@ -1,11 +1,10 @@
 """Cross-validation repeated on more and more rows, or on each value of one option.
 
-If the training and the test score meet at a poor value, the model is too simple, and more rows
-will not help. If a gap stays between them, it overfits, and more rows will.
+If the training and the test score meet at a poor value, the model underfits (high bias), and more
+rows will not help. If a gap stays between them, it overfits (high variance), and more rows will.
 The cost is one fit for each split at each point of the curve.
 """
 
-import time
 import warnings
 from functools import partial
 from typing import Any
@@ -13,16 +12,9 @@ from typing import Any
 import numpy as np
 
 from scratchml.base import clone, is_classifier
-from scratchml.model_selection.candidates import ParameterGrid
-from scratchml.model_selection.scoring import is_several, scorers_for
-from scratchml.model_selection.trials import (
-    Experiment,
-    Outcome,
-    Trial,
-    fit_on_rows,
-    make_splits,
-    report_failures,
-)
+from scratchml.metrics.scorers import is_several, scorers_for
+from scratchml.model_selection.folds import make_splits
+from scratchml.model_selection.trials import Experiment, Outcome
 from scratchml.parallel import Workers
 from scratchml.validation import as_labels, check_random_state
 from scratchml.validation.labels import distinct
@@ -72,16 +64,12 @@ def learning_curve(
         if not hasattr(estimator, "partial_fit"):
             raise ValueError("exploit_incremental_learning needs a model that has partial_fit.")
         by_split = workers.run(_growing_trials, (experiment, X, y, sizes), splits)
-        outcomes = [outcome for grown in by_split for outcome in grown]
-        report_failures(outcomes, error_score)
+        results = experiment.table([outcome for grown in by_split for outcome in grown])
     else:
-        trials = [Trial({}, train[:n], test) for train, test in splits for n in sizes]
-        outcomes = experiment.run(X, y, trials, workers)
-
-    tables = [experiment.column(outcomes, side, "score") for side in ("train", "test")]
-    if return_times:
-        tables += list(np.array([(o.fit_time, o.score_time) for o in outcomes]).T)
-    return sizes, *(table.reshape(len(splits), len(sizes)).T for table in tables)
+        trials: Any = [({}, train[:n], test) for train, test in splits for n in sizes]
+        results = experiment.run(X, y, trials, workers)
+    wanted = ["train_score", "test_score"] + ["fit_time", "score_time"] * bool(return_times)
+    return sizes, *(results[key].reshape(len(splits), len(sizes)).T for key in wanted)
 
 
 def validation_curve(
@@ -110,20 +98,18 @@ def validation_curve(
     """
     experiment = _experiment(estimator, scoring, error_score, params)
     splits = list(make_splits(cv, estimator, X, y, groups))
-    candidates = ParameterGrid({param_name: list(param_range)})
-    trials = [Trial(candidate, *split) for candidate in candidates for split in splits]
-    outcomes = experiment.run(X, y, trials, Workers(n_jobs, pre_dispatch, verbose))
-    train, test = (experiment.column(outcomes, side, "score") for side in ("train", "test"))
+    trials = [({param_name: value}, *split) for value in param_range for split in splits]
+    results = experiment.run(X, y, trials, Workers(n_jobs, pre_dispatch, verbose))
+    train, test = results["train_score"], results["test_score"]
     return train.reshape(-1, len(splits)), test.reshape(-1, len(splits))
 
 
-def _experiment(
-    estimator: Any, scoring: Any, error_score: Any, params: dict[str, Any] | None
-) -> Experiment:
+def _experiment(estimator: Any, scoring: Any, error_score: Any, params: Any) -> Experiment:
     if is_several(scoring):
         raise ValueError("A curve takes one scoring. Make one curve for each.")
-    scorers = scorers_for(estimator, scoring)
-    return Experiment(estimator, scorers, error_score, params or {}, score_train=True)
+    return Experiment(
+        estimator, scorers_for(estimator, scoring), error_score, params, score_train=True
+    )
 
 
 def _growing_trials(
@@ -133,10 +119,8 @@ def _growing_trials(
     known = {"classes": distinct(as_labels(y, warn=False))} if is_classifier(model) else {}
     partial_fit = partial(model.partial_fit, **known)
     for seen, size in zip([0, *sizes], sizes):
-        started = time.perf_counter()
-        fit_on_rows(partial_fit, X, y, train[seen:size], experiment.fit_params)
-        outcomes.append(Outcome(fit_time=time.perf_counter() - started))
-        experiment.score(model, X, y, train[:size], test, outcomes[-1])
+        outcome = experiment.fit(partial_fit, X, y, train[seen:size])
+        outcomes.append(experiment.score(model, X, y, train[:size], test, outcome))
     return outcomes
 
 

@@ -5,32 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from scratchml.model_selection.trials import Experiment, Outcome
 
-
-def results_table(
-    candidates: list[dict[str, Any]], experiment: Experiment, outcomes: list[Outcome]
-) -> dict[str, Any]:
-    """`outcomes` holds every split of the first candidate, then of the second, and so on."""
+def results_table(candidates: list[dict[str, Any]], trials: dict[str, Any]) -> dict[str, Any]:
+    """A column of `trials` holds every split of the first candidate, then of the second, ..."""
     table: dict[str, Any] = {}
-
-    def summarise(key: str, values: Any, each_split: bool = False) -> None:
-        values = np.array(values, dtype=float).reshape(len(candidates), -1)  # (candidates, splits)
-        if each_split:
-            table.update({f"split{split}_{key}": column for split, column in enumerate(values.T)})
+    for key, column in trials.items():
+        values = column.astype(float).reshape(len(candidates), -1)  # (candidates, splits)
+        if key.startswith(("test", "train")):
+            table |= {f"split{split}_{key}": scores for split, scores in enumerate(values.T)}
         with np.errstate(invalid="ignore"):  # an infinite score has no spread
             table[f"mean_{key}"], table[f"std_{key}"] = values.mean(axis=1), values.std(axis=1)
-
-    summarise("fit_time", [outcome.fit_time for outcome in outcomes])
-    summarise("score_time", [outcome.score_time for outcome in outcomes])
-    for option in dict.fromkeys(name for candidate in candidates for name in candidate):
-        table[f"param_{option}"] = _option_column(candidates, option)
-    table["params"] = candidates
-    for name in experiment.score_names(outcomes):
-        summarise(f"test_{name}", experiment.column(outcomes, "test", name), each_split=True)
-        table[f"rank_test_{name}"] = _ranks(table[f"mean_test_{name}"])
-        if experiment.score_train:
-            summarise(f"train_{name}", experiment.column(outcomes, "train", name), each_split=True)
+        if key.startswith("test"):
+            table[f"rank_{key}"] = _ranks(table[f"mean_{key}"])
+        if key == "score_time":  # the options stand between the times and the scores
+            options = dict.fromkeys(name for candidate in candidates for name in candidate)
+            table |= {f"param_{name}": _option_column(candidates, name) for name in options}
+            table["params"] = candidates
     return table
 
 

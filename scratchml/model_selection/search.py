@@ -1,4 +1,4 @@
-"""Choosing options by cross-validation.
+"""Hyperparameter search: choosing options by cross-validation.
 
 Score every candidate on the same splits, take the one with the best mean, and fit it again on
 all the rows. The search then acts as that model. The cost is candidates × splits + 1 fits.
@@ -15,10 +15,11 @@ import numpy as np
 
 from scratchml.base import BaseEstimator, all_or_nothing, check_is_fitted
 from scratchml.base.wrapping import WrapperMixin, offered_by
+from scratchml.metrics.scorers import is_several, scorers_for, takes_weights
 from scratchml.model_selection.candidates import ParameterGrid, ParameterSampler
+from scratchml.model_selection.folds import make_splits
 from scratchml.model_selection.results import results_table
-from scratchml.model_selection.scoring import is_several, scorers_for, takes_weights
-from scratchml.model_selection.trials import Experiment, Trial, make_splits, with_options
+from scratchml.model_selection.trials import Experiment, with_options
 from scratchml.parallel import Workers
 from scratchml.validation.parameters import BOOLEAN, CALLABLE, Rule, instance_of, is_whole, one_of
 
@@ -30,7 +31,19 @@ def _inner_model(search: "Search") -> Any:
 
 
 class Search(WrapperMixin, BaseEstimator):
-    """What both searches share. They differ only in their `_candidates`."""
+    """What both searches share. They differ only in their `_candidates`.
+
+    Options:
+        estimator: The model whose options are searched.
+        scoring: A name from `get_scorer_names()`, a scorer, or a list or dict of those. None is
+            the model's own `score`.
+        refit: Whether to fit the winner again on all rows. With several scores, the name of the
+            one that decides. Or a function from `cv_results_` to the winner's number.
+        cv: A number of folds (5 by default), a splitter, or a list of splits.
+        pre_dispatch: How many jobs wait in line. Lower it to save memory.
+        error_score: What a fit that fails scores, or "raise" to see its traceback.
+        return_train_score: Whether to score the training rows too, which shows overfitting.
+    """
 
     _rules = {
         "estimator": Rule("a model that has a fit method", lambda model: hasattr(model, "fit")),
@@ -57,18 +70,17 @@ class Search(WrapperMixin, BaseEstimator):
         experiment = self._experiment(params)
         candidates = self._candidates()
         splits = list(make_splits(self.cv, self.estimator, X, y, groups))
-        trials = [Trial(candidate, *split) for candidate in candidates for split in splits]
+        trials = [(candidate, train, test) for candidate in candidates for train, test in splits]
         if self.verbose:
             each = f"{len(splits)} folds for each of {len(candidates)} candidates"
             print(f"Fitting {each}, totalling {len(trials)} fits")
-        workers = Workers(self.n_jobs, self.pre_dispatch, self.verbose)
-        outcomes = experiment.run(X, y, trials, workers)
+        scores = experiment.run(X, y, trials, Workers(self.n_jobs, self.pre_dispatch, self.verbose))
 
         for stale in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, stale)
-        self.cv_results_ = results_table(candidates, experiment, outcomes)
+        self.cv_results_ = results_table(candidates, scores)
         self.n_splits_ = len(splits)
-        names = experiment.score_names(outcomes)
+        names = [key.removeprefix("test_") for key in scores if key.startswith("test_")]
         self.multimetric_ = is_several(self.scoring) or names != ["score"]
         if self.multimetric_:
             self._check_refit(names)
@@ -87,18 +99,10 @@ class Search(WrapperMixin, BaseEstimator):
             self._check_refit(list(scorers))  # now, and not after all the fits
         for name, scorer in scorers.items():
             if weights is not None and not takes_weights(scorer, self.estimator):
-                message = (
-                    f"The scorer {name!r} takes no sample_weight, so only the fits are weighted."
-                )
+                message = f"The scorer {name!r} takes no sample_weight: only the fits are weighted."
                 warnings.warn(message, stacklevel=4)
-        return Experiment(
-            self.estimator,
-            scorers,
-            self.error_score,
-            params,
-            score_train=self.return_train_score,
-            score_weights=weights,
-        )
+        scoring = {"score_train": self.return_train_score, "score_weights": weights}
+        return Experiment(self.estimator, scorers, self.error_score, params, **scoring)
 
     def _check_refit(self, names: list[str]) -> None:
         (one_of(*names, False) | CALLABLE).check("With several scores, refit", self.refit)
@@ -180,6 +184,13 @@ class GridSearchCV(Search):
     >>> X, y = [[0], [1], [2], [3], [4], [5]], [1, 3, 5, 7, 9, 11]
     >>> GridSearchCV(Ridge(), {"alpha": [10, 0.1]}, cv=2).fit(X, y).best_params_
     {'alpha': 0.1}
+
+    Options:
+        param_grid: A dict of option: values to try, or a list of such dicts.
+
+    Learns:
+        best_params_, best_score_, best_estimator_: The winner's options, mean score and model.
+        cv_results_: Every candidate's scores and times, ready for `pandas.DataFrame`.
     """
 
     def __init__(
@@ -223,6 +234,14 @@ class RandomizedSearchCV(Search):
     >>> search = RandomizedSearchCV(Ridge(), space, n_iter=3, cv=2, random_state=0)
     >>> search.fit(X, y).best_params_
     {'alpha': 3}
+
+    Options:
+        param_distributions: A dict of option: a list of values, or a SciPy distribution.
+        n_iter: How many candidates to draw. More find better options, and cost more fits.
+
+    Learns:
+        best_params_, best_score_, best_estimator_: The winner's options, mean score and model.
+        cv_results_: Every candidate's scores and times, ready for `pandas.DataFrame`.
     """
 
     def __init__(

@@ -13,7 +13,7 @@ import numpy as np
 from scratchml.backend import to_host
 from scratchml.model_selection.rows import count_rows
 from scratchml.validation.arrays import as_array
-from scratchml.validation.labels import distinct
+from scratchml.validation.categories import find_categories, find_codes, is_nan
 
 Split: TypeAlias = tuple[np.ndarray, np.ndarray]
 
@@ -53,16 +53,8 @@ def rows_by_class(y: Any) -> list[np.ndarray]:
     labels = to_host(as_array(y, "y"))
     if labels.ndim == 2:  # each combination of values is a class
         labels = np.array([" ".join(row) for row in labels.astype(str).tolist()])
-    try:
-        classes = distinct(labels)
-        complete = (classes == classes).all()  # NaN is not equal to itself
-    except TypeError:
-        complete = False
-    if not complete:
-        raise ValueError(
-            "The labels to stratify by have missing values (NaN or None), or mix text and numbers. "
-            "Drop or fill those rows first."
-        )
-    # NumPy sorts integers of one or two bytes by counting, in O(n).
-    codes = classes.searchsorted(labels).astype(np.min_scalar_type(len(classes)))
+    classes = find_categories(labels, "the labels to stratify by")
+    if is_nan(classes).any() or classes[-1] is None:
+        raise ValueError("The labels to stratify by have missing values. Drop or fill those rows.")
+    codes = find_codes(labels, classes).astype(np.min_scalar_type(len(classes)))  # quicker to sort
     return np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])

@@ -6,13 +6,8 @@ import numpy as np
 
 from scratchml.backend import Array, returned_like, to_host
 from scratchml.base import BaseEstimator, all_or_nothing, check_is_fitted
-from scratchml.preprocessing.categories import (
-    UNKNOWN,
-    describe_unknown,
-    find_categories,
-    find_codes,
-)
 from scratchml.validation.arrays import as_array, flattened
+from scratchml.validation.categories import UNKNOWN, describe_unknown, find_categories, find_codes
 
 
 class LabelEncoder(BaseEstimator):
@@ -23,6 +18,9 @@ class LabelEncoder(BaseEstimator):
     array([1, 0, 1])
     >>> encoder.inverse_transform([0, 1]).tolist()
     ['elm', 'oak']
+
+    Learns:
+        classes_: The labels, sorted. A missing value is one, and comes last.
     """
 
     @all_or_nothing
@@ -45,10 +43,8 @@ class LabelEncoder(BaseEstimator):
     def inverse_transform(self, y: Any) -> Array:
         check_is_fitted(self)
         given = as_column(y)
-        is_whole = given.dtype.kind in "iu"
-        codes = given if is_whole else find_codes(given, np.arange(len(self.classes_)))
-        wrong = (codes < 0) | (codes >= len(self.classes_))
-        if wrong.any():
+        codes = find_codes(given, np.arange(len(self.classes_)))
+        if (wrong := codes == UNKNOWN).any():
             raise ValueError(
                 f"y holds the unseen code {given[wrong].tolist()[0]!r}. Pass whole numbers from "
                 f"0 to {len(self.classes_) - 1}, as transform returns them."

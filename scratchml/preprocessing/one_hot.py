@@ -1,40 +1,35 @@
-"""One column for each category, holding 1 in the rows of that category.
+"""One-hot encoding: one column for each category, holding 1 in the rows of that category.
 
     oak, elm, ash, oak   →   [0 0 1], [0 1 0], [1 0 0], [0 0 1]
 
 The codes 2, 1, 0, 2 would tell a model that elm lies halfway between ash and oak. Here all pairs of
-categories are equally far apart. Each row sums to 1, as the intercept's column does, so `drop` can
-leave one category out at no loss. The result is dense: O(rows · categories) memory.
+categories are equally far apart. The result is dense: O(rows · categories) memory.
 """
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 
 from scratchml.backend import Array, on_gpu, returned_like, to_host
 from scratchml.base import all_or_nothing, check_is_fitted
-from scratchml.preprocessing.base import Preprocessor
-from scratchml.preprocessing.categories import (
-    UNKNOWN,
-    describe_unknown,
-    find_categories,
-    find_codes,
-    refuse_missing,
-)
+from scratchml.preprocessing.encoder import PER_COLUMN, Encoder, decoded
 from scratchml.validation import as_features, require_memory
-from scratchml.validation.arrays import as_array
-from scratchml.validation.parameters import BOOLEAN, CALLABLE, NONE, Rule, instance_of, one_of
-
-PER_COLUMN = instance_of(list | tuple | np.ndarray, "a list with one entry per column")
+from scratchml.validation.categories import UNKNOWN, describe_unknown, find_codes
+from scratchml.validation.parameters import BOOLEAN, CALLABLE, NONE, one_of
 
 
-def is_number_type(dtype: Any) -> bool:
-    try:
-        return dtype is not None and np.dtype(dtype).kind in "biuf"
-    except (TypeError, ValueError):
-        return False
+def one_hot(codes: list[np.ndarray], kept: list[np.ndarray], dtype: Any) -> np.ndarray:
+    """For each column of codes, one column of 0s and 1s for each code that is kept."""
+    n_rows, width = len(codes[0]), sum(map(len, kept))
+    require_memory(
+        n_rows * width * np.dtype(dtype).itemsize,
+        f"A one-hot table of {n_rows:,} rows and {width:,} columns",
+        "Leave out columns, such as names or IDs, in which most values are different.",
+    )
+    # hot[i, c] = [codeᵢ = c]
+    return np.hstack([code[:, None] == c for code, c in zip(codes, kept)], dtype=dtype)
 
 
 class OneHotArray(np.ndarray):
@@ -49,7 +44,7 @@ class OneHotArray(np.ndarray):
         return array[()] if return_scalar else np.asarray(array)  # sums and the like are plain
 
 
-class OneHotEncoder(Preprocessor):
+class OneHotEncoder(Encoder):
     """Replace each column by one column of 0s and 1s per category.
 
     >>> encoder = OneHotEncoder()
@@ -59,18 +54,29 @@ class OneHotEncoder(Preprocessor):
            [0., 1.]])
     >>> encoder.get_feature_names_out(["tree"]).tolist()
     ['tree_elm', 'tree_oak']
+
+    Options:
+        drop: "first" leaves out one category of each column, which the others imply. A linear
+            model without regularization needs that. Or "if_binary", or a list of categories.
+        sparse_output: Whether the result has a `toarray` method. It is dense either way.
+        handle_unknown: For a category that `fit` did not see: "error", or "ignore" for all zeros.
+            "infrequent_if_exist" counts it as infrequent, and "warn" does so with a warning.
+        feature_name_combiner: A function from a column's name and a category to a new name.
+
+    Learns:
+        categories_: Each column's categories. A missing value is one, and comes last.
+        drop_idx_: The place of each column's dropped category among them.
     """
 
-    _rules = {
-        "categories": one_of("auto") | PER_COLUMN,
+    _rules = Encoder._rules | {
         "drop": one_of(None, "first", "if_binary") | PER_COLUMN,
         "sparse_output": BOOLEAN,
-        "dtype": Rule("a numeric dtype", is_number_type),
         "handle_unknown": one_of("error", "ignore", "warn", "infrequent_if_exist"),
         "min_frequency": NONE,
         "max_categories": NONE,
         "feature_name_combiner": one_of("concat") | CALLABLE,
     }
+    _remedy = "Use handle_unknown='ignore' to encode them as zeros."
 
     def __init__(
         self,
@@ -80,8 +86,8 @@ class OneHotEncoder(Preprocessor):
         sparse_output: bool = True,
         dtype: Any = np.float64,
         handle_unknown: str = "error",
-        min_frequency: None = None,
-        max_categories: None = None,
+        min_frequency: float | None = None,
+        max_categories: int | None = None,
         feature_name_combiner: str | Callable[[str, Any], str] = "concat",
     ) -> None:
         self.categories = categories
@@ -95,147 +101,66 @@ class OneHotEncoder(Preprocessor):
 
     @all_or_nothing
     def fit(self, X: Any, y: Any = None) -> Self:
-        columns = split_columns(X)
-        self._remember_columns(X, len(columns))
-        for option in ("categories", "drop"):
-            value = getattr(self, option)
-            if PER_COLUMN.accepts(value) and len(value) != len(columns):
-                raise ValueError(
-                    f"{option} has {len(value)} entries, but X has {len(columns)} columns. "
-                    "Give one entry per column."
-                )
-        self.categories_ = [self._categories_of(j, values) for j, values in enumerate(columns)]
+        columns = self._fit_categories(X)
         dropped = [self._code_to_drop(j) for j in range(len(columns))]
         self.drop_idx_ = None if self.drop is None else np.array(dropped, dtype=object)
         return self
 
     def transform(self, X: Any) -> Array:
-        check_is_fitted(self)
-        columns = split_columns(X)
-        self._check_columns(X, len(columns))
-        n_rows, width = len(columns[0]), self._width()
-        require_memory(
-            n_rows * width * np.dtype(self.dtype).itemsize,
-            f"A one-hot table of {n_rows:,} rows and {width:,} columns",
-            "Leave out columns, such as names or IDs, in which most values are different.",
-        )
-
-        result = np.zeros((n_rows, width), dtype=self.dtype)
-        for j, kept, span in self._layout():
-            # The output column of each code. The spare last entry is where UNKNOWN, −1, lands.
-            column_of = np.full(len(self.categories_[j]) + 1, -1)
-            column_of[kept] = np.arange(span.start, span.stop)
-            hot = column_of[self._codes(j, columns[j], self.categories_[j])]
-            rows = np.flatnonzero(hot >= 0)
-            result.ravel()[rows * width + hot[rows]] = 1
-        if self.sparse_output and not on_gpu(X):
-            return result.view(OneHotArray)
-        return returned_like(result, X)
+        codes = [self._hot_codes(j, values) for j, values in enumerate(self._columns(X))]
+        hot = one_hot(codes, self._kept(), self.dtype)
+        is_like_sparse = self.sparse_output and not on_gpu(X)
+        return hot.view(OneHotArray) if is_like_sparse else returned_like(hot, X)
 
     def inverse_transform(self, X: Any) -> Array:
         """The categories again. All zeros mean the dropped category, or else an unknown: None."""
         check_is_fitted(self)
-        table = to_host(as_features(X, "any"))
-        self._check_width(table.shape[1], self._width())
+        table, kept = to_host(as_features(X, "any")), self._kept()
+        ends = np.cumsum([len(codes) for codes in kept])
+        self._check_width(table.shape[1], ends[-1])
         columns = []
-        for j, kept, span in self._layout():
-            categories, is_hot = self.categories_[j], table[:, span] @ np.ones(len(kept)) != 0
-            codes = kept[table[:, span].argmax(axis=1)] if len(kept) else 0
-            if (dropped := self._dropped(j)) is not None:
-                codes = np.where(is_hot, codes, dropped)
-            elif not is_hot.all():
-                if self.handle_unknown == "error":
-                    raise ValueError(
-                        f"Row {is_hot.argmin()} is all zeros for {self._label(j)}, which stands "
-                        "for no category. Use handle_unknown='ignore' to get None for it."
-                    )
-                categories = np.append(categories.astype(object), [None])
-                codes = np.where(is_hot, codes, UNKNOWN)
-            columns.append(categories[codes])
+        for j, hot in enumerate(np.split(table, ends[:-1], axis=1)):
+            hottest = kept[j][hot.argmax(axis=1)] if hot.size else 0
+            codes = np.where(hot.any(axis=1), hottest, self._dropped(j))
+            if codes.min() == UNKNOWN and self.handle_unknown == "error":
+                raise ValueError(
+                    f"Row {codes.argmin()} is all zeros for {self._label(j)}, which stands for no "
+                    "category. Use handle_unknown='ignore' to get None for it."
+                )
+            columns.append(decoded(codes, self.categories_[j]))
         return returned_like(np.column_stack(columns), X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        names = self._input_names(input_features)
-        combine = self.feature_name_combiner
+        names, combine = self._input_names(input_features), self.feature_name_combiner
         if isinstance(combine, str):
             combine = "{}_{!s}".format
-        pairs = [(names[j], c) for j, kept, _ in self._layout() for c in self.categories_[j][kept]]
-        return np.array([combine(name, category) for name, category in pairs], dtype=object)
+        shown = [self.categories_[j][kept] for j, kept in enumerate(self._kept())]
+        return np.array([combine(n, c) for n, each in zip(names, shown) for c in each], object)
 
-    def _categories_of(self, j: int, values: np.ndarray) -> np.ndarray:
-        if isinstance(self.categories, str):
-            return find_categories(values, self._label(j))
-        is_text = values.dtype.kind in "OUS"
-        given = np.array(self.categories[j], dtype=object if is_text else None)
-        if given.ndim != 1 or not 0 < len(given) == len(find_categories(given, "categories")):
-            raise ValueError(f"categories[{j}] must be a list of values, with none repeated.")
-        if (
-            not is_text
-            and given.dtype.kind in "biuf"
-            and (given.astype(values.dtype) == given).all()
-        ):
-            given = given.astype(values.dtype)
-        if self.handle_unknown == "error":
-            self._codes(j, values, given)
-        return given
+    def _hot_codes(self, j: int, values: np.ndarray) -> np.ndarray:
+        codes = self._codes(j, values)
+        if codes.min() == UNKNOWN and (self.handle_unknown == "warn" or self.drop is not None):
+            problem = describe_unknown(values, codes, self._label(j))
+            warnings.warn(f"{problem} They get no column of their own.", stacklevel=4)
+        return codes
 
     def _code_to_drop(self, j: int) -> int | None:
-        categories = self.categories_[j].tolist()
+        categories = self.categories_[j]
         if not PER_COLUMN.accepts(self.drop):
             drops = self.drop == "first" or (self.drop == "if_binary" and len(categories) == 2)
             return 0 if drops else None
-        if self.drop[j] not in categories:
+        self._check_one_per_column("drop")
+        code = int(find_codes(np.array([self.drop[j]], dtype=object), categories)[0])
+        if code == UNKNOWN:
             raise ValueError(f"drop names {self.drop[j]!r}, but {self._label(j)} has {categories}.")
-        return categories.index(self.drop[j])
+        return code
 
-    def _codes(self, j: int, values: np.ndarray, categories: np.ndarray) -> np.ndarray:
-        codes = find_codes(values, categories)
-        if codes.min() == UNKNOWN:
-            refuse_missing(values[codes == UNKNOWN], self._label(j))
-            if self.handle_unknown == "error":
-                problem = describe_unknown(values, codes, self._label(j))
-                raise ValueError(f"{problem} Use handle_unknown='ignore' to encode them as zeros.")
-            if self.handle_unknown == "warn" or self.drop is not None:
-                problem = describe_unknown(values, codes, self._label(j))
-                warnings.warn(f"{problem} They are encoded as all zeros.", stacklevel=3)
-        return codes
+    def _dropped(self, j: int) -> int:
+        """The code that a row of zeros stands for."""
+        is_whole = self.drop_idx_ is None or self.drop_idx_[j] is None
+        return UNKNOWN if is_whole else self.drop_idx_[j]  # type: ignore[index]
 
-    def _layout(self) -> Iterator[tuple[int, np.ndarray, slice]]:
-        """Each input column, the codes that are not dropped, and their columns in the output."""
-        start = 0
-        for j, categories in enumerate(self.categories_):
-            codes, dropped = np.arange(len(categories)), self._dropped(j)
-            kept = codes if dropped is None else np.delete(codes, dropped)
-            yield j, kept, slice(start, start + len(kept))
-            start += len(kept)
-
-    def _width(self) -> int:
-        return sum(len(kept) for _, kept, _ in self._layout())
-
-    def _dropped(self, j: int) -> int | None:
-        return None if self.drop_idx_ is None else self.drop_idx_[j]
-
-    def _label(self, j: int) -> str:
-        return f"column {self.feature_names_in_[j] if hasattr(self, 'feature_names_in_') else j!r}"
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = True
-        return tags
-
-
-def split_columns(X: Any) -> list[np.ndarray]:
-    """The columns of a table, on the host. Text in one does not turn the others into text."""
-    if hasattr(X, "columns") and hasattr(X, "items"):
-        check_table_shape(X.shape)
-        return [np.asarray(column) for _, column in X.items()]
-    table = to_host(as_array(X, "X"))
-    if table.dtype.kind == "U" and not isinstance(X, np.ndarray):
-        table = np.array(X, dtype=object)
-    check_table_shape(table.shape)
-    return list(np.ascontiguousarray(table.T))
-
-
-def check_table_shape(shape: tuple[int, ...]) -> None:
-    if len(shape) != 2 or 0 in shape:
-        as_features(np.zeros(shape))  # raises, in the words that every other model uses
+    def _kept(self) -> list[np.ndarray]:
+        """For each column, the codes that get a column in the output."""
+        every = [np.arange(len(categories)) for categories in self.categories_]
+        return [codes[codes != self._dropped(j)] for j, codes in enumerate(every)]

@@ -4,7 +4,7 @@
 
 In this order, the terms that begin with b are b times a tail of the degree before: the part from
 its own first b onward. So every term costs one multiplication, whatever its degree, and a whole
-tail is one array operation. (tests/reference/polynomial.py multiplies each term out.)
+tail is one array operation.
 
 With d columns there are C(d + degree, degree) terms, which grows so fast that we count them first.
 Time and memory are O(rows · terms).
@@ -21,7 +21,6 @@ import numpy as np
 
 from scratchml.backend import Array, active_module, array_module, returned_like
 from scratchml.base import all_or_nothing, check_is_fitted
-from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.preprocessing.base import Preprocessor
 from scratchml.validation import require_memory
 from scratchml.validation.parameters import BOOLEAN, Rule, one_of, whole
@@ -44,28 +43,8 @@ def count_terms(n_features: int, degree: int, distinct: bool) -> int:
     return comb(n_features + degree, degree)
 
 
-def all_terms(X: Array, degree: int, distinct: bool, bias: bool, order: str) -> Array:
-    """Every product of up to `degree` columns, all different if `distinct`. `bias` puts 1 first."""
-    xp = array_module(X)
-    n_rows, n_features = X.shape
-    width = count_terms(n_features, degree, distinct) - 1
-    result = xp.empty((n_rows, bias + width), X.dtype, order=order)
-    result[:, : int(bias)] = 1
-    terms = result[:, int(bias) :]
-
-    # NumPy is fast along long runs of memory. If the tails are short, the columns have to be those
-    # runs, so we fill a block in column order and copy it over while it is in the cache.
-    if order == "F" or width >= 30 * n_features * (degree - 1):
-        fill_terms(terms, X, degree, distinct)
-        return result
-    for rows in row_blocks(n_rows, width * X.itemsize, xp, cpu_bytes=MIB):
-        block = xp.empty(terms[rows].shape, X.dtype, order="F")
-        fill_terms(block, X[rows], degree, distinct)
-        terms[rows] = block
-    return result
-
-
 def fill_terms(terms: Array, X: Array, degree: int, distinct: bool) -> None:
+    """Fill `terms` with every product of 1 to `degree` columns, all different if `distinct`."""
     xp, n_features = array_module(X), X.shape[1]
     if degree > 0:
         terms[:, :n_features] = X
@@ -75,17 +54,28 @@ def fill_terms(terms: Array, X: Array, degree: int, distinct: bool) -> None:
         for j in range(n_features):
             tail = terms[:, before[j + 1 if distinct else j] : before[-1]]
             starts.append(starts[j] + tail.shape[1])
+            # the terms that begin with xⱼ = xⱼ · tail
             xp.multiply(tail, terms[:, j : j + 1], out=terms[:, starts[j] : starts[j + 1]])
 
 
 class PolynomialFeatures(Preprocessor):
-    """All products of up to `degree` columns. `interaction_only` leaves out squares, cubes, ...
+    """All products of up to `degree` columns.
 
     >>> poly = PolynomialFeatures(degree=2)
     >>> poly.fit_transform([[2, 3]])
     array([[1., 2., 3., 4., 6., 9.]])
     >>> poly.get_feature_names_out(["a", "b"]).tolist()
     ['1', 'a', 'b', 'a^2', 'a b', 'b^2']
+
+    Options:
+        degree: The most factors in a product, or (fewest, most). Raise it for a more flexible
+            model, which overfits sooner.
+        interaction_only: Whether to leave out squares, cubes and so on.
+        include_bias: Whether the first column is all ones. A model with an intercept needs none.
+        order: How the result lies in memory: "C" by rows, or "F" by columns.
+
+    Learns:
+        powers_: The exponent of each input column in each output column.
     """
 
     _rules = {
@@ -129,24 +119,24 @@ class PolynomialFeatures(Preprocessor):
     def transform(self, X: Any) -> Array:
         table = self._features(X, "float")
         xp = array_module(table)
-        self._require_memory(len(table), table.itemsize)
-        bias = bool(self.include_bias)
+        n_terms = self._require_memory(len(table), table.itemsize)
+        bias = int(self.include_bias)
+        result = xp.empty((len(table), bias + n_terms - 1), table.dtype, order=self.order)
         with np.errstate(over="ignore", invalid="ignore"):
-            result = all_terms(table, self._max_degree, self.interaction_only, bias, self.order)
+            fill_terms(result[:, bias:], table, self._max_degree, self.interaction_only)
             largest = xp.maximum(table.max(), -table.min())
-            if xp.isinf((2 * largest) ** self._max_degree) and not xp.isfinite(result).all():
+            if xp.isinf((2 * largest) ** self._max_degree) and xp.isinf(result[:, bias:]).any():
                 raise ValueError(
                     f"Products of {self._max_degree} values as large as {float(largest):.3g} "
                     f"overflow {table.dtype}. Scale X first, or lower the degree."
                 )
         if n_too_low := result.shape[1] - self.n_output_features_:
             result = result[:, n_too_low:].copy(order=self.order)
-            result[:, : int(bias)] = 1
+        result[:, :bias] = 1
         return returned_like(result, X)
 
     @property
     def powers_(self) -> np.ndarray:
-        """powers_[i, j] is the exponent of input column j in output column i."""
         check_is_fitted(self)
         shape = self.n_output_features_, self.n_features_in_
         require_memory(8 * shape[0] * shape[1], "The table of powers", "Lower the degree.")
@@ -173,7 +163,8 @@ class PolynomialFeatures(Preprocessor):
         for degree in range(self._min_degree, self._max_degree + 1):
             yield from choose(range(self.n_features_in_), degree)
 
-    def _require_memory(self, n_rows: int, itemsize: int) -> None:
+    def _require_memory(self, n_rows: int, itemsize: int) -> int:
+        """Return the number of terms, if there is room for them."""
         n_terms = count_terms(self.n_features_in_, self._max_degree, self.interaction_only)
         rows = "One row" if n_rows == 1 else f"{n_rows:,} rows"
         require_memory(
@@ -183,3 +174,4 @@ class PolynomialFeatures(Preprocessor):
             "Lower the degree, keep fewer columns, or use a kernel: SVC(kernel='poly').",
             active_module(),
         )
+        return n_terms

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import model_selection as oracle
 from sklearn.decomposition import PCA
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
 
 from scratchml import model_selection as ours
@@ -175,9 +175,19 @@ def test_cross_val_predict_matches_scikit_learn(model, y, options):
 def test_cross_val_predict_refuses_folds_whose_predictions_do_not_line_up():
     with pytest.raises(ValueError, match="exactly once"):
         ours.cross_val_predict(Ridge(), X, QUANTITY, cv=ours.ShuffleSplit(random_state=0))
-    by_class = np.arange(48) // 16  # each fold has two columns, for a different two classes
     with pytest.raises(ValueError, match="lacks a class"):
-        ours.cross_val_predict(GaussianNB(), X, by_class, cv=ours.KFold(3), method="predict_proba")
+        options = {"cv": ours.KFold(3), "method": "decision_function"}
+        ours.cross_val_predict(LogisticRegression(), X, np.arange(48) // 16, **options)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:sklearn")
+@pytest.mark.parametrize("method", ["predict_proba", "predict_log_proba", "decision_function"])
+def test_cross_val_predict_rules_out_a_class_that_a_fold_lacks(method):
+    y = np.array(list("dacb")).repeat(12)  # each fold has three columns, for different classes
+    options = {"cv": oracle.KFold(4), "method": method}
+    with pytest.warns(UserWarning, match="lacks a class"):
+        found = ours.cross_val_predict(LogisticRegression(), X, y, **options)
+    assert_allclose(found, oracle.cross_val_predict(LogisticRegression(), X, y, **options))
 
 
 @pytest.mark.parametrize("options", [{}, {"cv": 3, "scoring": "neg_mean_absolute_error"}])

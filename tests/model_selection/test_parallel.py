@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import scratchml
+from scratchml.base.output import config_context, get_config
 from scratchml.linear_model import Ridge
 from scratchml.model_selection import GridSearchCV, cross_val_score
 
@@ -19,6 +20,8 @@ def search_that_reports_its_workers(**options):
         "r2": "r2",
         "process": lambda model, X, y: os.getpid(),
         "on_cpu": lambda model, X, y: scratchml.get_backend() == "numpy",
+        "plain": lambda model, X, y: scratchml.paths.get_path() == "plain",
+        "framed": lambda model, X, y: get_config()["transform_output"] == "pandas",
     }
     return GridSearchCV(Ridge(), {"alpha": [30, 1]}, scoring=scoring, refit="r2", cv=2, **options)
 
@@ -30,10 +33,13 @@ def assert_ran_elsewhere_with_the_same_scores(search):
 
 
 @pytest.mark.parametrize("joblib_backend", ["loky", "threading"])
-def test_workers_use_the_back_end_that_was_active(joblib_backend):
+def test_workers_use_the_settings_that_were_in_force(joblib_backend):
     for backend in {"numpy", scratchml.get_backend()}:
         with scratchml.use_backend(backend), joblib.parallel_config(backend=joblib_backend):
-            search = search_that_reports_its_workers(n_jobs=2).fit(X, Y)
+            search = search_that_reports_its_workers(n_jobs=2)
+            with scratchml.use_path("plain"), config_context(transform_output="pandas"):
+                search.fit(X, Y)
+        assert_array_equal([search.cv_results_[f"mean_test_{s}"] for s in ("plain", "framed")], 1)
         assert_array_equal(search.cv_results_["mean_test_on_cpu"], backend == "numpy")
 
 

@@ -16,6 +16,7 @@ TABLES = {
     "frame": pd.DataFrame(ROWS, columns=["tree", "age", "cut"], index=[3, 0, 2, 1]),
     "categorical": pd.DataFrame(ROWS, columns=["tree", "age", "cut"]).astype("category"),
     "numbers": np.array([[4, 0, 1], [2, 0, 0], [9, 0, 1]], dtype=np.uint8),
+    "gaps": pd.DataFrame({"port": ["S", np.nan, "C"], "age": [np.nan, 3, np.nan]}),
     "floats": np.float32([[0.1, 2], [0.5, 2], [0.1, -1]]),
 }
 
@@ -73,9 +74,10 @@ def test_one_hot_matches_the_oracle(name, drop):
     assert_array_equal(ours.fit_transform(X), hot, strict=True)
     assert_array_equal(ours.drop_idx_, theirs.drop_idx_, strict=True)
     assert_array_equal(ours.get_feature_names_out(), theirs.get_feature_names_out(), strict=True)
-    assert_array_equal(ours.inverse_transform(hot), theirs.inverse_transform(hot), strict=True)
+    back, expected = ours.inverse_transform(hot), theirs.inverse_transform(hot)
+    assert back.dtype == expected.dtype and pd.DataFrame(back).equals(pd.DataFrame(expected))
     for found, expected in zip(ours.categories_, theirs.categories_, strict=True):
-        assert_array_equal(found, expected, strict=True)
+        assert repr(found) == repr(expected)
 
 
 @pytest.mark.parametrize(
@@ -122,14 +124,14 @@ def test_unknown_categories_raise_warn_or_become_zeros():
 @pytest.mark.parametrize(
     "column", [["a", None], ["a", np.nan], [1.0, np.nan], pd.array(["a", None], dtype="string")]
 )
-def test_missing_values_are_refused_by_column(column):
-    frame = pd.DataFrame({"port": column})
-    with pytest.raises(ValueError, match="missing.*'port'"):
-        OneHotEncoder().fit(frame)
-    with pytest.raises(ValueError, match="missing.*'port'"):
-        OneHotEncoder(handle_unknown="ignore").fit(frame[:1]).transform(frame)
-    with pytest.raises(ValueError, match="missing"):
-        LabelEncoder().fit(frame["port"])
+def test_a_missing_value_is_the_last_category(column):
+    frame = pd.DataFrame({"port": pd.Series(column, dtype=getattr(column, "dtype", object))})
+    assert_array_equal(OneHotEncoder().fit_transform(frame[::-1]), [[0, 1], [1, 0]])
+    assert_array_equal(LabelEncoder().fit_transform(frame["port"]), [0, 1])
+    ignoring = OneHotEncoder(handle_unknown="ignore").fit(frame[:1])
+    assert_array_equal(ignoring.transform(frame), [[1], [0]])
+    with pytest.raises(ValueError, match="unknown.*'port'"):
+        OneHotEncoder().fit(frame[:1]).transform(frame)
 
 
 @pytest.mark.parametrize(

@@ -74,8 +74,8 @@ def test_partial_fit_in_any_batches_equals_one_fit(Scaler, cuts):
 def test_fit_forgets_and_a_failed_fit_does_not(Scaler):
     scaler = Scaler().fit(TABLE[:, :2]).fit(TABLE)
     for method in (scaler.fit, scaler.partial_fit):
-        with pytest.raises(ValueError, match="NaN.*column 1"):
-            method([[1, np.nan, 2, 3]])
+        with pytest.raises(ValueError, match="infinity.*column 1"):
+            method([[1, np.inf, 2, 3]])
     assert scaler.n_samples_seen_ == 60
     assert_array_equal(scaler.transform(TABLE), Scaler().fit_transform(TABLE))
 
@@ -92,7 +92,7 @@ def test_rounding_noise_is_not_blown_up(Scaler):
     assert_allclose(Scaler().fit_transform([[0.1 + 0.2], [0.3]]), 0, atol=1e-15)
 
 
-@pytest.mark.parametrize("unit", [1e-19, 1e-200, 1e-310, 1e200, 5e307])
+@pytest.mark.parametrize("unit", [1e-19, 1e-200, 1e-310, 1e200])
 def test_tiny_and_huge_columns_are_scaled_like_any_other(unit):
     X = np.array([[1.0], [3.0], [1.0], [3.0]]) * unit
     assert_allclose(StandardScaler().fit_transform(X)[:, 0], [-1, 1, -1, 1], rtol=1e-9)
@@ -153,9 +153,22 @@ def test_float16_comes_back_as_float32():
     assert StandardScaler().fit_transform(TABLE.astype(np.float16)).dtype == np.float32
 
 
-def test_a_range_beyond_float64_is_refused():
-    with pytest.raises(ValueError, match="column 1 overflows"):
-        MinMaxScaler().fit([[0, -1e308], [1, 1e308]])
+@both_scalers
+def test_a_spread_near_the_end_of_float64_is_refused(Scaler):
+    for X in [[0, -1e308], [1, 1e308]], [[1, 5e307], [2, 1.5e308]]:
+        with pytest.raises(ValueError, match="column 1 overflows"):
+            Scaler().fit(X)
+
+
+@both_scalers
+def test_missing_values_are_left_out_and_stay_missing(Scaler):
+    X = np.where(np.random.default_rng(1).random(TABLE.shape) < [0.3, 0, 0.5, 0.1], np.nan, TABLE)
+    X[:20, 2] = np.nan
+    theirs = getattr(oracle, Scaler.__name__)().fit(X)
+    for ours in Scaler().fit(X), Scaler().partial_fit(X[:20]).partial_fit(X[20:]):
+        assert_same(ours.n_samples_seen_, theirs.n_samples_seen_, 0)
+        assert_same(ours.transform(X), theirs.transform(X), 1e-12)
+        assert_same(ours.inverse_transform(X), theirs.inverse_transform(X), 1e-12)
 
 
 @both_scalers
@@ -212,11 +225,3 @@ def test_pixels_need_no_memory_beside_the_result(Scaler, on_cpu):
 def test_a_device_array_comes_back_on_the_device(Scaler, cupy):
     scaled = Scaler().fit_transform(cupy.asarray(TABLE))
     assert_array_equal(scaled.get(), Scaler().fit_transform(TABLE))
-
-
-def test_a_column_that_spans_more_than_the_largest_float_is_scaled():
-    X = np.array([[-1.7e308, 1], [1.7e308, 2], [1.7e308, 3], [1.7e308, 6]])
-    expected = StandardScaler().fit_transform(X / [1e300, 1])
-    for scaler in StandardScaler().fit(X), StandardScaler().fit(X[:1]).partial_fit(X[1:]):
-        assert_allclose(scaler.transform(X), expected, atol=1e-15)
-        assert_allclose(scaler.inverse_transform(expected), X)
