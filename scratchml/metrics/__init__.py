@@ -7,6 +7,7 @@ computed on the host, wherever their inputs live, and in float64.
     precision_recall.py   precision, recall and F1; report.py prints them as a table
     curves.py             the ROC and precision-recall curves; ranking.py, the areas under them
     regression.py         MAE, MSE, RMSE and R²
+    clustering.py         the silhouette, and the adjusted Rand index
     scorers.py            a metric as a search calls it
     inputs.py             the checks that they share
 """
@@ -17,6 +18,7 @@ from scratchml.metrics.classification import (
     confusion_matrix,
     log_loss,
 )
+from scratchml.metrics.clustering import adjusted_rand_score, silhouette_samples, silhouette_score
 from scratchml.metrics.curves import auc, precision_recall_curve, roc_curve
 from scratchml.metrics.precision_recall import (
     f1_score,
@@ -37,6 +39,7 @@ from scratchml.metrics.scorers import get_scorer, get_scorer_names, make_scorer
 
 __all__ = [
     "accuracy_score",
+    "adjusted_rand_score",
     "auc",
     "average_precision_score",
     "balanced_accuracy_score",
@@ -58,4 +61,6 @@ __all__ = [
     "roc_auc_score",
     "roc_curve",
     "root_mean_squared_error",
+    "silhouette_samples",
+    "silhouette_score",
 ]

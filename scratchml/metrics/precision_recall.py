@@ -61,12 +61,18 @@ class Tally(NamedTuple):
 
     counts: np.ndarray  # TP, FP and FN
     average: str | None
-    weights: np.ndarray | None
+    row_weights: np.ndarray | None = None  # for "samples"
+
+    @property
+    def support(self) -> np.ndarray:
+        tp, _, fn = self.counts
+        return tp + fn
 
     def score(self, formula: Callable[..., Any], zero_division: Any, **options: Any) -> Any:
         ZERO_DIVISION.check("zero_division", zero_division)
+        counts = self.counts.sum(axis=1, keepdims=True) if self.average == "micro" else self.counts
         with np.errstate(invalid="ignore"):
-            scores = formula(*self.counts, **options)
+            scores = formula(*counts, **options)
         if zero_division == "warn" and np.isnan(scores).any():
             cause = "is not in y_true" if formula is recall else "is never predicted"
             message = f"The {formula.__name__} of a class that {cause} is 0 / 0, and counts as 0."
@@ -75,8 +81,9 @@ class Tally(NamedTuple):
         if self.average is None:
             return scores
         known = ~np.isnan(scores)
-        if self.weights is not None and self.weights[known].any():
-            return float(np.average(scores[known], weights=self.weights[known]))
+        weights = self.support if self.average == "weighted" else self.row_weights
+        if weights is not None and weights[known].any():
+            return float(np.average(scores[known], weights=weights[known]))
         return float(scores[known].mean()) if known.any() else math.nan
 
 
@@ -94,10 +101,7 @@ def tally(
     if average == "samples":  # rows and labels change places
         counts = count_outcomes(truth.T[labels], guess.T[labels], np.arange(len(truth)), None)
         return Tally(counts, average, weights)
-    tp, _, fn = counts = count_outcomes(truth, guess, labels, weights)
-    if average == "micro":
-        counts = counts.sum(axis=1, keepdims=True)
-    return Tally(counts, average, tp + fn if average == "weighted" else None)
+    return Tally(count_outcomes(truth, guess, labels, weights), average)
 
 
 def precision_score(
@@ -192,12 +196,11 @@ def precision_recall_fscore_support(
     """The three scores of each class, and its support: the number of rows that belong to it."""
     counts = tally(y_true, y_pred, labels, pos_label, average, sample_weight)
     quietly = 0 if zero_division == "warn" else zero_division
-    tp, _, fn = counts.counts
     return (
         counts.score(precision, zero_division if "precision" in warn_for else quietly),
         counts.score(recall, zero_division if "recall" in warn_for else quietly),
         counts.score(f_score, zero_division if "f-score" in warn_for else quietly, beta=beta),
-        tp + fn if average is None else None,
+        counts.support if average is None else None,
     )
 
 

@@ -2,14 +2,14 @@
 
 import warnings
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from scratchml.metrics.inputs import chosen_labels, labels_in, true_and_predicted
-from scratchml.metrics.precision_recall import precision_recall_fscore_support
+from scratchml.metrics.precision_recall import f_score, precision, recall, tally
 from scratchml.validation.parameters import whole
 
 HEADINGS = ("precision", "recall", "f1-score", "support")
+FORMULAS: Any = (precision, recall, f_score)
 
 
 def classification_report(
@@ -46,15 +46,18 @@ def classification_report(
             raise ValueError(f"{message} Say which class each name is for with labels=[...].")
         warnings.warn(message, stacklevel=2)
 
-    options = {"labels": shown, "sample_weight": sample_weight, "zero_division": zero_division}
-    scores: Any = partial(precision_recall_fscore_support, truth, guess, **options)
-    *each, support = scores()
+    counts = tally(truth, guess, shown, None, None, sample_weight)
+    each, support = [counts.score(formula, zero_division) for formula in FORMULAS], counts.support
     if truth.ndim == 1 and not (truth == guess).any():
         support = support.astype(float)  # scikit-learn prints 2.0 for 2 when every row is wrong
     classes = list(zip(map(str, shown if target_names is None else target_names), *each, support))
+    averages = {way: counts._replace(average=way) for way in ("micro", "macro", "weighted")}
+    if truth.ndim == 2:
+        averages["samples"] = tally(truth, guess, shown, None, "samples", sample_weight)
+    quietly = 0 if zero_division == "warn" else zero_division
     means = [
-        (f"{average} avg", *scores(average=average, warn_for=())[:3], support.sum())
-        for average in ["micro", "macro", "weighted"] + ["samples"] * (truth.ndim == 2)
+        (f"{way} avg", *(pooled.score(formula, quietly) for formula in FORMULAS), support.sum())
+        for way, pooled in averages.items()
     ]
     # Over all classes, each wrong row is one FP and one FN, so the micro average is the accuracy.
     is_accuracy = truth.ndim == 1 and set(present.tolist()) <= set(shown.tolist())

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scratchml.metrics.classification import accuracy_score, balanced_accuracy_score, log_loss
+from scratchml.metrics.clustering import adjusted_rand_score
 from scratchml.metrics.precision_recall import f1_score, precision_score, recall_score
 from scratchml.metrics.ranking import average_precision_score, roc_auc_score
 from scratchml.metrics.regression import (
@@ -173,6 +174,7 @@ def _named_scorers() -> dict[str, Scorer]:
         "average_precision": make_scorer(average_precision_score, response_method=ranks),
         "roc_auc": make_scorer(roc_auc_score, response_method=ranks),
         "neg_log_loss": Scorer(log_loss, "predict_proba", False, {}),
+        "adjusted_rand_score": make_scorer(adjusted_rand_score),
         "r2": make_scorer(r2_score),
     }
     for error in (mean_absolute_error, mean_squared_error, root_mean_squared_error):

@@ -124,7 +124,7 @@ def cross_val_predict(
     predictions, known = zip(*folds)
     if method != "predict" and not all(np.array_equal(known[0], each) for each in known):
         classes = distinct(np.concatenate(known))
-        predictions = tuple(_with_every_class(*fold, classes, method) for fold in folds)
+        predictions = tuple(_with_every_class(p, own, classes, method) for p, own in folds)
         message = "A training fold lacks a class, which its model therefore rules out."
         warnings.warn(f"{message} Use StratifiedKFold, or merge rare classes.", stacklevel=2)
     return returned_like(np.concatenate(predictions)[tested.argsort()], X)

@@ -101,7 +101,7 @@ class Search(WrapperMixin, BaseEstimator):
             if weights is not None and not takes_weights(scorer, self.estimator):
                 message = f"The scorer {name!r} takes no sample_weight: only the fits are weighted."
                 warnings.warn(message, stacklevel=4)
-        scoring = {"score_train": self.return_train_score, "score_weights": weights}
+        scoring: Any = {"score_train": self.return_train_score, "score_weights": weights}
         return Experiment(self.estimator, scorers, self.error_score, params, **scoring)
 
     def _check_refit(self, names: list[str]) -> None:

@@ -116,7 +116,7 @@ def fit_on_rows(fit: Any, X: Any, y: Any, rows: np.ndarray, params: dict[str, An
     """Call `fit` on these rows. A parameter with one value per row is cut to match."""
     params = dict(params or {})
     for name, value in params.items():
-        is_array = isinstance(value, list | tuple) or getattr(value, "shape", ())
+        is_array = isinstance(value, list | tuple) or bool(getattr(value, "shape", ()))
         if is_array and count_rows(value) == count_rows(X):
             params[name] = take_rows(value, rows)
     fit(*(take_rows(data, rows) for data in (X, y) if data is not None), **params)
