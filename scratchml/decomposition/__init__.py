@@ -1,12 +1,10 @@
-"""Principal component analysis. Read in this order:
+"""Principal component analysis: describe each row by a few numbers, in place of many.
 
-pca.py                      the estimator
-eigenvectors.py             the textbook method: eigenvectors of the covariance
-principal_axes.py           wide tables, and shortcuts for when only a few axes are wanted
-refinement.py               winning back the digits that the covariance loses
-lanczos.py                  a few eigenvectors of a large matrix
+pca.py          the algorithm: the eigenvectors of the covariance matrix
+estimators.py   `fit` and `transform`, for PCA and for TruncatedSVD, which does not centre
+fast/           the same axes, for large tables
 """
 
-from scratchml.decomposition.pca import PCA
+from scratchml.decomposition.estimators import PCA, TruncatedSVD
 
-__all__ = ["PCA"]
+__all__ = ["PCA", "TruncatedSVD"]

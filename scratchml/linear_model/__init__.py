@@ -2,7 +2,7 @@
 
 base.py                             predicting, which is the same for all of them
 descent.py, gradient_descent.py     plain gradient descent, and its two estimators
-least_squares.py                    LinearRegression and Ridge, solved in one step
+least_squares/                      LinearRegression and Ridge, solved in one step
 logistic.py                         LogisticRegression, by Newton's method
 lasso/                              an L1 penalty, which sets weights to exactly zero
 sgd/                                one row at a time
@@ -10,7 +10,7 @@ sgd/                                one row at a time
 
 from scratchml.linear_model.gradient_descent import GDRegressor, SoftmaxRegression
 from scratchml.linear_model.lasso.estimators import ElasticNet, Lasso
-from scratchml.linear_model.least_squares import LinearRegression, Ridge
+from scratchml.linear_model.least_squares.estimators import LinearRegression, Ridge
 from scratchml.linear_model.logistic import LogisticRegression
 from scratchml.linear_model.sgd.classifier import SGDClassifier
 from scratchml.linear_model.sgd.regressor import SGDRegressor

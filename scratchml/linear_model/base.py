@@ -7,14 +7,16 @@ import numpy as np
 from scratchml.backend import Array, array_module, returned_like, to_active, to_host
 from scratchml.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from scratchml.numerics.blocks import MIB, row_blocks
+from scratchml.validation import as_features
 
 
 class LinearModel(BaseEstimator):
     coef_: np.ndarray
     intercept_: Any  # a number, or one per row of coef_
 
+    @np.errstate(all="ignore")  # some BLAS libraries raise false flags
     def _scores(self, X: Any) -> Array:
-        table, coef = self._features(X, "any", order="K"), to_active(self.coef_).T
+        table, coef = self._table(X), to_active(self.coef_).T
         xp, dtype = array_module(table), np.result_type(table.dtype, coef.dtype)
         if table.dtype == np.float64:
             scores = table @ coef
@@ -23,6 +25,14 @@ class LinearModel(BaseEstimator):
             scores = xp.concatenate([table[rows].astype(np.float64) @ coef for rows in blocks])
         scores += to_active(self.intercept_)
         return scores.astype(dtype, copy=False) if table.dtype == np.float32 else scores
+
+    def _table(self, X: Any) -> Array:
+        if hasattr(self, "n_features_in_") or not hasattr(self, "coef_"):
+            return self._features(X, "any", order="K")
+        table, width = as_features(X, "any", order="K"), np.shape(self.coef_)[-1]  # set by hand
+        if table.shape[1] != width:
+            raise ValueError(f"X has {table.shape[1]} features, but coef_ has {width} weights.")
+        return table
 
 
 class LinearRegressor(RegressorMixin, LinearModel):
@@ -42,4 +52,4 @@ class LinearClassifier(ClassifierMixin, LinearModel):
     def predict(self, X: Any) -> Array:
         scores = self._scores(X)
         winners = scores[:, 0] > 0 if scores.shape[1] == 1 else scores.argmax(axis=1)
-        return returned_like(self.classes_.take(to_host(winners)), X)
+        return returned_like(np.take(self.classes_, to_host(winners)), X)

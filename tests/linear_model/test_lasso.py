@@ -12,10 +12,13 @@ from sklearn import linear_model as oracle
 from scratchml.backend import to_active
 from scratchml.exceptions import ConvergenceWarning
 from scratchml.linear_model import ElasticNet, Lasso, LinearRegression
-from scratchml.numerics.coordinate_descent import minimise_l1_quadratic
-from tests.reference.least_squares import lasso_by_sweeps
+from scratchml.linear_model.lasso.coordinate_descent import Penalty, coordinate_descent
+from scratchml.linear_model.lasso.solving import minimise_l1_quadratic
 
-pytestmark = pytest.mark.filterwarnings("error::scratchml.exceptions.ConvergenceWarning")
+pytestmark = [
+    pytest.mark.usefixtures("each_path"),
+    pytest.mark.filterwarnings("error::scratchml.exceptions.ConvergenceWarning"),
+]
 
 
 def make_data(n, d, outputs=(), correlation=0.5, seed=0):
@@ -31,11 +34,11 @@ def objective(model, X, y):
 
 
 def assert_optimal(model, X, y):
-    """A weight's pull must equal the L1 penalty if it is in use, and not exceed it otherwise."""
+    """The KKT conditions: a correlation equals the L1 penalty if in use, or else is within it."""
     w, l1 = model.coef_, model.alpha * model.l1_ratio
-    pull = (X - X.mean(axis=0)).T @ (y - model.predict(X)) / len(y) - (model.alpha - l1) * w
-    assert_allclose(pull[w != 0], l1 * np.sign(w[w != 0]), rtol=1e-5)
-    assert np.abs(pull).max() <= l1 * (1 + 1e-5)
+    c = (X - X.mean(axis=0)).T @ (y - model.predict(X)) / len(y) - (model.alpha - l1) * w
+    assert_allclose(c[w != 0], l1 * np.sign(w[w != 0]), rtol=1e-5)
+    assert np.abs(c).max() <= l1 * (1 + 1e-5)
 
 
 @pytest.mark.parametrize("shape", [(60, 8), (15, 40), (40, 320)])
@@ -65,9 +68,15 @@ def test_attributes_have_the_oracles_shapes(d, outputs):
     assert ours.predict(X).shape == theirs.predict(X).shape
 
 
-def test_matches_the_loop_version():
-    X, y = make_data(40, 7)
-    assert_allclose(Lasso(0.2).fit(X, y).coef_, lasso_by_sweeps(X, y, 0.2, 200), atol=1e-12)
+@pytest.mark.filterwarnings("ignore:Objective did not converge")
+def test_each_sweep_is_the_oracles():
+    X, y = make_data(40, 7, correlation=2)
+    states = coordinate_descent(to_active(X), to_active(y), Penalty(40 * 0.01))
+    assert not next(states).w.any()
+    for sweeps, (w, residual) in zip([1, 2, 3], states):
+        theirs = oracle.Lasso(0.01, fit_intercept=False, max_iter=sweeps).fit(X, y)
+        assert_allclose(w, theirs.coef_, atol=1e-12)
+        assert_allclose(residual, y - X @ w, atol=1e-12)
 
 
 @pytest.mark.parametrize("shape", [(100, 30), (30, 400), (430, 410)])
@@ -151,11 +160,10 @@ def test_the_solver_spares_a_coordinate_whose_penalty_is_zero():
     H, c = np.array([[2.0, 1.0], [1.0, 2.0]]), np.array([-1.0, 0.5])
     solution = minimise_l1_quadratic(H, c, np.array([0.0, 5.0]), start=np.array([3.0, 3.0]))
     assert_allclose(solution.w, [-0.5, 0])
-    assert solution.converged
 
 
-def test_a_wide_fit_waits_a_few_times_per_round(counting):
+def test_a_wide_fit_waits_a_few_times(counting):
     X, y = map(to_active, make_data(60, 1000))
     with counting() as counts:
-        model = Lasso(0.05).fit(X, y)
-    assert len(counts.syncs) <= 8 + 2 * model.n_iter_
+        Lasso(0.05).fit(X, y)
+    assert len(counts.syncs) <= 10

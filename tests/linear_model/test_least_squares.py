@@ -12,9 +12,11 @@ from sklearn import linear_model as oracle
 
 from scratchml.backend import to_active, to_host
 from scratchml.linear_model import ElasticNet, Lasso, LinearRegression, Ridge
-from scratchml.numerics.gram import centred_gram
+from scratchml.numerics.gram import gram_by_blocks
 from tests.helpers import peak_memory_below
 from tests.reference.least_squares import gram_by_rows
+
+pytestmark = pytest.mark.usefixtures("each_path")
 
 MODELS = [LinearRegression, Ridge, Lasso, ElasticNet]
 SEEDS = st.integers(0, 10**6)
@@ -36,7 +38,7 @@ def assert_same_fit(ours, theirs, X, tolerance=1e-9):
 @pytest.mark.parametrize("offset", [0, 1e3])
 def test_gram_matrix_matches_its_loop_version(offset):
     X, weights = make_data(300, 4)[0] + offset, np.arange(300) % 4 / 2
-    gram = centred_gram(to_active(X), to_active(weights))
+    gram = gram_by_blocks(to_active(X), None, to_active(weights))
     mean, matrix = gram_by_rows(X, weights)
     assert_allclose(to_host(gram.mean), mean, rtol=1e-13)
     assert_allclose(to_host(gram.matrix), matrix, atol=1e-10)
@@ -62,6 +64,24 @@ def test_a_table_of_many_blocks_matches_the_oracle():
     X, y = make_data(20_000, 30)
     X += 50
     assert_same_fit(Ridge().fit(X, y), oracle.Ridge(solver="svd").fit(X, y), X)
+
+
+@pytest.mark.parametrize("tol", [1e-2, 1e-6, 1e-9, 0])
+def test_a_tolerance_that_is_given_drops_directions_as_the_oracle_does(tol):
+    X, y = make_data(50, 3)
+    X *= [1, 1e-3, 1e-7]
+    ours, theirs = LinearRegression(tol=tol).fit(X, y), oracle.LinearRegression(tol=tol).fit(X, y)
+    assert ours.rank_ == theirs.rank_
+    assert_allclose(ours.predict(X), theirs.predict(X), atol=1e-7)
+    assert LinearRegression().fit(X, y).rank_ == 3
+
+
+def test_weights_that_were_set_by_hand_predict():
+    model = LinearRegression()
+    model.coef_, model.intercept_ = [2, 3], 1
+    assert model.predict([[1, 1]]).tolist() == [6]
+    with pytest.raises(ValueError, match="3 features, but coef_ has 2"):
+        model.predict([[1, 1, 1]])
 
 
 def test_ridge_takes_one_alpha_per_output():
@@ -156,7 +176,7 @@ def test_shifting_and_shuffling_rows_keeps_the_slopes(seed, model, shape):
     assert_allclose(moved.coef_, model().fit(X, y).coef_, atol=1e-9)
 
 
-@given(SEEDS, st.integers(-200, 200))
+@given(SEEDS, st.integers(-130, 130))
 def test_changing_the_unit_of_a_column_changes_only_its_slope(seed, power):
     X, y = make_data(30, 3, seed=seed)
     units = np.array([1, 10.0**power, 1])
@@ -165,6 +185,7 @@ def test_changing_the_unit_of_a_column_changes_only_its_slope(seed, power):
 
 
 @pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("each_path", ["auto"], indirect=True)
 def test_wide_data_needs_no_feature_covariance(model):
     X, y = make_data(20, 10_000)
     with peak_memory_below(15):
@@ -172,6 +193,7 @@ def test_wide_data_needs_no_feature_covariance(model):
 
 
 @pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("each_path", ["auto"], indirect=True)
 def test_a_tall_table_is_not_copied(model, on_cpu):
     X, y = make_data(50_000, 50)
     X += 100

@@ -7,6 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scratchml.linear_model import ElasticNet, Lasso, LinearRegression, Ridge
 from tests.reference.least_squares import elastic_net_by_signs, ridge_by_elimination
 
+pytestmark = pytest.mark.usefixtures("each_path")
+
 MODELS = [LinearRegression, Ridge, Lasso, ElasticNet]
 
 
@@ -197,15 +199,14 @@ def test_a_sentinel_row_of_weight_zero_has_no_effect(model, d):
 
 @pytest.mark.parametrize("size", [1e-200, 1e200])
 @pytest.mark.parametrize("shape", [(30, 3), (5, 250)])
-def test_values_whose_squares_are_out_of_range(size, shape):
+def test_a_column_whose_squares_are_out_of_range_is_named(size, shape):
     rng = np.random.default_rng(10)
     X, y = rng.normal(size=shape), rng.normal(size=shape[0])
-    expected = LinearRegression().fit(X, y).coef_
-    assert_allclose(LinearRegression().fit(X * size, y).coef_ * size, expected, atol=1e-12)
-    assert_allclose(LinearRegression().fit(X, y * size).coef_ / size, expected, atol=1e-12)
-    expected = Lasso(0.01).fit(X, y).coef_
-    assert_allclose(Lasso(0.01 * size).fit(X * size, y).coef_ * size, expected, atol=1e-12)
-    assert_allclose(Lasso(0.01 * size).fit(X, y * size).coef_ / size, expected, atol=1e-12)
+    with pytest.raises(ValueError, match="of y are too (large|small) to square"):
+        Lasso().fit(X, y * size)
+    X[:, 2] *= size
+    with pytest.raises(ValueError, match="column 2 of X are too (large|small) to square"):
+        LinearRegression().fit(X, y)
 
 
 @pytest.mark.parametrize("model", [LinearRegression(), Ridge(1e-9), Lasso(1e-15)])

@@ -2,4 +2,5 @@ from tests.listed import Listed
 
 LISTED = [
     Listed("decomposition.PCA"),
+    Listed("decomposition.TruncatedSVD"),
 ]

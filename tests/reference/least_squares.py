@@ -20,7 +20,7 @@ def ridge_by_elimination(X, y, alpha=0):
 
 
 def elastic_net_by_signs(X, y, l1, l2):
-    """Try every pattern of signs, in fractions, and return the w whose pulls are all balanced."""
+    """Try every pattern of signs, in fractions, and return the w that meets the KKT conditions."""
     H, c, _, _ = exact_normal_equations(X, y, l2)
     for signs in map(np.array, product([-1, 0, 1], repeat=len(c))):
         used, w = np.flatnonzero(signs), 0 * c
@@ -46,16 +46,3 @@ def eliminate(H, c):
             if i != j:
                 equations[i] -= equations[i, j] * equations[j]
     return equations[:, -1]
-
-
-def lasso_by_sweeps(X, y, alpha, sweeps):
-    """Coordinate descent on ‖Xw + b − y‖² / 2n + α‖w‖₁: soft-threshold one weight at a time."""
-    A, residual = X - X.mean(axis=0), y - y.mean()
-    w = np.zeros(X.shape[1])
-    for _ in range(sweeps):
-        for j, column in enumerate(A.T):
-            residual += w[j] * column
-            z = column @ residual
-            w[j] = np.sign(z) * max(abs(z) - len(y) * alpha, 0) / (column @ column)
-            residual -= w[j] * column
-    return w

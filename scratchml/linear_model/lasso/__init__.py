@@ -1,8 +1,8 @@
-"""Lasso and ElasticNet: least squares with an L1 penalty. Read in this order:
+"""The lasso and the elastic net: least squares with L1 regularization, which selects features.
 
-estimators.py                       the objective and the options
-numerics/coordinate_descent.py      the method itself
-solve.py, tables.py                 applying it to a table, and checking its answer
-working_set.py, dual_newton.py      for tables with very many columns
-active_set.py                       for columns that are nearly collinear
+coordinate_descent.py   the algorithm: soft-threshold one weight at a time
+active_set.py           a jump to the exact minimum, once the signs of the weights are known
+solving.py              when to stop: the KKT conditions, and the duality gap
+estimators.py           Lasso and ElasticNet
+fast/                   the same minimum, without visiting every column of a large table
 """

@@ -1,126 +1,66 @@
-"""The lasso on nearly collinear columns, by Lawson and Hanson's active-set method.
+"""The active-set step (Osborne, Presnell and Turlach, 2000): solve for the weights that are not 0.
 
-Raw year, year² and year³ differ so little in direction that AᵀA keeps few digits of the difference,
-or none. This method never forms it. For the columns in use, B = U·diag(s)·Vᵀ, and with the signs σ
-of their weights held fixed, the minimum and its residual are
+While their signs σ stay fixed, |w| = σw. The objective is then a plain quadratic in the active
+columns B, and one Newton step reaches its minimum:
 
-    w = V·t / s          r = y − U·t          t = Uᵀy − Vᵀ(λ₁σ) / s
+    (BᵀB + λ₂I)·step = Bᵀr − λ₁σ − λ₂w          r is the residual
 
-That r is right even where the weights are huge and cancel, which y − Bw would not be. The column
-that r pulls hardest joins, a weight that would change sign on the way leaves, and so on until no
-pull exceeds λ₁. Each change costs an SVD, O(d·k²) for k columns in use, on the host.
-
-As in numerics/least_squares/svd.py, each column is in units of its rounding error: s ≤ 1 is zero.
+If that would carry a weight past zero, the weight stops there and leaves the active set.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
-from scratchml.backend import Array, array_module, to_host
-from scratchml.numerics.coordinate_descent import L1Solution, Penalty, excess_pull
-from scratchml.numerics.gram import centred_copy, weigh_rows
-from scratchml.numerics.least_squares.rounding import checked_lengths, column_noise, or_one
+from scratchml.linear_model.least_squares.normal_equations import is_well_conditioned, solve
 
 
-class SmallTable(NamedTuple):
-    A: np.ndarray  # (rows, d), in units of `unit`
-    Y: np.ndarray  # (rows, outputs), in units of `y_unit`
-    unit: np.ndarray
-    y_unit: np.ndarray
-    mean: np.ndarray
-
-
-class Point(NamedTuple):
-    w: np.ndarray
-    residual: np.ndarray
-    error: float  # ‖Aw − y‖² + λ₂‖w‖²
-    objective: float
-
-
-def solve_by_active_set(
-    table: SmallTable, k: int, penalty: Penalty, start: np.ndarray, max_iter: int
-) -> tuple[L1Solution, np.ndarray, float]:
-    """The minimum for output k, with its pull and its error, in the caller's units."""
-    A, y, unit, y_unit = table.A, table.Y[:, k], table.unit, table.y_unit[k]
-    l1, root_l2 = penalty.l1 / y_unit / unit, penalty.l2**0.5 / unit
-    w = np.nan_to_num(start / y_unit * unit, posinf=0, neginf=0)  # any finite start will do
-    w = np.maximum(w, 0) if penalty.positive else w
-    point = _minimum_within_signs(A, y, l1, root_l2, w, np.sign(w))
-
-    n_iter, converged = 0, False
-    while not converged and n_iter < max_iter:
-        lower = _with_one_more_column(A, y, l1, root_l2, point, penalty.positive)
-        point, converged, n_iter = lower or point, lower is None, n_iter + 1
-
-    w = point.w / unit * y_unit
-    pull = point.residual @ A * unit * y_unit - penalty.l2 * w
-    return L1Solution(w, n_iter, converged), pull, point.error * y_unit * y_unit
-
-
-def _with_one_more_column(
-    A: np.ndarray, y: np.ndarray, l1: np.ndarray, root_l2: np.ndarray, point: Point, positive: bool
-) -> Point | None:
-    """A lower point, or None at the minimum."""
-    pull = point.residual @ A
-    rounding = np.linalg.norm(point.residual) + 0.01  # from the columns, and from y
-    excess = np.where(point.w == 0, excess_pull(point.w, pull, l1, positive), 0)
-    for j in np.argsort(-excess)[: np.count_nonzero(excess > rounding)]:
-        signs = np.sign(point.w)
-        signs[j] = np.sign(pull[j])
-        trial = _minimum_within_signs(A, y, l1, root_l2, point.w, signs)
-        if trial.objective < point.objective:  # otherwise it only repeats the columns in use
-            return trial
-    return None
-
-
-def _minimum_within_signs(
-    A: np.ndarray,
-    y: np.ndarray,
-    l1: np.ndarray,
-    root_l2: np.ndarray,
-    w: np.ndarray,
-    signs: np.ndarray,
-) -> Point:
-    """Head from w for the minimum with these signs. Drop the first weight to hit 0, and repeat."""
+def minimum_within_signs(
+    A: np.ndarray, w: np.ndarray, r: np.ndarray, l1: np.ndarray, l2: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest point at which no weight has changed its sign, and its residual."""
     w = w.copy()
-    while (used := np.flatnonzero(signs)).size:
-        slope = l1[used] * signs[used]
-        B = np.vstack([A[:, used], np.diag(root_l2[used])])  # λ₂ as more equations, √λ₂·w = 0
-        U, s, Vt = np.linalg.svd(B, full_matrices=False)
-        if s[-1] > 1:
-            t = y @ U[: len(y)] - Vt @ slope / s
-            target = t / s @ Vt
-            if (target * signs[used] >= 0).all():
-                w[used] = target
-                r = np.append(y, np.zeros(len(used))) - U @ t
-                return Point(w, r[: len(y)], r @ r, r @ r / 2 + slope @ target)
-            step = target - w[used]
-        else:  # this mix of columns cancels, so it is free: go the way that shrinks the weights
-            step = -Vt[-1] * np.copysign(1, Vt[-1] @ (slope if slope.any() else signs[used]))
-
-        shrinking = np.flatnonzero(step * signs[used] < 0)
-        distances = -w[used[shrinking]] / step[shrinking]
-        w[used] += distances.min() * step
-        leaving = used[shrinking[distances.argmin()]]
-        w[leaving] = signs[leaving] = 0
-        w[w * signs < 0] = 0  # one that tied with it, but for rounding
-    return Point(w, y, y @ y, y @ y / 2)
+    while len(active := np.flatnonzero(w)):
+        B, now = A[:, active], w[active]
+        downhill = r @ B - l1[active] * np.sign(now) - l2 * now
+        move = _best_stop(B, l2, downhill, now, _newton_step(B, l2, downhill, now, r))
+        w[active], r = now + move, r - B @ move
+        if w[active].all():
+            break
+    return w, r
 
 
-def small_table(
-    X: Array, Y: Array, weights: Array | None, centre: bool, penalty: Penalty
-) -> SmallTable:
-    """The same problem on the host, with no more rows than it has columns and outputs."""
-    xp, d = array_module(X), X.shape[1]
-    mean, A = centred_copy(X, weights, centre)
-    both = weigh_rows(xp.concatenate([A, Y], axis=1), weights)
-    lengths = checked_lengths(both)
-    noise = column_noise(X, weights, mean, lengths[:d], penalised=penalty.l1 + penalty.l2 > 0)
-    noise += 1e-13 * penalty.l2**0.5  # √λ₂ will be one more entry of each column
-    units = or_one(xp.concatenate([noise, lengths[d:]]))
-    both /= units
-    if len(both) > both.shape[1]:  # [A Y] = QR, and Q changes no length
-        both = xp.linalg.qr(both, mode="r")
-    both, units = to_host(both), to_host(units)
-    return SmallTable(both[:, :d], both[:, d:], units[:d], units[d:], to_host(mean))
+def _newton_step(
+    B: np.ndarray, l2: float, downhill: np.ndarray, w: np.ndarray, r: np.ndarray
+) -> np.ndarray:
+    n, k = B.shape
+    if k > n and l2 > 1e-9 * np.einsum("ij,ij->", B, B):  # Woodbury's identity leaves n equations
+        return (downhill - solve(B @ B.T + l2 * np.eye(n), B @ downhill) @ B) / l2
+
+    H = B.T @ B + l2 * np.eye(k)
+    step = solve(H + 1e-13 * np.diag(H.diagonal()), downhill)  # solvable even if H is singular
+    if ((w + step) * w <= 0).any() or is_well_conditioned(H):
+        return step
+
+    # This is the last step, so it must be exact, and BᵀB cannot tell x, x² and x³ well apart.
+    size = np.sqrt(H.diagonal())
+    _, s, Vt = np.linalg.svd(np.vstack([B, l2**0.5 * np.eye(k)]) / size, full_matrices=False)
+    along = Vt @ (downhill / size)
+    along[abs(along) < 1e-14 * np.linalg.norm(r)] = 0  # rounding error
+    return along / (s**2 + 1e-28) @ Vt / size
+
+
+def _best_stop(
+    B: np.ndarray, l2: float, downhill: np.ndarray, w: np.ndarray, step: np.ndarray
+) -> np.ndarray:
+    """The best of several moves along `step`, in which each weight halts on reaching zero.
+
+    Stopping at the first zero always goes downhill. Going further may drop many weights at once.
+    """
+    crosses = (w + step) * np.sign(w) < 0
+    if not crosses.any():
+        return step
+    reaches_zero = np.where(crosses, -w / np.where(crosses, step, 1), np.inf)
+    stops = np.sort(reaches_zero[crosses])
+    stops = np.append(stops[:: 1 + len(stops) // 16], 1.0)[:, None]
+    moves = np.where(stops >= reaches_zero, -w, stops * step)  # (stops, weights)
+    curvature = ((moves @ B.T) ** 2).sum(axis=1) + l2 * (moves**2).sum(axis=1)
+    return moves[(curvature / 2 - moves @ downhill).argmin()]

@@ -1,22 +1,20 @@
-"""Linear regression with an L1 penalty, which sets the weights of weak features to exactly zero.
+"""Lasso and ElasticNet. `fit` centres the data, and runs coordinate_descent.py.
 
-    Σᵢ sᵢ (xᵢ·w + b − yᵢ)² / (2 Σᵢ sᵢ)  +  α·ρ·‖w‖₁  +  ½ α·(1 − ρ)·‖w‖²          ρ = l1_ratio
+    Σᵢ (xᵢ·w + b − yᵢ)² / 2n  +  α·ρ·‖w‖₁  +  ½ α·(1 − ρ)·‖w‖²          ρ = l1_ratio
 
-The error here is a mean, where `Ridge` has a sum, so their α are not on the same scale. The method
-is in numerics/coordinate_descent.py, and solve.py applies it to a table.
+The error here is a mean, where `Ridge` has a sum, so their α are not on the same scale.
 """
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 
+from scratchml.backend import to_host
 from scratchml.base import all_or_nothing
-from scratchml.exceptions import ConvergenceWarning
-from scratchml.linear_model.lasso.solve import SparseFit, solve_elastic_net
-from scratchml.linear_model.least_squares import SquaredErrorModel
-from scratchml.numerics.coordinate_descent import Penalty
-from scratchml.numerics.least_squares.normal_equations import solve_least_squares
+from scratchml.linear_model.lasso.coordinate_descent import Penalty
+from scratchml.linear_model.lasso.solving import Solution, solve_elastic_net
+from scratchml.linear_model.least_squares.base import SquaredErrorModel
+from scratchml.linear_model.least_squares.estimators import best_weights
 from scratchml.validation.parameters import (
     BOOLEAN,
     NON_NEGATIVE,
@@ -29,13 +27,24 @@ from scratchml.validation.parameters import (
 
 
 class ElasticNet(SquaredErrorModel):
-    """Least squares with a blend of the L1 and L2 penalties.
-
-    The solver finishes on the exact minimum, which meets any `tol`, and `max_iter` limits its
-    rounds. `precompute`, `selection` and `random_state` only pick a route, and change nothing.
+    """Least squares with a blend of L1 and L2 regularization.
 
     >>> ElasticNet(alpha=2).fit([[-1, 0], [1, 0]], [-4, 4]).coef_
     array([1.5, 0. ])
+
+    Options:
+        alpha: α, the strength of the penalty. Raise it to set more weights to zero. The penalty
+            treats all weights alike, so scale the features first.
+        l1_ratio: The share of L1. 1 is the lasso, which keeps one of several similar features.
+            Lower values spread the weight among them, as ridge regression does.
+        max_iter: The most sweeps over the features.
+        positive: Keep every weight at or above zero.
+        tol, precompute, selection, random_state: Accepted and not used: we end on the minimum.
+
+    Learns:
+        coef_, intercept_: The weights w, one per feature, and the intercept b.
+        n_iter_: The number of sweeps.
+        dual_gap_: The objective is at most this far above its minimum.
     """
 
     _rules = {
@@ -82,47 +91,41 @@ class ElasticNet(SquaredErrorModel):
     @all_or_nothing
     def fit(self, X: Any, y: Any, sample_weight: Any = None, check_input: bool = True) -> Self:
         """Fit the model. The input is checked whatever `check_input` says."""
-        X, Y, weights, _ = problem = self._problem(X, y, sample_weight)
-        outputs = Y.shape[1]
-        total = len(X) if weights is None else float(weights.sum())
-        strength, share = total * float(self.alpha), float(self.l1_ratio)
-        penalty = Penalty(strength * share, strength * (1 - share), self.positive)
+        problem = self._problem(X, y, sample_weight)
+        A, Y, n, outputs = problem.A, problem.Y, problem.total, problem.Y.shape[1]
+        penalty = Penalty.of(n * self.alpha, self.l1_ratio, self.positive)
 
         if penalty.l1 == 0 and not self.positive:  # this is ridge, which has a closed form
-            ridge = solve_least_squares(X, Y, weights, penalty.l2, self.fit_intercept)
-            fit = SparseFit(ridge.coef, ridge.mean, [1] * outputs, np.zeros(outputs), True)
+            W = to_host(best_weights(problem, Y, penalty.l2, self.fit_intercept)[0])
+            fits = [Solution(w, n_iter=1, gap=0.0) for w in W.T]
         else:
-            start = self._start((outputs, X.shape[1]))
-            fit = solve_elastic_net(
-                X, Y, weights, penalty, self.fit_intercept, start, self.max_iter
-            )
-        if not fit.converged:
-            message = (
-                f"{type(self).__name__} did not converge in {self.max_iter} rounds. "
-                "Raise max_iter, or raise alpha."
-            )
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            fits = [
+                solve_elastic_net(A, y, penalty, problem.is_large, start, self.max_iter)
+                for y, start in zip(Y.T, self._starts((outputs, A.shape[1])))
+            ]
 
-        self._store(problem, fit.coef, fit.mean, flat=outputs == 1)
-        with np.errstate(over="ignore"):  # the gap is in squared units of y
-            gaps = (fit.gap / total).astype(self.coef_.dtype)
-        self.n_iter_ = fit.n_iter[0] if outputs == 1 else fit.n_iter
+        self._store(problem, np.array([fit.w for fit in fits]).T, flat=outputs == 1)
+        gaps = np.array([fit.gap / n for fit in fits], problem.dtype)
+        self.n_iter_ = fits[0].n_iter if outputs == 1 else [fit.n_iter for fit in fits]
         self.dual_gap_ = gaps[0] if outputs == 1 else gaps
         return self
 
-    def _start(self, shape: tuple[int, int]) -> np.ndarray | None:
-        """The previous answer, if `warm_start` asks for it and it has this shape."""
-        if not (self.warm_start and hasattr(self, "coef_")):
-            return None
-        previous = np.atleast_2d(self.coef_).astype(np.float64)
-        return previous if previous.shape == shape else None
+    def _starts(self, shape: tuple[int, int]) -> np.ndarray:
+        """The previous answer, if `warm_start` asks for it and it has this shape. Or zeros."""
+        previous = np.atleast_2d(getattr(self, "coef_", ()))
+        return previous if self.warm_start and previous.shape == shape else np.zeros(shape)
 
 
 class Lasso(ElasticNet):
-    """Least squares with the L1 penalty alone: `ElasticNet` with `l1_ratio=1`.
+    """Least squares with L1 regularization, which sets the weights of weak features to zero.
 
     >>> Lasso(alpha=1).fit([[-1, 0], [1, 0]], [-4, 4]).coef_
     array([3., 0.])
+
+    Learns:
+        coef_, intercept_: The weights w, one per feature, and the intercept b.
+        n_iter_: The number of sweeps.
+        dual_gap_: The objective is at most this far above its minimum.
     """
 
     def __init__(
