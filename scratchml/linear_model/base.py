@@ -16,7 +16,7 @@ class LinearModel(BaseEstimator):
 
     @np.errstate(all="ignore")  # some BLAS libraries raise false flags
     def _scores(self, X: Any) -> Array:
-        table, coef = self._table(X), to_active(self.coef_).T
+        table, coef = self._rows_to_score(X), to_active(self.coef_).T
         xp, dtype = array_module(table), np.result_type(table.dtype, coef.dtype)
         if table.dtype == np.float64:
             scores = table @ coef
@@ -26,7 +26,7 @@ class LinearModel(BaseEstimator):
         scores += to_active(self.intercept_)
         return scores.astype(dtype, copy=False) if table.dtype == np.float32 else scores
 
-    def _table(self, X: Any) -> Array:
+    def _rows_to_score(self, X: Any) -> Array:
         if hasattr(self, "n_features_in_") or not hasattr(self, "coef_"):
             return self._features(X, "any", order="K")
         table, width = as_features(X, "any", order="K"), np.shape(self.coef_)[-1]  # set by hand
