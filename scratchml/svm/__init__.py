@@ -1,11 +1,12 @@
 """Support vector machines: the boundary that keeps the widest margin from the data.
 
-linear.py                   a flat boundary; linear_hinge.py and linear_stages.py refine its solver
-svc.py, svr.py              a boundary that a kernel can bend
-dual.py, smo.py             the problem behind those two, and how it is solved
-one_vs_one.py, voting.py    more than two classes
-
-The rest can wait. kernel_machine.py holds the shared options, and dual.py lists the refinements.
+linear/                     a flat boundary: LinearSVC and LinearSVR
+svc.py, svr.py              a boundary that a kernel can bend (the kernels: numerics/kernels.py)
+smo.py                      the algorithm that trains those two
+kernel_machine.py           their shared options, and prediction
+stopping.py, active_set.py  when SMO stops, and what helps it on unscaled features
+one_vs_one.py, platt.py     more than two classes; probabilities
+fast/                       the same models, for large data
 """
 
 from scratchml.svm.linear import LinearSVC, LinearSVR

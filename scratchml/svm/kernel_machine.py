@@ -1,17 +1,16 @@
-"""What SVC and SVR share: the kernel's options, and prediction from the support vectors.
+"""What SVC and SVR share: the kernel, the call of the solver, and prediction.
 
-    f(x) = Σᵢ βᵢ k(zᵢ, x) + b
+    f(x) = Σᵢ αᵢ yᵢ k(xᵢ, x) + b
 
-Only the rows zᵢ whose βᵢ is not 0, the support vectors, are kept. Predicting m rows from s of them
-costs O(m·s·d), a block of rows at a time. With the linear kernel the sum collapses to w·x + b,
-where w = Σᵢ βᵢ zᵢ, and costs O(m·d). A poly model that primal.py had to fit predicts from w too.
+Only the rows whose α is not 0, the *support vectors*, are kept. With the linear kernel the sum
+collapses to w·x + b, where w = Σᵢ αᵢ yᵢ xᵢ.
 """
 
 import math
 import warnings
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,29 +18,50 @@ from scratchml.backend import Array, array_module, move, to_host
 from scratchml.base import BaseEstimator, check_is_fitted
 from scratchml.exceptions import ConvergenceWarning
 from scratchml.numerics.blocks import MIB, row_blocks
-from scratchml.numerics.kernels import (
-    FEW_FEATURES,
-    Kernel,
-    Points,
-    finite,
-    kernel_blocks,
-    kernel_matrix,
-    prepare,
-    typical_row,
-)
+from scratchml.numerics.kernels import Kernel, typical_row
+from scratchml.paths import is_large
 from scratchml.progress import progress_bar
-from scratchml.svm.dual import Settings, Solution, Solver, TooFewDigits
-from scratchml.svm.features import can_write_out, poly_axes, poly_features
-from scratchml.svm.primal import solve_primal
-from scratchml.svm.working_set import solve_dual
-from scratchml.validation import as_sample_weight, check_random_state
+from scratchml.svm.fast.kernel_cache import KernelCache
+from scratchml.svm.fast.rbf_product import kernel_blocks, prepare
+from scratchml.svm.fast.working_set import converge_in_rounds
+from scratchml.svm.format_1 import poly_features
+from scratchml.svm.smo import intercept
+from scratchml.svm.stopping import Limits, check_errors, converge
+from scratchml.validation import as_numbers, as_sample_weight, check_magnitude, column_label
 from scratchml.validation import parameters as rules
+
+LARGE = 1200  # multipliers α. With more, fast/ takes over.
+
+
+class Machine(NamedTuple):
+    dual_coef: np.ndarray  # αy
+    b: float
+    violation: float
+    n_steps: int
 
 
 class KernelMachine(BaseEstimator):
+    """A support vector machine with a kernel.
+
+    Options:
+        C: The cost of a row on the wrong side of the margin. Lower it for more regularization and
+            a smoother model, and raise it to follow the training rows closely.
+        kernel: "rbf", "linear", "poly" or "sigmoid". Or your own function of two tables, which
+            returns k(x, z) for all pairs of their rows. With "precomputed", X is that matrix,
+            with a column for each training row.
+        gamma: The kernel's γ. Raise it, and each support vector reaches less far. "scale" is
+            1 / (features × the variance of X), and "auto" is 1 / features.
+        degree: The power of the "poly" kernel.
+        coef0: The constant in the "poly" and "sigmoid" kernels.
+        tol: Training stops once the KKT conditions are violated by less than this.
+        max_iter: The most SMO steps for one machine. -1 is no limit.
+        cache_size: Megabytes for rows of the kernel matrix. More speeds up large, wide data.
+        shrinking: Accepted and not used.
+    """
+
     _rules = {
         "C": rules.between(0, math.inf, "(]"),
-        "kernel": rules.one_of("linear", "poly", "rbf", "sigmoid"),
+        "kernel": rules.one_of("linear", "poly", "rbf", "sigmoid", "precomputed") | rules.CALLABLE,
         "degree": rules.whole(0),
         "gamma": rules.one_of("scale", "auto") | rules.NON_NEGATIVE,
         "coef0": rules.FINITE,
@@ -52,7 +72,7 @@ class KernelMachine(BaseEstimator):
         "max_iter": rules.whole(-1),
     }
     C: float
-    kernel: str
+    kernel: Any
     degree: int
     gamma: str | float
     coef0: float
@@ -62,33 +82,59 @@ class KernelMachine(BaseEstimator):
     max_iter: int
     dual_coef_: np.ndarray
     intercept_: np.ndarray
-    _kernel: Kernel
-    _weights: np.ndarray | None  # w, of shape (machines, features), if φ is written out
-    _poly_axes: np.ndarray | None  # what φ needs, if it is the poly kernel's
-
-    def _combine(self, dual_coef: Array, values: Array) -> Array:
-        """Σᵢ βᵢ·values[i] for each machine: (support vectors, columns) → (machines, columns)."""
-        return dual_coef @ values
+    _fit_X: np.ndarray | None  # all training rows, for a kernel function of the user's
+    _poly_axes: np.ndarray | None  # see format_1.py
 
     # ---- Fitting
 
-    def _kernel_for(self, X: Array) -> Kernel:
-        """The kernel, with γ worked out. "scale" makes γ‖x − z‖² about 2 for two random rows."""
-        if self.kernel == "linear":
-            return Kernel("linear")
-        if self.gamma == "scale":
-            variance = float(X.var())
-            gamma = 1 / (X.shape[1] * variance) if variance != 0 else math.inf
-            if gamma == math.inf and X.min() == X.max():
-                gamma = 1.0  # every row is the same, so any value would do
-            if not 0 < gamma < math.inf:
+    def _solve(
+        self, kernel: Any, X: Array, y: Array, C: Array, target: Array, limits: Limits
+    ) -> Machine:
+        """One machine, whose scores aim for `target`. In SVR each row of X has two α."""
+        if is_large(len(y), LARGE):
+            cache = KernelCache(kernel, X, self.cache_size * MIB)
+            state, n_steps = converge_in_rounds(cache, y, C, target, limits)
+        else:
+            K = np.tile(to_host(kernel(X, X)), (len(y) // len(X),) * 2)
+            state, n_steps = converge(K, y, C, np.zeros(len(y)), -target, limits)
+            check_errors(state.E, K @ (state.alpha * y) - target, limits)
+        b = intercept(state, C)
+        if not math.isfinite(b):  # a class of zero weight loses everywhere
+            b = math.copysign(1, b)
+        return Machine(state.alpha * y, b, state.violation, n_steps)
+
+    def _kernel_and_rows(self, X: Array) -> tuple[Any, Array]:
+        """Settle the kernel. Returns it as a function of two tables, and the table to give it."""
+        self._fit_X = to_host(X).copy() if callable(self.kernel) else None
+        if callable(self.kernel) or self.kernel == "precomputed":
+            self._kernel, K = Kernel("precomputed"), self._given_kernel(X)
+            if K.shape[0] != K.shape[1] or abs(K - K.T).max() > 1e-5 * abs(K).max():
                 raise ValueError(
-                    "The variance of X is out of float64's range, so gamma='scale' has no value. "
-                    "Multiply X by a constant that brings it nearer to 1."
+                    f"The kernel matrix, of shape {K.shape}, is not square and symmetric. It must "
+                    "hold k(x, z) = k(z, x) for all pairs of training rows."
                 )
+            return lambda A, B: K[A, B.T], array_module(K).arange(len(K))[:, None]  # row numbers
+        if self.kernel == "linear":  # as Σ αy = 0, moving the origin into the data changes only b
+            self._kernel = Kernel("linear")
+            return self._kernel, X - typical_row(X)
+        if self.gamma == "scale":  # which makes γ‖x − z‖² about 2 for two random rows
+            gamma = 1 / (X.shape[1] * float(X.var())) if X.min() < X.max() else 1.0
         else:
             gamma = 1 / X.shape[1] if self.gamma == "auto" else float(self.gamma)
-        return Kernel(self.kernel, gamma, int(self.degree), float(self.coef0))
+        self._kernel = Kernel(self.kernel, gamma, int(self.degree), float(self.coef0))
+        return prepare(self._kernel, X)[:2] if is_large(len(X), LARGE) else (self._kernel, X)
+
+    def _given_kernel(self, X: Array) -> Array:
+        """The user's own kernel, between the rows of X and all training rows."""
+        if self._fit_X is None:
+            return X
+        K = as_numbers(self.kernel(to_host(X), self._fit_X), "The result of the kernel function")
+        if K.shape != (len(X), len(self._fit_X)):
+            raise ValueError(
+                "The kernel function must return a value for each pair of rows, as X @ Z.T does: "
+                f"shape {len(X), len(self._fit_X)}, but it returned shape {K.shape}."
+            )
+        return move(K, array_module(X))
 
     def _costs(self, weights: np.ndarray, sample_weight: Any) -> np.ndarray:
         """Each row's own C."""
@@ -96,54 +142,40 @@ class KernelMachine(BaseEstimator):
             weights = weights * to_host(as_sample_weight(sample_weight, len(weights)))
         return np.where(weights > 0, self.C * weights, 0.0)  # C may be ∞
 
-    def _solve(
-        self, X: Array, fit: Callable[[Solver, Points, Settings], Solution], y_spread: float = 1.0
-    ) -> Solution:
-        """Run `fit` with SMO, or failing that with the method that needs no K (primal.py)."""
-        self._kernel = kernel = self._kernel_for(X)
-        self._poly_axes = None
-        has_features = kernel.name == "linear" or can_write_out(kernel, *X.shape)
-        # With a second method to turn to we can be fussy. Without, only a wrong model is refused.
-        most_blur = max(self.tol, 1e-6) / 10 if has_features else max(self.tol, y_spread / 100)
-        limit = self.max_iter if self.max_iter >= 0 else 2**31 - 1
-        with progress_bar(None, f"{type(self).__name__} pair updates", self.verbose) as bar:
-            settings = Settings(self.tol, limit, most_blur, self.cache_size * MIB, bar.update)
-            try:
-                return fit(solve_dual, prepare(X, kernel), settings)
-            except TooFewDigits:
-                if not has_features:
-                    raise
-            if kernel.name == "poly":
-                self._poly_axes = poly_axes(X, kernel)
-            return fit(solve_primal, prepare(self._written_out(X), Kernel("linear")), settings)
+    @contextmanager
+    def _checked_run(self, X: Array, source: Any, y_spread: float = 1.0) -> Iterator[Limits]:
+        """The solver's limits. If it runs out of digits, the error names the likely column."""
+        check_magnitude(X, source)
+        name, max_iter = type(self).__name__, self.max_iter if self.max_iter >= 0 else math.inf
+        try:
+            with progress_bar(None, f"{name} pair updates", self.verbose) as bar:
+                yield Limits(self.tol, max_iter, max(self.tol, y_spread / 100), bar.update)
+        except FloatingPointError:
+            sizes = to_host(abs(X if self.kernel == "poly" else X - typical_row(X)).max(axis=0))
+            raise ValueError(
+                f"{name} cannot find the optimum: C times the kernel's values overflows the digits "
+                f"of a float64. The largest feature is {column_label(source, sizes.argmax())}, of "
+                f"size {sizes.max():.3g}. Scale the features with StandardScaler, or lower C."
+            ) from None
 
-    def _keep_support(self, X: Array, support: np.ndarray, w: np.ndarray | None) -> None:
+    def _keep_support(self, X: Array, support: np.ndarray) -> None:
         """Store what prediction needs, beside the `dual_coef_` and `intercept_` already set."""
-        self.support_ = support.astype(np.int32)
-        self.support_vectors_ = to_host(X[move(support, array_module(X))])
-        self.shape_fit_ = X.shape
-        self._prepared: dict[ModuleType, Points] = {}
-        self._weights = None
-        if w is not None or self.kernel == "linear":
-            # The solver saw φ(x) − origin. As Σβ = 0 that leaves w as it is, and changes only b.
-            origin = to_host(typical_row(self._written_out(X)))
-            if w is None:
-                w = self._combine(self.dual_coef_, self.support_vectors_ - origin)
-            self._weights = np.atleast_2d(w)
+        self.support_, self.shape_fit_ = support.astype(np.int32), X.shape
+        self.support_vectors_ = np.empty((0, 0))
+        if self.kernel != "precomputed":
+            self.support_vectors_ = to_host(X[support])
+        self._weights = self._poly_axes = None
+        if self.kernel == "linear":
+            origin = to_host(typical_row(X))
+            self._weights = self._combine(self.dual_coef_, self.support_vectors_ - origin)
             self.intercept_ = self.intercept_ - self._weights @ origin
 
-    def _written_out(self, X: Array) -> Array:
-        """φ(x), for a model that holds w."""
-        if self._poly_axes is None:
-            return X
-        return poly_features(X, self._poly_axes, self._kernel.degree)
-
-    def _check_convergence(self, solution: Solution) -> None:
-        unfinished = np.greater_equal(solution.gap, self.tol)
-        self.fit_status_ = int(unfinished.any())
-        if not self.fit_status_:
+    def _check_convergence(self, machines: list[Machine]) -> None:
+        unfinished = [m.n_steps for m in machines if max(m.violation, 1e-16) >= self.tol]
+        self.fit_status_ = int(bool(unfinished))
+        if not unfinished:
             return
-        if np.any(unfinished & (solution.updates == self.max_iter)):
+        if self.max_iter in unfinished:
             reason = f"in max_iter={self.max_iter} pair updates. Raise max_iter"
         else:
             reason = f"because rounding errors are larger than tol={self.tol}. Raise tol, lower C"
@@ -152,6 +184,43 @@ class KernelMachine(BaseEstimator):
         warnings.warn(message, ConvergenceWarning, stacklevel=5)
 
     # ---- Predicting
+
+    @np.errstate(all="ignore")
+    def _scores(self, X: Array, finish: Callable[[Array], Array]) -> Array:
+        """f(x), a block at a time. `finish` turns (machines, rows) into an answer for each row."""
+        xp = array_module(X)
+        b, answers = move(self.intercept_, xp)[:, None], []
+        if self._kernel.name == "precomputed":
+            X = self._given_kernel(X)
+        with progress_bar(len(X), f"{type(self).__name__} predictions") as bar:
+            for rows in row_blocks(len(X), 8 * (4 * len(b) + X.shape[1]), xp, MIB * X.shape[1]):
+                f = self._sums(X[rows]) + b
+                if not xp.isfinite(f).all():
+                    raise ValueError("The kernel overflows on X. Scale it as the training rows.")
+                answers.append(finish(f))
+                bar.update(f.shape[1])
+        return xp.concatenate(answers)
+
+    def _sums(self, X: Array) -> Array:
+        """Σᵢ αᵢ yᵢ k(xᵢ, x), of shape (machines, rows)."""
+        xp = array_module(X)
+        if self._poly_axes is not None:
+            X = poly_features(X, self._poly_axes, self._kernel.degree)
+        if self._weights is not None:
+            return move(self._weights, xp) @ X.T
+        kernel, dual_coef = self._kernel, move(self.dual_coef_, xp)
+        if kernel.name == "precomputed" or len(self.support_) == 0:
+            return self._combine(dual_coef, X[:, self.support_].T)
+        Z = move(self.support_vectors_, xp)
+        blocks = row_blocks(len(X), 8 * len(Z), xp)  # to bound the memory in use
+        if is_large(len(X) * len(Z), LARGE**2):
+            kernel, Z, augment = prepare(kernel, Z)
+            X, blocks = augment(X), kernel_blocks(len(X), Z)
+        return xp.hstack([self._combine(dual_coef, kernel(X[rows], Z).T) for rows in blocks])
+
+    def _combine(self, dual_coef: Array, values: Array) -> Array:
+        """Σᵢ αᵢyᵢ·values[i] for each machine: (support vectors, columns) → (machines, columns)."""
+        return dual_coef @ values
 
     @property
     def coef_(self) -> np.ndarray:
@@ -166,48 +235,7 @@ class KernelMachine(BaseEstimator):
         """What gamma="scale" came to, under the name by which lessons look it up."""
         return self._kernel.gamma
 
-    @np.errstate(all="ignore")
-    def _scores(self, X: Array, finish: Callable[[Array], Array]) -> Array:
-        """f(x) a block at a time. `finish` turns (machines, rows) into an answer for each row."""
-        xp = array_module(X)
-        intercept = move(self.intercept_, xp)[:, None]
-        weights = move(self.dual_coef_ if self._weights is None else self._weights, xp)
-        width = X.shape[1] if self._weights is None else weights.shape[1]
-        row_bytes = 8 * (4 * len(intercept) + width)
-        budget = 2 * MIB if X.shape[1] <= FEW_FEATURES else 16 * MIB  # see `kernel_blocks`
-        answers = []
-        with progress_bar(len(X), f"{type(self).__name__} predictions") as bar:
-            for rows in row_blocks(len(X), row_bytes, xp, budget):
-                part = X[rows]
-                if self._weights is None:
-                    sums = self._kernel_sums(part, weights)
-                else:
-                    sums = weights @ self._written_out(part).T
-                answers.append(finish(finite(sums) + intercept))
-                bar.update(len(part))
-        return xp.concatenate(answers)
-
-    def _kernel_sums(self, X: Array, dual_coef: Array) -> Array:
-        """Σᵢ βᵢ k(zᵢ, x), of shape (machines, rows)."""
-        xp = array_module(X)
-        sums = xp.zeros((len(self.intercept_), len(X)))
-        if len(self.support_) == 0:
-            return sums
-        prepared = vars(self).setdefault("_prepared", {})
-        if xp not in prepared:
-            prepared[xp] = prepare(move(self.support_vectors_, xp), self._kernel)
-        vectors = prepared[xp]
-        queries = vectors.alike(X)
-        for rows in kernel_blocks(len(X), vectors):
-            sums[:, rows] = self._combine(dual_coef, kernel_matrix(queries.take(rows), vectors).T)
-        return sums
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Everything but the prepared support vectors, which the next prediction makes again."""
-        return {name: value for name, value in vars(self).items() if name != "_prepared"}
-
-
-def skip_one_draw(random_state: Any) -> None:
-    """Draw a number and drop it, as scikit-learn does, so a seeded lesson's later draws match."""
-    if not rules.is_whole(random_state):
-        check_random_state(random_state).randint(2**31 - 1)
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.kernel == "precomputed"  # a split must cut columns too
+        return tags

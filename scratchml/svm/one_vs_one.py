@@ -1,116 +1,55 @@
-"""Many classes from a machine that knows two: train one for each pair of classes.
+"""One-vs-one: many classes from a machine that knows two. Each pair of classes has a machine.
 
-The k·(k − 1)/2 pairs are in the order (0, 1), (0, 2), ..., (k − 2, k − 1), with y = +1 for the
-first class of the two. A row takes part in k − 1 of them, so all the coefficients fit in one table
-of shape (k − 1, rows), whose line o holds each row's β against the o-th of the other classes.
-
-Pairs of large classes are solved one by one (working_set.py), and pairs of small classes in
-batches (smo_lockstep.py). Prediction is in voting.py.
+The k·(k − 1)/2 pairs are in the order (0, 1), (0, 2), ..., with y = +1 for the first class of the
+two. A row takes part in k − 1 of them, so all the αy fit in one table of shape (k − 1, rows), whose
+line o holds each row's αy against the o-th of the other classes. That is `dual_coef_`.
 """
 
-import functools
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from scratchml.numerics.kernels import Points
-from scratchml.svm.dual import Dual, Settings, Solution, Solver
-from scratchml.svm.smo_lockstep import solve_together
-from scratchml.svm.working_set import solve_dual
-
-SMALL_CLASS = 300  # rows
-SHARED_ROWS = 2000  # the most that a batch may have in all: their kernel matrix takes 32 MB
+from scratchml.backend import Array, array_module
 
 
-class Solved(NamedTuple):
-    """One pair or a batch of them, with the row and the label behind each coefficient."""
-
-    pairs: Any
-    rows: np.ndarray
-    y: np.ndarray
-    solution: Solution
-
-
-@functools.lru_cache(maxsize=8)
-def class_pairs(n_classes: int) -> tuple[np.ndarray, np.ndarray]:
-    """The first and the second class of each pair."""
-    first, second = np.triu_indices(n_classes, 1)
-    return first, second
+def pair_problems(codes: np.ndarray, k: int) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """For each pair: its rows, their labels y = ±1, and their lines in the table."""
+    members = [np.flatnonzero(codes == code) for code in range(k)]
+    for first, second in zip(*np.triu_indices(k, 1)):
+        # Last row first: SMO then breaks ties as scikit-learn does, and prints the same digits.
+        rows = np.concatenate([members[first], members[second]])[::-1]
+        y = np.where(codes[rows] == first, 1.0, -1.0)
+        yield rows, y, np.where(y > 0, second - 1, first)
 
 
-def fit_pairs(
-    codes: np.ndarray, costs: np.ndarray, solve: Solver, points: Points, settings: Settings
-) -> Solution:
-    """Train every pair's machine. The solution's `beta` is the (k − 1, rows) table."""
-    n_classes = int(codes.max()) + 1
-
-    # A pair's rows are listed last to first. SMO then breaks ties as scikit-learn does, and on an
-    # easy problem takes the same steps and prints the same digits.
-    members = [(codes == code).nonzero()[0][::-1] for code in range(n_classes)]
-    if solve is solve_dual and max(map(len, members)) <= SMALL_CLASS:
-        solved = _in_batches(points, members, costs, settings)
-    else:
-        solved = _one_by_one(solve, points, members, costs, settings)
-
-    first, second = class_pairs(n_classes)
-    table = np.zeros((n_classes - 1, len(codes) + 1))  # the spare column catches the padding
-    intercept, gap, updates = np.zeros((3, len(first)))
-    w = []
-    for pairs, rows, y, solution in solved:
-        opponents = np.where(y > 0, second[pairs, None] - 1, first[pairs, None])
-        table[opponents, rows] = np.copysign(solution.beta, y)  # β = y·α, so a 0 prints as ±0
-        _, intercept[pairs], gap[pairs], updates[pairs], _ = solution
-        w.append(solution.w)
-    if not np.isfinite(intercept).all():  # a class of zero weight loses everywhere: b = ±∞
-        intercept = np.nan_to_num(intercept, posinf=1, neginf=-1)
-    weights = None if solve is solve_dual else np.array(w)
-    return Solution(table[:, :-1], intercept, gap, updates, weights)
+def pair_sums(dual_coef: Array, counts: np.ndarray, values: Array) -> Array:
+    """Σᵢ αᵢyᵢ·values[i] for each pair. Support vectors are sorted by class, `counts` of each."""
+    stops = counts.cumsum().tolist()
+    by_class = [dual_coef[:, a:z] @ values[a:z] for a, z in zip([0, *stops], stops)]
+    sums = array_module(values).stack(by_class)  # (class, opponent, columns)
+    first, second = np.triu_indices(len(counts), 1)
+    return sums[first, second - 1] + sums[second, first]  # (pairs, columns)
 
 
-def _one_by_one(
-    solve: Solver, points: Points, members: list[np.ndarray], costs: np.ndarray, settings: Settings
-) -> Iterator[Solved]:
-    for pair, (first, second) in enumerate(zip(*class_pairs(len(members)))):
-        rows = np.concatenate([members[second], members[first]])
-        y = np.repeat([-1.0, 1.0], [len(members[second]), len(members[first])])
-        dual = Dual.at_zero(y, y * costs[rows])
-        yield Solved(pair, rows, y, solve(points.take(rows), dual, settings))
+def votes(scores: Array, k: int) -> Array:
+    """How many of its pairs each class wins: (pairs, rows) → (classes, rows).
 
-
-def _in_batches(
-    points: Points, members: list[np.ndarray], costs: np.ndarray, settings: Settings
-) -> Iterator[Solved]:
-    """Classes are padded to one size with row −1, whose cost of 0 keeps its β at 0."""
-    size = max(map(len, members))
-    padded = np.full((len(members), size), -1)
-    for code, rows in enumerate(members):
-        padded[code, : len(rows)] = rows
-    costs = np.append(costs, 0.0)
-
-    first, second = class_pairs(len(members))
-    for pairs, classes in _batches(len(members), SHARED_ROWS // size):
-        sides = np.array([second[pairs], first[pairs]]).T  # (pairs, 2)
-        rows = padded[sides].reshape(len(pairs), 2 * size)
-        y = np.ones(rows.shape)
-        y[:, :size] = -1.0
-        shared, dual = points.take(padded[classes].ravel()), Dual.at_zero(y, y * costs[rows])
-        solution = solve_together(shared, classes.searchsorted(sides), dual, settings)
-        yield Solved(pairs, rows, y, solution)
-
-
-def _batches(n_classes: int, most_classes: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Deal the pairs into batches that each involve few classes. Yields (pairs, classes).
-
-    The classes are cut into groups, and every two groups make a batch. The pairs within a group
-    go to its batch with a neighbouring group.
+    >>> votes(np.array([[0.4], [-2.0], [-0.1]]), k=3).ravel().tolist()
+    [1, 0, 2]
     """
-    first, second = class_pairs(n_classes)
-    if n_classes <= most_classes:
-        yield np.arange(len(first)), np.arange(n_classes)
-        return
-    group = np.arange(n_classes) // (most_classes // 2)
-    left = np.minimum(group[first], group[-1] - 1)
-    right = np.maximum(group[second], left + 1)
-    for a, b in zip(*class_pairs(group[-1] + 1)):
-        yield np.flatnonzero((left == a) & (right == b)), np.flatnonzero(np.isin(group, (a, b)))
+    return league(scores > 0, scores <= 0, k).sum(axis=1)
+
+
+def votes_with_confidence(scores: Array, k: int) -> Array:
+    """The votes, plus each class's total score squeezed into (−⅓, ⅓), so it only breaks ties."""
+    confidence = league(scores, -scores, k).sum(axis=1)
+    wins = league(scores >= 0, scores < 0, k).sum(axis=1)
+    return wins + confidence / (3 * (abs(confidence) + 1))
+
+
+def league(for_first: Array, for_second: Array, k: int) -> Array:
+    """What each class got against each other class: (class, opponent, rows)."""
+    first, second = np.triu_indices(k, 1)
+    table = array_module(for_first).zeros((k, k, for_first.shape[1]), dtype=for_first.dtype)
+    table[first, second], table[second, first] = for_first, for_second
+    return table

@@ -1,87 +1,111 @@
-"""Sequential minimal optimisation (SMO): the dual problem (dual.py), two coefficients at a time.
+"""Sequential minimal optimization, SMO (Platt, 1998): how a kernel SVM is trained.
 
-To keep Σβ at 0, we raise one coefficient i and lower another, j, by the same step t. With the
-residuals r, that lowers the objective by
+With labels y = ±1, the SVM scores a row by f(x) = Σᵢ αᵢ yᵢ k(xᵢ, x) + b. The Lagrange multipliers α
+solve the *dual problem*, in which K is the matrix of all k(xᵢ, xⱼ):
 
-    t·(rᵢ − rⱼ) − ½ t²·Dᵢⱼ²,    Dᵢⱼ² = Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ
+    maximize  Σᵢ αᵢ − ½ Σᵢ Σⱼ αᵢ αⱼ yᵢ yⱼ Kᵢⱼ     subject to  0 ≤ αᵢ ≤ C  and  Σᵢ αᵢ yᵢ = 0
 
-where D is the distance between the two rows in the kernel's feature space. The best step is
-t = (rᵢ − rⱼ) / Dᵢⱼ², unless a bound comes first. We take the i with the largest residual among
-those that can rise, and the j that then gains most: the one with the largest (rᵢ − rⱼ) / Dᵢⱼ
-(Fan, Chen and Lin, 2005). β is optimal once no such pair has rᵢ > rⱼ.
+The last constraint lets no α move alone. So SMO moves two at a time:
 
-An update costs O(n), and depends on the one before, so this loop runs on the host on any back
-end. The version in plain loops is tests/reference/kernel_svm.py.
+1. Stop if α meets the Karush-Kuhn-Tucker (KKT) conditions, which hold only at the optimum.
+2. Choose a pair i, j that violates them.
+3. Move αᵢ and αⱼ to their best values, which have a closed form.
+4. Update the errors E.
+
+A step costs O(n), and depends on the one before, so this loop runs on the host on any back end.
 """
 
-import math
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from scratchml.svm.dual import Dual
-
-FLAT = 1e-12  # stands in for a D² of 0, so that we can divide by D
-NEARLY = 1 - 1e-13  # a step that misses a bound only by rounding has reached it
+from scratchml.backend import Array
 
 
-def update_pairs(
-    K: np.ndarray, D: np.ndarray, dual: Dual, tol: float, limit: int, stretch: float = 1.0
-) -> int:
-    """Update pairs until none has rᵢ − rⱼ ≥ tol, or `limit` times. Returns how many it took.
+class State(NamedTuple):
+    alpha: np.ndarray
+    E: np.ndarray  # the errors f(xᵢ) − yᵢ, but without b, which would cancel in Eᵢ − Eⱼ anyway
+    b: float
+    violation: float  # of the KKT conditions. At the optimum it is 0 or less.
+    pair: tuple[int, ...]  # the i and j that have just moved
 
-    Each step is `stretch` times the best one. Any factor between 0 and 2 still goes downhill.
 
-    >>> K, y = np.array([[1.0, -1.0], [-1.0, 1.0]]), np.array([-1.0, 1.0])  # x = −1 and x = 1
-    >>> dual = Dual.at_zero(target=y, limits=10 * y)
-    >>> update_pairs(K, distances(K), dual, tol=1e-3, limit=100), dual.beta.tolist()
-    (1, [-0.5, 0.5])
+def smo(
+    K: np.ndarray,
+    y: np.ndarray,
+    C: float | np.ndarray,
+    start: tuple[np.ndarray, np.ndarray] | None = None,
+) -> Iterator[State]:
+    """The state at α = 0, or at `start` = (α, E), and after each step. C may differ by row.
+
+    >>> X, y = np.array([[1.0], [3.0], [4.0]]), np.array([-1, 1, 1])
+    >>> *_, last = smo(X @ X.T, y, C=10)
+    >>> last.alpha.tolist(), last.b, last.pair
+    ([0.5, 0.5, 0.0], -2.0, (1, 0))
     """
-    rising, falling = dual.candidates()  # r, with ∓∞ for the coefficients that cannot go that way
-    # On small problems the time goes to handling single numbers. An array's `.data`, the same
-    # memory, is quicker at that, and 0-d arrays (`t`, `rising[i, ...]`) beat floats as operands.
-    views: list[Any] = [a.data for a in (rising, falling, dual.beta, dual.low, dual.high, K)]
-    up, down, beta, low, high, kernel = views
-    t = np.zeros(())
-    updates = 0
-    while updates < limit:
-        # Choose the pair, and stop if neither it nor the widest pair has a gap worth closing.
-        i = int(rising.argmax())
-        j = int(((rising[i, ...] - falling) / D[i]).argmax())
-        gap = up[i] - down[j]
-        if not (gap >= tol or up[i] - down[falling.argmin()] >= tol):
-            break
+    alpha, E = start or (np.zeros(len(y)), -1.0 * y)
+    C, diagonal = np.full(len(y), C, dtype=float), K.diagonal().copy()
+    up, down = can_move(alpha, y, C)
+    pair: tuple[int, ...] = ()
+    while True:
+        # 1. The KKT conditions ask for a b with Eᵢ + b ≥ 0 in `up`, and Eⱼ + b ≤ 0 in `down`.
+        E_up, E_down = np.where(up, E, np.inf), np.where(down, E, -np.inf)
+        i = int(E_up.argmin())
+        lowest, highest = E_up.item(i), E_down.item(E_down.argmax())
+        yield State(alpha, E, -(lowest + highest) / 2, highest - lowest, pair)
+        if highest - lowest < 1e-15:
+            return
 
-        # Find the step, and what it does to every residual.
-        curvature = kernel[i, i] + kernel[j, j] - 2 * kernel[i, j]  # 0 between copies of a row
-        step = stretch * gap / curvature if curvature > 0 else math.inf
-        room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        if step > room_i or step > room_j:
-            step = min(room_i, room_j)
-        t[()] = step
-        change = K[i] - K[j]
-        change *= t
-        rising -= change
-        falling -= change
+        # 2. Row i violates them most. Its partner is the j that gains most, (Eⱼ − Eᵢ)² / 2η
+        # (Fan, Chen and Lin, 2005). Between copies of a row η is 0, so we keep it just above.
+        # η = Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ
+        eta = np.maximum(diagonal[i] + diagonal - 2 * K[i], 1e-12)
+        j = int(((E_down - lowest) / np.sqrt(eta)).argmax())
 
-        # Take it. Each may now go back the way it came, but not beyond a bound that it has met.
-        beta[i] += step
-        beta[j] -= step
-        down[i], up[j] = up[i], down[j]
-        if step >= NEARLY * room_i:
-            beta[i], up[i] = high[i], -math.inf
-        if step >= NEARLY * room_j:
-            beta[j], down[j] = low[j], math.inf
-        updates += 1
+        # 3. The pair moves along a line, which leaves the box 0 ≤ α ≤ C at αⱼ = L and at αⱼ = H.
+        a_i, y_i, C_i = alpha.item(i), y.item(i), C.item(i)  # as Python floats, which are quicker
+        a_j, y_j, C_j = alpha.item(j), y.item(j), C.item(j)
+        if y_i == y_j:
+            L, H = max(0, a_i + a_j - C_i), min(C_j, a_i + a_j)
+        else:
+            L, H = max(0, a_j - a_i), min(C_j, C_i + a_j - a_i)
 
-    dual.residual[:] = np.where(dual.beta < dual.high, rising, falling)
-    return updates
+        # αⱼ ← αⱼ + yⱼ (Eᵢ − Eⱼ) / η,  clipped to [L, H]
+        unclipped = y_j * (E.item(i) - E.item(j)) / eta.item(j)
+        step = min(max(unclipped, L - a_j), H - a_j)
+        rounding = 0 if step == unclipped else 1e-12 * (a_i + a_j + abs(step))
+        new_j = snapped(a_j + step, C_j, rounding)
+
+        # αᵢ ← αᵢ − yᵢ yⱼ Δαⱼ,  so that Σ αy stays 0
+        new_i = snapped(a_i - y_i * y_j * step, C_i, rounding)
+
+        # 4. E ← E + Δαᵢ yᵢ Kᵢ + Δαⱼ yⱼ Kⱼ
+        E = E + (new_i - a_i) * y_i * K[i] + (new_j - a_j) * y_j * K[j]
+
+        alpha, pair = alpha.copy(), (i, j)  # a copy, so that earlier states stay as they were
+        alpha[i], alpha[j] = new_i, new_j
+        up[i], down[i] = can_move(new_i, y_i, C_i)
+        up[j], down[j] = can_move(new_j, y_j, C_j)
 
 
-def distances(K: np.ndarray) -> np.ndarray:
-    """D, for every pair of rows."""
-    diagonal = K.diagonal().copy()
-    D = K * -2.0
-    D += diagonal
-    D += diagonal[:, None]
-    return np.sqrt(D.clip(FLAT, math.inf, out=D), out=D)
+def snapped(alpha: float, C: float, rounding: float) -> float:
+    """An α that misses 0 or C only by a rounding error has reached it."""
+    return 0.0 if alpha <= rounding else C if alpha >= C - rounding else alpha
+
+
+def can_move(alpha: Array, y: Array, C: Array) -> tuple[Array, Array]:
+    """The two sets of the KKT conditions: the rows whose αy can still go up, and down.
+
+    αᵢ < C  needs  yᵢ f(xᵢ) ≥ 1:  the row is on the margin, or beyond it
+    αᵢ > 0  needs  yᵢ f(xᵢ) ≤ 1:  the row is on the margin, or inside it
+    """
+    up = (y > 0) & (alpha < C) | (y < 0) & (alpha > 0)
+    down = (y > 0) & (alpha > 0) | (y < 0) & (alpha < C)
+    return up, down
+
+
+def intercept(state: State, C: np.ndarray) -> float:
+    """The final b. A *free* α, with 0 < α < C, lies on the margin, where Eᵢ + b = 0."""
+    free = (state.alpha > 0) & (state.alpha < C)
+    return -float(state.E[free].mean()) if free.any() else state.b

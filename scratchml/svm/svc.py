@@ -1,43 +1,55 @@
-"""Support vector classification: the widest margin between two classes, in a kernel's space.
+"""Support vector classification (Cortes and Vapnik, 1995): the widest margin between two classes.
 
-With labels y = ±1 and a score f(x) = w·φ(x) + b, where φ(x)·φ(z) = k(x, z), we minimise
+With labels y = ±1 and a score f(x) = w·φ(x) + b, where φ(x)·φ(z) = k(x, z), we
 
-    ½‖w‖² + C · Σᵢ max(0, 1 − yᵢ f(xᵢ))
+    minimize  ½‖w‖² + C · Σᵢ max(0, 1 − yᵢ f(xᵢ))
 
-The best w is a mix of the rows, w = Σᵢ βᵢ φ(xᵢ), so φ itself is never needed. The β solve the
-problem of dual.py, with target = y, and βᵢ between 0 and yᵢ·C. Rows beyond the margin end with
-βᵢ = 0, rows inside it with βᵢ = ±C, and rows on it in between. More classes are handled in pairs
-(one_vs_one.py). The loop version is tests/reference/kernel_svm.py.
+The best w is a mix of the rows, w = Σᵢ αᵢ yᵢ φ(xᵢ), so φ itself is never needed. smo.py finds α.
+Rows beyond the margin end with α = 0, rows inside it with α = C, and rows on it in between.
 """
 
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import numpy as np
 
-from scratchml.backend import Array, returned_like, to_host
+from scratchml.backend import Array, array_module, returned_like, to_active, to_host
 from scratchml.base import ClassifierMixin, all_or_nothing
-from scratchml.svm.kernel_machine import KernelMachine, skip_one_draw
-from scratchml.svm.one_vs_one import fit_pairs
-from scratchml.svm.voting import pair_sums, votes, votes_with_confidence
-from scratchml.validation import encode_labels, weight_of_classes
+from scratchml.exceptions import NotFittedError
+from scratchml.numerics.blocks import row_blocks
+from scratchml.svm.kernel_machine import KernelMachine
+from scratchml.svm.one_vs_one import pair_problems, pair_sums, votes, votes_with_confidence
+from scratchml.svm.platt import class_probabilities, fit_sigmoid, five_folds
+from scratchml.svm.stopping import Limits
+from scratchml.validation import check_random_state, encode_labels, weight_of_classes
 from scratchml.validation import parameters as rules
 
 
 class SVC(ClassifierMixin, KernelMachine):
-    """A support vector classifier with a linear, polynomial, rbf or sigmoid kernel.
+    """A support vector classifier, whose boundary a kernel can bend. Scale X first.
 
     >>> X, y = [[0, 0], [1, 1], [0, 1], [1, 0]], ["same", "same", "differ", "differ"]
     >>> SVC(kernel="rbf").fit(X, y).predict([[0.9, 0.8], [0.1, 0.9]]).tolist()
     ['same', 'differ']
+
+    Options:
+        probability: True adds `predict_proba`, by Platt scaling, and takes five more fits. Near
+            the boundary the likeliest class can differ from that of `predict`.
+        decision_function_shape: "ovr" gives a score for each class, "ovo" for each pair of them.
+        break_ties: If True, the scores decide a tied vote. Otherwise the first class wins it.
+        random_state: A seed for the folds of `probability`. Nothing else is random.
+
+    Learns:
+        support_, support_vectors_: The training rows whose α is not 0, by number and by value.
+        n_support_: How many of them each class has.
+        dual_coef_: Their αy. For more than two classes, one_vs_one.py explains the layout.
+        intercept_: b, for each pair of classes.
+        coef_: w, for each pair of classes, with the linear kernel only.
+        probA_, probB_: The A and B of each pair's sigmoid, with `probability`.
     """
 
     _rules = KernelMachine._rules | {
-        "probability": rules.one_of(False, "deprecated")._replace(
-            description="False (for a confidence use decision_function, which roc_curve accepts, "
-            "and for probabilities use LogisticRegression)"
-        ),
+        "probability": rules.BOOLEAN | rules.one_of(False, "deprecated"),
         "class_weight": rules.CLASS_WEIGHT,
         "decision_function_shape": rules.one_of("ovr", "ovo"),
         "break_ties": rules.BOOLEAN,
@@ -48,7 +60,7 @@ class SVC(ClassifierMixin, KernelMachine):
         self,
         *,
         C: float = 1.0,
-        kernel: str = "rbf",
+        kernel: str | Callable[[Array, Array], Array] = "rbf",
         degree: int = 3,
         gamma: str | float = "scale",
         coef0: float = 0.0,
@@ -82,30 +94,52 @@ class SVC(ClassifierMixin, KernelMachine):
     @all_or_nothing
     @np.errstate(all="ignore")
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        X = self._fit_features(X)
-        self.classes_, codes = encode_labels(y, len(X), min_classes=2)
+        table = self._fit_features(X)
+        self.classes_, codes = encode_labels(y, len(table), min_classes=2)
         self.class_weight_ = weight_of_classes(self.class_weight, self.classes_, codes)
-        costs = self._costs(self.class_weight_[codes], sample_weight)
-        if np.count_nonzero(np.bincount(codes[costs > 0])) < 2:
+        C, k = self._costs(self.class_weight_[codes], sample_weight), len(self.classes_)
+        if np.count_nonzero(np.bincount(codes[C > 0])) < 2:
             raise ValueError(
                 "At most one class has rows with a weight above zero, and SVC needs at least two. "
                 "Check sample_weight and class_weight."
             )
-        skip_one_draw(self.random_state)
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
 
-        solution = self._solve(X, partial(fit_pairs, codes, costs))
+        dual_coef, machines, sigmoids = np.zeros((k - 1, len(table))), [], []
+        with self._checked_run(table, X) as limits:
+            kernel, points = self._kernel_and_rows(table)
+            for rows, signs, lines in pair_problems(codes, k):
+                machines.append(self._solve(kernel, points[rows], signs, C[rows], signs, limits))
+                dual_coef[lines, rows] = machines[-1].dual_coef
+                if self._wants_probabilities():
+                    sigmoids.append(self._platt(kernel, points[rows], signs, C[rows], limits, seed))
 
-        k = len(self.classes_)
-        support = np.flatnonzero(solution.beta.any(axis=0))
+        support = np.flatnonzero(dual_coef.any(axis=0))
         support = support[codes[support].argsort(kind="stable")]
         sign = -1 if k == 2 else 1  # a lone machine is positive for its second class
         self.n_support_ = np.bincount(codes[support], minlength=k).astype(np.int32)
-        self.n_iter_ = solution.updates.astype(np.int32)
-        self.dual_coef_ = sign * solution.beta[:, support]
-        self.intercept_ = sign * solution.intercept
-        self._keep_support(X, support, None if solution.w is None else sign * solution.w)
-        self._check_convergence(solution)
+        self.n_iter_ = np.array([machine.n_steps for machine in machines], dtype=np.int32)
+        self.dual_coef_ = sign * dual_coef[:, support]
+        self.intercept_ = sign * np.array([machine.b for machine in machines])
+        self.probA_, self.probB_ = np.reshape(sigmoids, (-1, 2)).T.copy()
+        self._keep_support(table, support)
+        self._check_convergence(machines)
         return self
+
+    def _platt(self, kernel: Any, X: Array, y: Array, C: Array, limits: Limits, seed: int) -> Array:
+        """One pair's A and B, from the score that each row gets when it is held out."""
+        X, y, C = X[np.flatnonzero(C)], y[C > 0], C[C > 0]
+        f, xp = np.zeros(len(y)), array_module(X)
+        for train, held_out in five_folds(len(y), seed):
+            if len(set(y[train])) < 2:  # nothing to tell apart
+                f[held_out] = np.sign(y[train].sum())
+                continue
+            Z = X[train]
+            dual_coef, b, *_ = self._solve(kernel, Z, y[train], C[train], y[train], limits)
+            for block in row_blocks(len(held_out), 8 * len(Z), xp):
+                rows = held_out[block]
+                f[rows] = to_host(kernel(X[rows], Z) @ xp.asarray(dual_coef)) + b
+        return fit_sigmoid(f, y)
 
     def decision_function(self, X: Any) -> Array:
         """The score: one for two classes, else one per class ("ovr") or per pair ("ovo")."""
@@ -132,6 +166,30 @@ class SVC(ClassifierMixin, KernelMachine):
             return scores[0] >= 0 if k == 2 else count(scores, k).argmax(axis=0)
 
         return returned_like(self.classes_.take(to_host(self._scores(table, winners))), X)
+
+    @property
+    def predict_proba(self) -> Callable[[Any], Array]:
+        """`predict_proba(X)`: each class's probability. It needs `probability=True`."""
+        if not self._wants_probabilities():
+            raise AttributeError("predict_proba needs SVC(probability=True), set before fit.")
+        return self._probabilities
+
+    @property
+    def predict_log_proba(self) -> Callable[[Any], Array]:
+        probabilities = self.predict_proba
+        return lambda X: array_module(X).log(probabilities(X))
+
+    def _wants_probabilities(self) -> bool:
+        return self.probability not in (False, "deprecated")
+
+    def _probabilities(self, X: Any) -> Array:
+        table, k = self._features(X), len(self.classes_)
+        if not len(getattr(self, "probA_", ())):
+            raise NotFittedError("This SVC was fitted without probability=True. Fit it again.")
+        A, B, sign = to_active(self.probA_), to_active(self.probB_), -1 if k == 2 else 1
+        return returned_like(
+            self._scores(table, lambda f: class_probabilities(sign * f, A, B, k)), X
+        )
 
     def _combine(self, dual_coef: Array, values: Array) -> Array:
         if len(self.classes_) == 2:

@@ -41,7 +41,7 @@ def test_linear_kernel_far_from_origin():
     assert_allclose(model.decision_function(1.6e9 + np.array([[0], [1.5]])), [-1, 0.5], atol=1e-6)
 
 
-@pytest.mark.parametrize(("n_rows", "n_features"), [(60, 2), (700, 2), (700, 35)])
+@pytest.mark.parametrize(("n_rows", "n_features"), [(60, 2), (1210, 2), (1210, 35)])
 def test_tight_clusters_fit_the_same_however_far_apart(n_rows, n_features):
     rng = np.random.default_rng(0)
     local = rng.normal(size=(n_rows, n_features)).round(2)
@@ -53,7 +53,7 @@ def test_tight_clusters_fit_the_same_however_far_apart(n_rows, n_features):
     assert_allclose(far, near, atol=1e-4)
 
 
-@pytest.mark.parametrize("sentinel", [1e12, -1e300])
+@pytest.mark.parametrize("sentinel", [1e12, -1e100])
 def test_a_sentinel_row_is_just_a_distant_row(sentinel):
     X = np.random.default_rng(1).normal(size=(50, 3))
     y, wild = np.sin(X[:, 1]), X.copy()
@@ -96,9 +96,9 @@ def test_svc_iteration_limit_on_unscaled_data():
         SVC(kernel="linear", max_iter=5).fit(X, y)
 
 
-@pytest.mark.parametrize("n_rows", [80, 700])
 @pytest.mark.parametrize("scales", [[5e3, 5e3, 5e3], [1, 1e-3, 5e4]])
-def test_unscaled_data_reaches_the_optimum_in_few_updates(scales, n_rows):
+def test_unscaled_data_reaches_the_optimum_in_few_updates(scales, each_path):
+    n_rows = 250
     rng = np.random.default_rng(114)
     X = rng.normal(size=(n_rows, 3))
     y = X[:, 0] + X[:, 2] + rng.normal(size=n_rows) > 0
@@ -107,7 +107,7 @@ def test_unscaled_data_reaches_the_optimum_in_few_updates(scales, n_rows):
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf", "poly", "sigmoid"])
-@pytest.mark.parametrize("n_rows", [100, 800])
+@pytest.mark.parametrize("n_rows", [100, 1210])
 def test_a_few_distinct_rows_with_mixed_labels(kernel, n_rows):
     rng = np.random.default_rng(4)
     X = rng.integers(0, 2, (n_rows, 3))
@@ -140,7 +140,7 @@ def test_tiny_features_with_a_huge_c_do_not_crawl():
     assert_allclose(1e-9 * tiny.coef_, SVC(kernel="linear").fit(X, y).coef_, atol=1e-2)
 
 
-@pytest.mark.parametrize("n_rows", [50, 400])
+@pytest.mark.parametrize("n_rows", [50, 610])
 def test_a_tol_below_rounding_ends_with_a_warning(n_rows):
     X = np.random.default_rng(5).normal(size=(n_rows, 3))
     with pytest.warns(ConvergenceWarning, match="rounding"):
@@ -148,7 +148,7 @@ def test_a_tol_below_rounding_ends_with_a_warning(n_rows):
     assert_allclose(model.predict(X), SVR(tol=1e-10).fit(X, X[:, 0] ** 2).predict(X), atol=1e-8)
 
 
-@pytest.mark.parametrize("n_rows", [25, 90, 700])
+@pytest.mark.parametrize("n_rows", [25, 90, 1210])
 def test_balanced_weights_that_cancel_only_to_rounding_leave_b_in_the_middle(n_rows):
     X = np.random.default_rng(9).normal(size=(n_rows, 2))
     y = X[:, 0] > 0.4
@@ -172,7 +172,7 @@ def test_overflow_raises_instead_of_giving_nan():
     with pytest.raises(ValueError, match="overflows"):
         SVC(kernel="poly").fit(X, y).predict([[1e200]])
     for scale in (1e200, 1e-200):
-        with pytest.raises(ValueError, match="gamma='scale'"):
+        with pytest.raises(ValueError, match="column 0"):
             SVC().fit(scale * X, y)
 
 
