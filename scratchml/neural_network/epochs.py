@@ -21,6 +21,10 @@ def make_optimizer(network: Network, options: Any) -> optim.Optimizer:
     return optim.SGD(groups, rate, options.momentum, nesterov=nesterov)
 
 
+def steps_taken(optimizer: optim.Optimizer) -> int:
+    return next((int(state["step"]) for state in optimizer.state.values()), 0)
+
+
 def set_rate(optimizer: optim.Optimizer, rate: float) -> None:
     """Change SGD's rate. The speed gathered so far keeps its size, as it does in scikit-learn."""
     for state in optimizer.state.values():
@@ -60,7 +64,7 @@ def run_epoch(
 
         optimizer.param_groups[0]["weight_decay"] = options.alpha / mass  # the penalty's gradient
         if options.solver == "adam":  # scikit-learn adds ε to √v, where torch adds it to √v̂
-            root = math.sqrt(1 - options.beta_2 ** (optimizer._steps + 1))
+            root = math.sqrt(1 - options.beta_2 ** (steps_taken(optimizer) + 1))
             for group in optimizer.param_groups:
                 group["eps"] = options.epsilon / root
         optimizer.step()

@@ -28,6 +28,33 @@ _SIZE = rule.whole(1)
 
 
 class _MLP(BaseEstimator):
+    """What the two estimators share.
+
+    Options:
+        hidden_layer_sizes: The number of units in each hidden layer. More can fit more, and
+            overfit more.
+        activation: "relu", "tanh", "logistic" (the sigmoid) or "identity".
+        solver: "adam", "sgd" (with momentum), or "lbfgs", which suits small tables.
+        alpha: The strength of L2 regularization. Raise it against overfitting.
+        batch_size: The rows in a mini-batch. "auto" is 200. Fewer give more, noisier steps.
+        learning_rate: How the rate of "sgd" changes: "constant", "invscaling" (it falls steadily)
+            or "adaptive" (it is divided by 5 whenever progress stops).
+        learning_rate_init: The first learning rate. Lower it if the loss jumps about.
+        power_t: With "invscaling", the rate falls as 1 / t^power_t.
+        max_iter: The most epochs (or steps of "lbfgs"). Raise it if the fit has not converged.
+        shuffle: Whether each epoch takes the rows in a new order.
+        tol, n_iter_no_change: Training stops after more than n_iter_no_change epochs that each
+            gain less than tol. Lower tol, or raise the count, to train for longer.
+        warm_start: Only False is supported.
+        momentum: For "sgd": how much of the last step is kept. Higher is smoother.
+        nesterovs_momentum: For "sgd": whether to look one step ahead.
+        early_stopping: Hold out some rows, and stop when the score on them stops rising.
+        validation_fraction: The part of the rows that early stopping holds out.
+        beta_1, beta_2, epsilon: Adam's constants (see optim/adam.py). They rarely need changing.
+        max_fun: A second limit on the steps of "lbfgs".
+        loss: Only "squared_error" is supported.
+    """
+
     _rules = {
         "hidden_layer_sizes": rule.Rule(
             "a tuple of integers ≥ 1", lambda sizes: all(map(_SIZE.accepts, np.ravel(sizes)))
@@ -92,7 +119,13 @@ class _MLP(BaseEstimator):
 
 
 class MLPClassifier(ClassifierMixin, _MLP):
-    """
+    """A multi-layer perceptron, trained on cross-entropy. Scale the features first.
+
+    Learns:
+        coefs_, intercepts_: Each layer's weights (inputs, outputs) and biases.
+        loss_curve_: The training loss after each epoch.
+        classes_: The labels, in the order of `predict_proba`.
+
     >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]  # no straight line separates these
     >>> MLPClassifier((8,), "tanh", solver="lbfgs", random_state=0).fit(X, y).predict(X)
     array([0, 1, 1, 0])
@@ -148,7 +181,12 @@ class MLPClassifier(ClassifierMixin, _MLP):
 
 
 class MLPRegressor(RegressorMixin, _MLP):
-    """
+    """A multi-layer perceptron, trained on squared error. Scale the features and targets first.
+
+    Learns:
+        coefs_, intercepts_: Each layer's weights (inputs, outputs) and biases.
+        loss_curve_: The training loss after each epoch.
+
     >>> X = np.linspace(-1, 1, 50)[:, None]
     >>> MLPRegressor(solver="lbfgs", random_state=0).fit(X, X[:, 0] ** 2).predict([[0.9]]).round(1)
     array([0.8])

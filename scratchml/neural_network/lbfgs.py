@@ -57,7 +57,7 @@ def _line_search(
     grad: Array,
     direction: Array,
 ) -> tuple[float, float, Array]:
-    """Bisect for a length that goes down enough, and far enough for the slope to ease (Wolfe)."""
+    """Bisect for a length that goes down enough, and far enough for the descent to ease (Wolfe)."""
     slope, best = float(grad @ direction), (0.0, value, grad)
     too_short, length, too_long = 0.0, 1.0, math.inf
     for _ in range(40):

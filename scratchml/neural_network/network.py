@@ -17,6 +17,7 @@ from scratchml.autograd import Tensor
 from scratchml.autograd.engine import wrap
 from scratchml.backend import Array, to_active, to_host
 from scratchml.nn import functional as F
+from scratchml.nn.cross_entropy import softmax_cross_entropy
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "relu": F.relu,
@@ -67,7 +68,7 @@ def data_loss(scores: Tensor, y: Array, output: str, shares: Array | None) -> Te
     """The mean loss of a batch. `shares` are the rows' weights, scaled to add up to one."""
     reduction = "mean" if shares is None else "none"
     if output == "softmax":
-        loss = F.cross_entropy(scores, wrap(y), reduction=reduction)
+        loss = softmax_cross_entropy(scores, y, reduction=reduction)  # `fit` has checked y
     elif output == "logistic":
         loss = F.binary_cross_entropy_with_logits(scores, wrap(y), reduction=reduction)
     else:

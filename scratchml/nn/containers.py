@@ -1,11 +1,11 @@
-"""Modules that hold a list of other modules."""
+"""Modules that hold other modules, in order or by name."""
 
 import itertools
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 
-from scratchml.nn.module import Module
+from scratchml.nn.module import Module, printed
 
 
 class _ModuleSequence(Module):
@@ -60,7 +60,11 @@ class Sequential(_ModuleSequence):
 
 
 class ModuleList(_ModuleSequence):
-    """A list of layers. Those in a plain Python list would be missed by `parameters()`."""
+    """A list of layers. Those in a plain Python list would be missed by `parameters()`.
+
+    Options:
+        modules: The layers to start with.
+    """
 
     def __init__(self, modules: Iterable[Module] | None = None) -> None:
         self.extend(modules or ())
@@ -72,7 +76,7 @@ class ModuleList(_ModuleSequence):
         chosen = list(self)[index]
         return ModuleList(chosen) if isinstance(index, slice) else chosen
 
-    def _child_lines(self) -> list[str]:
+    def __repr__(self) -> str:
         lines, first = [], 0
         for text, run in itertools.groupby(map(repr, self)):
             n = len(list(run))
@@ -80,4 +84,49 @@ class ModuleList(_ModuleSequence):
                 f"({first}-{first + n - 1}): {n} x {text}" if n > 1 else f"({first}): {text}"
             )
             first += n
-        return lines
+        return printed(self, lines)
+
+
+class ModuleDict(Module):
+    """A dict of layers. Those in a plain Python dict would be missed by `parameters()`.
+
+    Options:
+        modules: The layers to start with, by name.
+    """
+
+    def __init__(self, modules: Any = None) -> None:
+        self.update(modules or {})
+
+    def update(self, modules: Any) -> None:
+        pairs = modules.items() if isinstance(modules, Mapping | ModuleDict) else modules
+        for name, module in pairs:
+            self[name] = module
+
+    def __setitem__(self, name: str, module: Module) -> None:
+        self.add_module(name, module)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._modules[name]
+
+    def __delitem__(self, name: str) -> None:
+        self.pop(name)
+
+    def pop(self, name: str) -> Module:
+        module = self[name]
+        delattr(self, name)
+        return module
+
+    def __len__(self) -> int:
+        return len(self._modules)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._modules)
+
+    def keys(self) -> Iterable[str]:
+        return self._modules.keys()
+
+    def values(self) -> Iterable[Module]:
+        return self._modules.values()
+
+    def items(self) -> Iterable[tuple[str, Module]]:
+        return self._modules.items()

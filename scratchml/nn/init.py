@@ -10,49 +10,71 @@ import math
 from typing import Any
 
 from scratchml.autograd import Tensor, no_grad
+from scratchml.keywords import checks_keywords
 
 
 @no_grad()
 def uniform_(tensor: Tensor, a: float = 0.0, b: float = 1.0, generator: Any = None) -> Tensor:
+    """Fill with numbers drawn uniformly between a and b."""
     return tensor.uniform_(a, b, generator=generator)
 
 
 @no_grad()
 def normal_(tensor: Tensor, mean: float = 0.0, std: float = 1.0, generator: Any = None) -> Tensor:
+    """Fill with numbers drawn from a normal distribution."""
     return tensor.normal_(mean, std, generator=generator)
 
 
 @no_grad()
 def constant_(tensor: Tensor, val: float) -> Tensor:
+    """Fill with one value."""
     return tensor.fill_(val)
 
 
 def zeros_(tensor: Tensor) -> Tensor:
+    """Fill with 0: right for a bias, but hidden weights must differ from each other."""
     return constant_(tensor, 0)
 
 
 def ones_(tensor: Tensor) -> Tensor:
+    """Fill with 1."""
     return constant_(tensor, 1)
 
 
-def xavier_normal_(tensor: Tensor, gain: float = 1.0) -> Tensor:
-    return normal_(tensor, 0, gain * math.sqrt(2 / sum(_fans(tensor).values())))
+@checks_keywords
+def xavier_normal_(tensor: Tensor, gain: float = 1.0, generator: Any = None) -> Tensor:
+    """Var(w) = gain² · 2 / (fan_in + fan_out) (Glorot and Bengio, 2010). Suits tanh."""
+    return normal_(tensor, 0, _xavier_std(tensor, gain), generator)
 
 
-def xavier_uniform_(tensor: Tensor, gain: float = 1.0) -> Tensor:
-    return _uniform_with_std(tensor, gain * math.sqrt(2 / sum(_fans(tensor).values())))
+@checks_keywords
+def xavier_uniform_(tensor: Tensor, gain: float = 1.0, generator: Any = None) -> Tensor:
+    """The variance of `xavier_normal_`, from a uniform distribution."""
+    return _uniform_with_std(tensor, _xavier_std(tensor, gain), generator)
 
 
+@checks_keywords
 def kaiming_normal_(
-    tensor: Tensor, a: float = 0, mode: str = "fan_in", nonlinearity: str = "leaky_relu"
+    tensor: Tensor,
+    a: float = 0,
+    mode: str = "fan_in",
+    nonlinearity: str = "leaky_relu",
+    generator: Any = None,
 ) -> Tensor:
-    return normal_(tensor, 0, _kaiming_std(tensor, a, mode, nonlinearity))
+    """Var(w) = gain² / fan_in (He et al., 2015). Suits ReLU, or a LeakyReLU of slope `a`."""
+    return normal_(tensor, 0, _kaiming_std(tensor, a, mode, nonlinearity), generator)
 
 
+@checks_keywords
 def kaiming_uniform_(
-    tensor: Tensor, a: float = 0, mode: str = "fan_in", nonlinearity: str = "leaky_relu"
+    tensor: Tensor,
+    a: float = 0,
+    mode: str = "fan_in",
+    nonlinearity: str = "leaky_relu",
+    generator: Any = None,
 ) -> Tensor:
-    return _uniform_with_std(tensor, _kaiming_std(tensor, a, mode, nonlinearity))
+    """The variance of `kaiming_normal_`, from a uniform distribution."""
+    return _uniform_with_std(tensor, _kaiming_std(tensor, a, mode, nonlinearity), generator)
 
 
 def default_(weight: Tensor, bias: Tensor | None) -> None:
@@ -64,12 +86,18 @@ def default_(weight: Tensor, bias: Tensor | None) -> None:
 
 
 def calculate_gain(nonlinearity: str, param: float | None = None) -> float:
+    """By how much to enlarge the weights before an activation. `param` is a LeakyReLU's slope."""
     slope = 0.01 if param is None else param
-    gains = {"linear": 1, "conv2d": 1, "sigmoid": 1, "tanh": 5 / 3, "relu": math.sqrt(2)}
+    gains = {"tanh": 5 / 3, "relu": math.sqrt(2), "selu": 3 / 4}
+    gains |= dict.fromkeys(["linear", "conv1d", "conv2d", "conv_transpose2d", "sigmoid"], 1)
     gains["leaky_relu"] = math.sqrt(2 / (1 + slope**2))
     if nonlinearity not in gains:
         raise ValueError(f"Unsupported nonlinearity {nonlinearity!r}. Choose among {list(gains)}.")
     return gains[nonlinearity]
+
+
+def _xavier_std(tensor: Tensor, gain: float) -> float:
+    return gain * math.sqrt(2 / sum(_fans(tensor).values()))
 
 
 def _kaiming_std(tensor: Tensor, a: float, mode: str, nonlinearity: str) -> float:
@@ -78,8 +106,8 @@ def _kaiming_std(tensor: Tensor, a: float, mode: str, nonlinearity: str) -> floa
     return calculate_gain(nonlinearity, a) / math.sqrt(_fans(tensor)[mode])
 
 
-def _uniform_with_std(tensor: Tensor, std: float) -> Tensor:
-    return uniform_(tensor, -math.sqrt(3) * std, math.sqrt(3) * std)
+def _uniform_with_std(tensor: Tensor, std: float, generator: Any) -> Tensor:
+    return uniform_(tensor, -math.sqrt(3) * std, math.sqrt(3) * std, generator)
 
 
 def _fans(weight: Tensor) -> dict[str, int]:

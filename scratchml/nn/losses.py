@@ -11,13 +11,16 @@ from scratchml.autograd import Tensor
 from scratchml.autograd.engine import quiet, record
 from scratchml.autograd.operands import array_of, check_broadcast, matching, promoted
 from scratchml.backend import Array, array_module
+from scratchml.keywords import checks_keywords
 from scratchml.nn.module import Module
 from scratchml.numerics.activations import sigmoid, softplus
 from scratchml.numerics.sums import total
+from scratchml.validation.parameters import NON_NEGATIVE
 
 _LOG_FLOOR = -100  # log 0 counts as this, so that a certain, wrong answer has a finite loss
 
 
+@checks_keywords
 @quiet
 def mse_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor:
     """(input − target)²"""
@@ -32,6 +35,7 @@ def mse_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tenso
     )
 
 
+@checks_keywords
 @quiet
 def l1_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor:
     """|input − target|"""
@@ -46,6 +50,28 @@ def l1_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor
     )
 
 
+@checks_keywords
+@quiet
+def smooth_l1_loss(
+    input: Tensor, target: Tensor, *, reduction: str = "mean", beta: float = 1.0
+) -> Tensor:
+    """e² / 2β for an error |e| < β, and |e| − β/2 beyond it (Huber, 1964)."""
+    NON_NEGATIVE.check("beta", beta)
+    if beta == 0:
+        return l1_loss(input, target, reduction=reduction)
+    Z, Y = _paired(input, target, broadcast=True)
+    error, beta = Z - Y, float(beta)
+    derivative = (error / beta).clip(-1, 1)
+    return record_loss(
+        "SmoothL1Loss",
+        derivative * (error - beta / 2 * derivative),
+        reduction,
+        (input, lambda grad: derivative * grad),
+        (target, lambda grad: derivative * -grad),
+    )
+
+
+@checks_keywords
 @quiet
 def binary_cross_entropy(
     input: Tensor, target: Tensor, weight: Tensor | None = None, *, reduction: str = "mean"
@@ -70,6 +96,7 @@ def binary_cross_entropy(
     )
 
 
+@checks_keywords
 @quiet
 def binary_cross_entropy_with_logits(
     input: Tensor,
@@ -136,7 +163,7 @@ def _paired(input: Tensor, target: Tensor, broadcast: bool = False) -> tuple[Arr
             check_broadcast(ours, theirs)
         if not broadcast or np.broadcast_shapes(ours, theirs) not in (ours, theirs):
             raise ValueError(problem)
-        warnings.warn(problem, stacklevel=4)
+        warnings.warn(problem, stacklevel=5)
     return promoted(input, target, floating=True)
 
 
@@ -145,6 +172,13 @@ def _factor(weight: Tensor | None, input: Tensor) -> Array:
 
 
 class Loss(Module):
+    """What every loss shares.
+
+    Options:
+        weight: A factor for the loss of each element.
+        reduction: "mean" or "sum" of the losses, or "none" to get each of them.
+    """
+
     weight: Tensor | None
 
     def __init__(self, weight: Tensor | None = None, *, reduction: str = "mean") -> None:
@@ -154,7 +188,8 @@ class Loss(Module):
 
 
 class MSELoss(Loss):
-    """
+    """Mean squared error, the usual loss for regression.
+
     >>> MSELoss()(Tensor([1, 2]), Tensor([1, 4]))
     tensor(2.)
     """
@@ -167,6 +202,8 @@ class MSELoss(Loss):
 
 
 class L1Loss(Loss):
+    """Mean absolute error. Outliers count for less than in `MSELoss`."""
+
     def __init__(self, *, reduction: str = "mean") -> None:
         super().__init__(reduction=reduction)
 
@@ -174,12 +211,35 @@ class L1Loss(Loss):
         return l1_loss(input, target, reduction=self.reduction)
 
 
+class SmoothL1Loss(Loss):
+    """Squared error near zero, and absolute error far from it.
+
+    Options:
+        beta: The size of error at which one turns into the other. Lower it if outliers are many.
+    """
+
+    def __init__(self, *, reduction: str = "mean", beta: float = 1.0) -> None:
+        super().__init__(reduction=reduction)
+        self.beta = beta
+
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
+        return smooth_l1_loss(input, target, reduction=self.reduction, beta=self.beta)
+
+
 class BCELoss(Loss):
+    """Binary cross-entropy, for probabilities: the model must end with a sigmoid."""
+
     def forward(self, input: Tensor, target: Tensor) -> Tensor:
         return binary_cross_entropy(input, target, self.weight, reduction=self.reduction)
 
 
 class BCEWithLogitsLoss(Loss):
+    """A sigmoid and binary cross-entropy in one, for raw scores (logits).
+
+    Options:
+        pos_weight: A factor for the loss where the target is 1. Raise it if those are rare.
+    """
+
     pos_weight: Tensor | None
 
     def __init__(

@@ -2,6 +2,8 @@
 
 There is no registry. A module's parameters and children are just its attributes, found by looking
 through `vars(self)` in the order in which they were assigned.
+
+Private names here start with two underscores, so that Python keeps them apart from a subclass's.
 """
 
 from __future__ import annotations
@@ -13,6 +15,8 @@ from typing import Any, NamedTuple, Self
 
 from scratchml.autograd import Tensor, no_grad
 from scratchml.autograd.dtypes import float32, float64
+from scratchml.keywords import announce_options
+from scratchml.nn.errors import name_the_layer
 from scratchml.nn.parameter import Parameter
 
 
@@ -29,11 +33,21 @@ class KeyReport(NamedTuple):
 class Hook:
     """A function that sees each call of a module, until `remove()`."""
 
-    def __init__(self, module: Module, function: Callable[..., Any]) -> None:
-        self.module, self.function = module, function
+    def __init__(self, hooks: list[Hook], function: Callable[..., Any]) -> None:
+        self.hooks, self.function = hooks, function
 
     def remove(self) -> None:
-        self.module._hooks = tuple(hook for hook in self.module._hooks if hook is not self)
+        self.hooks[:] = [hook for hook in self.hooks if hook is not self]
+
+
+class Children(dict[str, "Module"]):
+    """A module's layers by name. As in torch, `module._modules[name] = layer` adds one."""
+
+    owner: Module
+
+    def __setitem__(self, name: str, layer: Module) -> None:
+        self.owner.add_module(name, layer)
+        super().__setitem__(name, layer)
 
 
 def _no_forward(module: Module, *args: Any, **kwargs: Any) -> Any:
@@ -58,12 +72,21 @@ class Module:
 
     training = True
     forward: Callable[..., Any] = _no_forward
-    _buffer_names: Mapping[str, bool] = {}  # name → whether `state_dict` includes it
-    _hooks: tuple[Hook, ...] = ()
+    __buffers: Mapping[str, bool] = {}  # name → whether `state_dict` includes it
+    __placed: frozenset[str] = frozenset()  # the names that have held a layer or a parameter
+    __hooks: list[Hook] | None = None
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        announce_options(cls)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        output = self.forward(*args, **kwargs)
-        for hook in self._hooks:
+        try:
+            output = self.forward(*args, **kwargs)
+        except (RuntimeError, ValueError, IndexError, TypeError) as error:
+            name_the_layer(error, self)
+            raise
+        for hook in tuple(self.__hooks or ()):
             replacement = hook.function(self, args, output)
             output = output if replacement is None else replacement
         return output
@@ -74,12 +97,15 @@ class Module:
                 f"{name!r} is a parameter, and a plain {type(value).__name__} in its place would "
                 "never be trained. Wrap it in nn.Parameter, or use copy_() inside no_grad()."
             )
+        if isinstance(value, Module | Parameter) and name not in self.__placed:
+            vars(self).pop(name, None)  # a placeholder, such as None, keeps no place in the order
+            self.__placed |= {name}
         super().__setattr__(name, value)
 
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
         """Add state that is saved and moved with the module, but not trained."""
         setattr(self, name, tensor)
-        self._buffer_names = {**self._buffer_names, name: persistent}
+        self.__buffers = {**self.__buffers, name: persistent}
 
     def add_module(self, name: str, module: Module) -> None:
         if not isinstance(module, Module):
@@ -93,29 +119,34 @@ class Module:
 
     def register_parameter(self, name: str, parameter: Parameter | None) -> None:
         setattr(self, name, parameter)
+        self.__placed |= {name}
 
     def register_forward_hook(self, function: Callable[..., Any]) -> Hook:
         """Call `function(module, inputs, output)` after every forward pass."""
-        self._hooks += (Hook(self, function),)
-        return self._hooks[-1]
+        if self.__hooks is None:
+            self.__hooks = []
+        self.__hooks.append(Hook(self.__hooks, function))
+        return self.__hooks[-1]
 
     # ---- Looking inside
 
     @property
     def _modules(self) -> dict[str, Module]:
-        return {name: value for name, value in vars(self).items() if isinstance(value, Module)}
+        children = Children(item for item in vars(self).items() if isinstance(item[1], Module))
+        children.owner = self
+        return children
 
     def named_children(self) -> Iterator[tuple[str, Module]]:
         return _each_once(iter(self._modules.items()))
 
     def named_modules(self) -> Iterator[tuple[str, Module]]:
-        return _each_once((prefix[:-1], module) for prefix, module in self._walk())
+        return _each_once((prefix[:-1], module) for prefix, module in self.__walk())
 
     def named_parameters(self, recurse: bool = True) -> Iterator[tuple[str, Parameter]]:
-        return _each_once(self._named(Module._own_parameters, recurse))
+        return _each_once(self.__named(Module.__own_parameters, recurse))
 
     def named_buffers(self, recurse: bool = True) -> Iterator[tuple[str, Tensor]]:
-        return _each_once(self._named(Module._own_buffers, recurse))
+        return _each_once(self.__named(Module.__own_buffers, recurse))
 
     def children(self) -> Iterator[Module]:
         return (module for _, module in self.named_children())
@@ -129,25 +160,25 @@ class Module:
     def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
         return (buffer for _, buffer in self.named_buffers(recurse))
 
-    def _walk(self, prefix: str = "") -> Iterator[tuple[str, Module]]:
+    def __walk(self, prefix: str = "") -> Iterator[tuple[str, Module]]:
         yield prefix, self
         for name, child in self._modules.items():
-            yield from child._walk(f"{prefix}{name}.")
+            yield from child.__walk(f"{prefix}{name}.")
 
-    def _named(self, own: Callable[[Module], dict], recurse: bool = True) -> Iterator[tuple]:
-        for prefix, module in self._walk() if recurse else [("", self)]:
+    def __named(self, own: Callable[[Module], dict], recurse: bool = True) -> Iterator[tuple]:
+        for prefix, module in self.__walk() if recurse else [("", self)]:
             yield from ((prefix + name, tensor) for name, tensor in own(module).items())
 
-    def _own_parameters(self) -> dict[str, Tensor]:
+    def __own_parameters(self) -> dict[str, Tensor]:
         return {name: value for name, value in vars(self).items() if isinstance(value, Parameter)}
 
-    def _own_buffers(self) -> dict[str, Tensor]:
-        names = [name for name in self._buffer_names if vars(self).get(name) is not None]
+    def __own_buffers(self) -> dict[str, Tensor]:
+        names = [name for name in self.__buffers if vars(self).get(name) is not None]
         return {name: vars(self)[name] for name in names}
 
-    def _own_state(self) -> dict[str, Tensor]:
-        kept = {name: t for name, t in self._own_buffers().items() if self._buffer_names[name]}
-        return self._own_parameters() | kept
+    def __own_state(self) -> dict[str, Tensor]:
+        kept = {name: t for name, t in self.__own_buffers().items() if self.__buffers[name]}
+        return self.__own_parameters() | kept
 
     # ---- Acting on everything inside
 
@@ -204,7 +235,7 @@ class Module:
 
     def state_dict(self) -> OrderedDict[str, Tensor]:
         """Every parameter and buffer by name. They are live: `copy.deepcopy` takes a snapshot."""
-        return OrderedDict((name, t.detach()) for name, t in self._named(Module._own_state))
+        return OrderedDict((name, t.detach()) for name, t in self.__named(Module.__own_state))
 
     @no_grad()
     def load_state_dict(self, state_dict: Mapping[str, Tensor], strict: bool = True) -> KeyReport:
@@ -247,15 +278,16 @@ class Module:
         """The options to print between the parentheses."""
         return ""
 
-    def _child_lines(self) -> list[str]:
-        return [f"({name}): {child!r}" for name, child in self._modules.items()]
-
     def __repr__(self) -> str:
-        extra, children = self.extra_repr(), self._child_lines()
-        if not children and "\n" not in extra:
-            return f"{type(self).__name__}({extra})"
-        body = textwrap.indent("\n".join([*extra.splitlines(), *children]), "  ")
-        return f"{type(self).__name__}(\n{body}\n)"
+        return printed(self, [f"({name}): {child!r}" for name, child in self._modules.items()])
+
+
+def printed(module: Module, children: list[str]) -> str:
+    extra = module.extra_repr()
+    if not children and "\n" not in extra:
+        return f"{type(module).__name__}({extra})"
+    body = textwrap.indent("\n".join([*extra.splitlines(), *children]), "  ")
+    return f"{type(module).__name__}(\n{body}\n)"
 
 
 def _each_once(named: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:

@@ -13,7 +13,9 @@ class Parameter(Tensor):
     """
 
     def __init__(self, data: Tensor, requires_grad: bool = True) -> None:
-        self.array, self._version = array_of(data), data._version
+        array_of(data)
+        data = data.detach()
+        self.array, self._version = data.array, data._version
         self.requires_grad = requires_grad
 
     def __repr__(self) -> str:

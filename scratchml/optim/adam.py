@@ -1,24 +1,22 @@
-"""Adam: momentum, with a step size of its own for every weight.
+"""Adam (Kingma and Ba, 2015): momentum, with a step size of its own for every weight.
 
-    m ← β₁·m + (1 − β₁)·g         the recent gradient
-    v ← β₂·v + (1 − β₂)·g²        its recent size, squared
-    p ← p − lr · m̂ / (√v̂ + ε)
-
-m and v start at zero, so after t steps they are too small by 1 − βᵗ; m̂ and v̂ divide that out. The
-correction is the same for every weight, so it is folded into lr and ε and costs nothing.
+It keeps moving averages of each gradient (the first moment, m) and of its square (the second, v).
+Both start at zero, so after t steps they are too small by a factor 1 − βᵗ. Dividing that out is
+the bias correction.
 """
 
-import math
 from collections.abc import Iterable
 from typing import Any
 
-from scratchml.autograd import Tensor
 from scratchml.backend import Array, array_module, fuse
-from scratchml.optim.optimizer import Optimizer
-from scratchml.validation.parameters import NON_NEGATIVE, Rule, between, one_of
-
-_DECAY = between(0, 1, "[)")
-_BETAS = Rule("two numbers in [0, 1)", lambda b: len(b) == 2 and all(map(_DECAY.accepts, b)))
+from scratchml.optim.optimizer import (
+    Optimizer,
+    Options,
+    State,
+    averages,
+    count_step,
+    with_weight_decay,
+)
 
 
 @fuse
@@ -31,40 +29,54 @@ def adam_step(
     eps: float,
     beta1: float,
     beta2: float,
-    share1: float,
-    share2: float,
+    one_minus_beta1: float,  # on a GPU, a fused function cannot work these out accurately
+    one_minus_beta2: float,
+    correction1: float,
+    correction2: float,
 ) -> None:
-    """The formulas above, a factor at a time: editing an array is faster than filling a new one."""
-    xp = array_module(p)
-    work = share1 * g  # share = 1 − β, which a fused function may not work out for itself
+    # m ← β₁·m + (1 − β₁)·g
     m *= beta1
-    m += work
+    m += one_minus_beta1 * g
 
-    xp.square(g, out=work)
-    work *= share2
+    # v ← β₂·v + (1 − β₂)·g²
     v *= beta2
-    v += work
+    v += one_minus_beta2 * g * g
 
-    xp.sqrt(v, out=work)
-    work += eps
-    xp.divide(m, work, out=work)
-    work *= lr
-    p -= work
+    # Bias correction: m̂ = m / (1 − β₁ᵗ) and v̂ = v / (1 − β₂ᵗ)
+    m_hat, v_hat = m / correction1, v / correction2
+
+    # p ← p − lr · m̂ / (√v̂ + ε)
+    p -= lr * m_hat / (array_module(p).sqrt(v_hat) + eps)
+
+
+def adam_update(p: Array, g: Array, state: State, options: Options) -> None:
+    lr, eps, beta1, beta2 = map(float, (options["lr"], options["eps"], *options["betas"]))
+    t, (m, v) = count_step(state), averages(state, p, "exp_avg", "exp_avg_sq")
+    g = with_weight_decay(p, g, options)
+    adam_step(p, g, m, v, lr, eps, beta1, beta2, 1 - beta1, 1 - beta2, 1 - beta1**t, 1 - beta2**t)
+
+
+def adamw_update(p: Array, g: Array, state: State, options: Options) -> None:
+    """Decoupled weight decay (Loshchilov and Hutter, 2019), which √v̂ does not rescale."""
+    # p ← p − lr·λ·p
+    p *= 1 - float(options["lr"]) * float(options["weight_decay"])
+    adam_update(p, g, state, options | {"weight_decay": 0})
 
 
 class Adam(Optimizer):
-    """
+    """A good first choice: it needs little tuning.
+
+    Options:
+        betas: How much of m and of v is kept at each step. Higher remembers for longer.
+        amsgrad: Only False is supported.
+
+    >>> from scratchml import Tensor
     >>> w = Tensor([1]).requires_grad_()
     >>> (1000 * w).sum().backward()
     >>> Adam([w], lr=0.1).step()  # the first step is lr, however large the gradient
     >>> w
     tensor([0.9000], requires_grad=True)
     """
-
-    _rules = dict.fromkeys(["lr", "eps", "weight_decay"], NON_NEGATIVE) | {
-        "betas": _BETAS,
-        "amsgrad": one_of(False),
-    }
 
     def __init__(
         self,
@@ -78,27 +90,18 @@ class Adam(Optimizer):
         foreach: bool | None = None,
         fused: bool | None = None,
     ) -> None:
-        options = {"lr": lr, "betas": betas, "eps": eps}
-        super().__init__(params, options | {"weight_decay": weight_decay, "amsgrad": amsgrad})
-
-    def _update(self, parameter: Tensor, grad: Array, options: dict[str, Any]) -> None:
-        if options["weight_decay"]:
-            grad = self._decay(parameter.array, grad, float(options["weight_decay"]), options["lr"])
-        t, (m, v) = self._averages(parameter, "exp_avg", "exp_avg_sq")
-        beta1, beta2 = map(float, options["betas"])
-        root = math.sqrt(1 - beta2**t)
-        lr, eps = float(options["lr"]) * root / (1 - beta1**t), float(options["eps"]) * root
-        arrays: Any = parameter.array, grad, m, v
-        if not grad.ndim:  # NumPy's arithmetic on 0-d arrays gives numbers, which cannot be edited
-            arrays = [array[None] for array in arrays]
-        adam_step(*arrays, lr, eps, beta1, beta2, 1 - beta1, 1 - beta2)
-
-    def _decay(self, P: Array, grad: Array, weight_decay: float, lr: float) -> Array:
-        return grad + weight_decay * P
+        options = {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay}
+        update = adamw_update if isinstance(self, AdamW) else adam_update
+        super().__init__(params, options | {"amsgrad": amsgrad}, update)
 
 
 class AdamW(Adam):
-    """Adam that shrinks the weights directly, so that √v̂ does not rescale their decay."""
+    """Adam that shrinks the weights directly. It is the usual choice for transformers.
+
+    Options:
+        weight_decay: Each step takes lr * weight_decay of every weight away. Raise it against
+            overfitting.
+    """
 
     def __init__(
         self,
@@ -107,10 +110,9 @@ class AdamW(Adam):
         betas: tuple[float, float] = (0.9, 0.999),
         eps: float = 1e-8,
         weight_decay: float = 0.01,
-        **options: Any,
+        amsgrad: bool = False,
+        *,
+        foreach: bool | None = None,
+        fused: bool | None = None,
     ) -> None:
-        super().__init__(params, lr, betas, eps, weight_decay, **options)
-
-    def _decay(self, P: Array, grad: Array, weight_decay: float, lr: float) -> Array:
-        P *= 1 - float(lr) * weight_decay
-        return grad
+        super().__init__(params, lr, betas, eps, weight_decay, amsgrad)

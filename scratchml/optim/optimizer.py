@@ -1,27 +1,81 @@
-"""What every optimiser shares: groups of parameters with their options, and saved state."""
+"""What every optimiser shares: groups of parameters with their options, and saved state.
+
+Each optimiser is a function `update(p, g, state, options)`, which moves the array p of one
+parameter, given its gradient g. `state` is a dict in which it keeps that parameter's averages.
+
+Private names here start with two underscores, so that Python keeps them apart from a subclass's.
+"""
 
 import copy
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from scratchml.autograd import Tensor, enable_grad
-from scratchml.autograd.creation import zeros_like
 from scratchml.autograd.engine import quiet, wrap
 from scratchml.backend import Array, array_module
-from scratchml.validation.parameters import Rule
+from scratchml.keywords import announce_options
+from scratchml.validation.parameters import NON_NEGATIVE, Rule, between, one_of
+
+State = dict[str, Any]
+Options = dict[str, Any]
 
 _FLUSH_EVERY = 32
+_DECAY = between(0, 1, "[)")
+_RULES = {
+    **dict.fromkeys(["lr", "eps", "weight_decay", "momentum", "alpha", "lr_decay"], NON_NEGATIVE),
+    **dict.fromkeys(["amsgrad", "centered"], one_of(False)),
+    "betas": Rule("two numbers in [0, 1)", lambda b: len(b) == 2 and all(map(_DECAY.accepts, b))),
+    "rho": between(0, 1),
+    "initial_accumulator_value": NON_NEGATIVE,
+}
+
+
+def with_weight_decay(p: Array, g: Array, options: Options) -> Array:
+    """g + λ·p, the gradient of loss + λ/2·‖p‖². This is L2 regularization."""
+    return g + float(options["weight_decay"]) * p if options["weight_decay"] else g
+
+
+def averages(state: State, p: Array, *names: str) -> list[Array]:
+    """The running averages that are kept for the parameter p. They start at zero."""
+    for name in names:
+        if name not in state:
+            state[name] = wrap(array_module(p).zeros_like(p))
+    return [state[name].array for name in names]
+
+
+def count_step(state: State) -> int:
+    """t = 1, 2, 3, ... It is kept on the host, where reading it costs no wait."""
+    if "step" not in state:
+        state["step"] = wrap(np.zeros((), dtype=np.float32))
+    state["step"].array[()] = t = int(state["step"].array) + 1
+    return t
 
 
 class Optimizer:
-    """A subclass writes `_update`, which moves one parameter, given its gradient."""
+    """Holds the parameters, and calls `update` on each. A subclass may write `step` instead.
 
-    _rules: ClassVar[dict[str, Rule]] = {}
+    Options:
+        params: The tensors to train, as from `model.parameters()`. Or dicts, each with its own
+            "params" and options.
+        lr: The learning rate. Lower it if the loss jumps about or grows; raise it if it creeps.
+        weight_decay: The strength of L2 regularization. Raise it against overfitting.
+        eps: Keeps a division away from zero. It rarely needs changing.
+        foreach, fused: Accepted and not used.
+    """
 
-    def __init__(self, params: Iterable[Any], defaults: dict[str, Any]) -> None:
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        announce_options(cls)
+
+    def __init__(
+        self,
+        params: Iterable[Any],
+        defaults: Options,
+        update: Callable[[Array, Array, State, Options], None] | None = None,
+    ) -> None:
         if isinstance(params, Tensor):
             raise TypeError("params must be an iterable of tensors. For one tensor, pass [tensor].")
         groups = list(params)
@@ -33,7 +87,7 @@ class Optimizer:
         self.defaults = defaults
         self.state: dict[Tensor, dict[str, Any]] = defaultdict(dict)
         self.param_groups: list[dict[str, Any]] = []
-        self._steps = 0
+        self.__update, self.__steps = update, 0
         for group in groups if isinstance(groups[0], dict) else [{"params": groups}]:
             self.add_param_group(group)
 
@@ -46,10 +100,10 @@ class Optimizer:
                 "Can't optimize a non-leaf tensor, which is the result of an operation. "
                 "Make it a leaf with .detach().requires_grad_()."
             )
-        if not set(params).isdisjoint(self._parameters()):
+        if not set(params).isdisjoint(_parameters_of(self)):
             raise ValueError("Some parameters are in more than one group. List each one once.")
         group = {"params": []} | self.defaults | group | {"params": list(dict.fromkeys(params))}
-        self._check_options(group)
+        self.__check_options(group)
         self.param_groups.append(group)
 
     def zero_grad(self, set_to_none: bool = True) -> None:
@@ -60,44 +114,23 @@ class Optimizer:
 
     @quiet
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        """Move every parameter that has a gradient."""
+        if self.__update is None:
+            raise NotImplementedError(f"{type(self).__name__} needs a step method.")
         loss = None if closure is None else enable_grad()(closure)()
         for group in self.param_groups:
-            for parameter in group["params"]:
-                if parameter._grad is not None:
-                    self._update(parameter, parameter._grad.array, group)
-                    parameter._version.count += 1
-        self._steps += 1
-        if self._steps % _FLUSH_EVERY == 0:
-            self._flush_tiny_state()
+            for p in group["params"]:
+                if p._grad is not None:
+                    self.__update(p.array, p._grad.array, self.state[p], group)
+                    p._version.count += 1
+        self.__steps += 1
+        if self.__steps % _FLUSH_EVERY == 0:
+            _flush_subnormals(self.state.values())
         return loss
-
-    def _update(self, parameter: Tensor, grad: Array, options: dict[str, Any]) -> None:
-        raise NotImplementedError
-
-    def _averages(self, parameter: Tensor, *names: str) -> tuple[int, list[Array]]:
-        """Count one more step, and fetch the parameter's running averages, which start at zero."""
-        state = self.state[parameter]
-        if not state:
-            state["step"] = wrap(np.zeros((), dtype=np.float32))  # on the host: no wait to read it
-            state.update({name: zeros_like(parameter) for name in names})
-        state["step"].array[()] = step = int(state["step"].array) + 1
-        return step, [state[name].array for name in names]
-
-    def _flush_tiny_state(self) -> None:
-        """Set to zero what is about to become subnormal.
-
-        Once a unit is dead its averages shrink at every step, until they are so small that a CPU
-        handles them many times more slowly. By then they have long since stopped mattering.
-        """
-        for state in self.state.values():
-            for value in state.values():
-                if isinstance(value, Tensor) and value.array.dtype.char in "fd":
-                    X = value.array
-                    X *= array_module(X).abs(X) > np.finfo(X.dtype).tiny * 2**12
 
     def state_dict(self) -> dict[str, Any]:
         """The options and the running averages, with each parameter replaced by its number."""
-        number = {parameter: i for i, parameter in enumerate(self._parameters())}
+        number = {parameter: i for i, parameter in enumerate(_parameters_of(self))}
         return {
             "state": {number[p]: dict(state) for p, state in self.state.items() if state},
             "param_groups": [
@@ -119,19 +152,17 @@ class Optimizer:
             )
         state: dict[Tensor, dict[str, Any]] = defaultdict(dict)
         for group, own in zip(saved, self.param_groups):
-            self._check_options(group)
+            self.__check_options(group)
             for number, parameter in zip(group["params"], own["params"]):
                 for name, value in state_dict["state"].get(number, {}).items():
                     state[parameter][name] = _fitted_to(parameter, name, value)
             group["params"] = own["params"]
         self.state, self.param_groups = state, saved
 
-    def _parameters(self) -> list[Tensor]:
-        return [parameter for group in self.param_groups for parameter in group["params"]]
-
-    def _check_options(self, group: dict[str, Any]) -> None:
-        for name, rule in self._rules.items():
-            rule.check(name, group[name])
+    def __check_options(self, group: Options) -> None:
+        for name in self.defaults if self.__update else ():  # a user's options are their own
+            if name in _RULES:
+                _RULES[name].check(name, group[name])
 
     def __repr__(self) -> str:
         blocks = [
@@ -140,6 +171,26 @@ class Optimizer:
             for i, group in enumerate(self.param_groups)
         ]
         return f"{type(self).__name__} (\n" + "\n".join(blocks) + ")"
+
+
+announce_options(Optimizer)
+
+
+def _parameters_of(optimizer: Optimizer) -> list[Tensor]:
+    return [parameter for group in optimizer.param_groups for parameter in group["params"]]
+
+
+def _flush_subnormals(states: Iterable[State]) -> None:
+    """Set to zero what is about to become subnormal.
+
+    Once a unit is dead its averages shrink at every step, until they are so small that a CPU
+    handles them many times more slowly. By then they have long since stopped mattering.
+    """
+    for state in states:
+        for value in state.values():
+            if isinstance(value, Tensor) and value.array.dtype.char in "fd":
+                X = value.array
+                X *= array_module(X).abs(X) > np.finfo(X.dtype).tiny * 2**12
 
 
 def _fitted_to(parameter: Tensor, name: str, value: Any) -> Any:

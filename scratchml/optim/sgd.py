@@ -7,23 +7,45 @@ along a valley and cancels the zigzag across it. Nesterov's form looks one step 
 from collections.abc import Iterable
 from typing import Any
 
-from scratchml.autograd import Tensor
 from scratchml.autograd.engine import wrap
 from scratchml.backend import Array
-from scratchml.optim.optimizer import Optimizer
-from scratchml.validation.parameters import NON_NEGATIVE
+from scratchml.optim.optimizer import Optimizer, Options, State, with_weight_decay
+
+
+def sgd_update(p: Array, g: Array, state: State, options: Options) -> None:
+    lr, mu, dampening = (float(options[name]) for name in ("lr", "momentum", "dampening"))
+    g = with_weight_decay(p, g, options)
+    if mu:
+        if state.get("momentum_buffer") is None:
+            state["momentum_buffer"] = wrap(g.copy())
+            v = state["momentum_buffer"].array
+        else:
+            # v ← μ·v + g
+            v = state["momentum_buffer"].array
+            v *= mu
+            v += (1 - dampening) * g if dampening else g
+        g = g + mu * v if options["nesterov"] else v
+
+    # p ← p − lr·g
+    p -= lr * g
 
 
 class SGD(Optimizer):
-    """
+    """Stochastic gradient descent.
+
+    Options:
+        momentum: How much of the last step is kept. 0.9 is usual; higher is smoother and slower
+            to turn.
+        dampening: The part of each new gradient that is left out of the momentum.
+        nesterov: Whether to look one step ahead.
+
+    >>> from scratchml import Tensor
     >>> w = Tensor([1]).requires_grad_()
     >>> (w * w).sum().backward()
     >>> SGD([w], lr=0.1).step()
     >>> w
     tensor([0.8000], requires_grad=True)
     """
-
-    _rules = dict.fromkeys(["lr", "momentum", "weight_decay"], NON_NEGATIVE)
 
     def __init__(
         self,
@@ -40,20 +62,5 @@ class SGD(Optimizer):
         if nesterov and (momentum <= 0 or dampening):
             raise ValueError("Nesterov momentum needs momentum > 0 and dampening = 0.")
         options = {"lr": lr, "momentum": momentum, "dampening": dampening}
-        super().__init__(params, options | {"weight_decay": weight_decay, "nesterov": nesterov})
-
-    def _update(self, parameter: Tensor, grad: Array, options: dict[str, Any]) -> None:
-        P, momentum = parameter.array, float(options["momentum"])
-        if options["weight_decay"]:
-            grad = grad + float(options["weight_decay"]) * P
-        if momentum:
-            state = self.state[parameter]
-            if state.get("momentum_buffer") is None:
-                state["momentum_buffer"] = wrap(grad.copy())
-                velocity = state["momentum_buffer"].array
-            else:
-                velocity = state["momentum_buffer"].array
-                velocity *= momentum
-                velocity += (1 - options["dampening"]) * grad if options["dampening"] else grad
-            grad = grad + momentum * velocity if options["nesterov"] else velocity
-        P -= float(options["lr"]) * grad
+        options |= {"weight_decay": weight_decay, "nesterov": nesterov}
+        super().__init__(params, options, sgd_update)

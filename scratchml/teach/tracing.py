@@ -41,7 +41,11 @@ class Step:
     def feeder(self) -> "Step | None":
         """The step that computed its input, looking past reshapes, dropout and an added bias."""
         step = next(filter(None, self.inputs), None)
-        while step and len(step.inputs) == 1 and step.operation in (*_RESHAPES, "Mul", "Add"):
+        while (
+            step
+            and len(step.inputs) == 1
+            and step.operation in (*_RESHAPES, "Dropout", "Mul", "Add")
+        ):
             step = step.inputs[0]
         return step
 
@@ -122,7 +126,7 @@ class _Recorder:
     def name_step(self, label: str, module: nn.Module, inputs: tuple, output: Any) -> None:
         """Called after each layer, to give its name to the step that made its output."""
         step = self.step_of.get(getattr(output, "_node", None))
-        if step and step.operation in (*_RESHAPES, "Add") and module._own_parameters():
+        if step and step.operation in (*_RESHAPES, "Add") and list(module.parameters(False)):
             step = step.feeder  # a layer is known by its product, whatever it does afterwards
         did_nothing = any(output is x for x in inputs) and not getattr(module, "inplace", False)
         if step and not step.layer and not did_nothing:

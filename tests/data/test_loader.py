@@ -29,24 +29,25 @@ def datasets(T):
         "own": Own(),
         "subclass": Doubled(T.arange(11)),
         "split": data.random_split(plain, [0.7, 0.3])[0],
+        "joined": data.Subset(plain, [4, 2]) + plain,
         "nested": data.Subset(data.random_split(Own(), [9, 2])[0], range(1, 9)),
     }
 
 
-@pytest.mark.parametrize("name", ["tensors", "own", "subclass", "split", "nested"])
+@pytest.mark.parametrize("name", ["tensors", "own", "subclass", "split", "nested", "joined"])
 @pytest.mark.parametrize(
     "options",
     ["", "shuffle=True", "shuffle=True, drop_last=True", "sampler=[5, 0, 5, 2, 1]",
      "shuffle=True, generator=T.Generator().manual_seed(3)",
+     "sampler=D.RandomSampler(data, True, 40)", "sampler=D.RandomSampler(data, num_samples=17)",
      "collate_fn=lambda b: T.tensor(len(b))"],
 )  # fmt: skip
 def test_two_seeded_epochs_match_torch(name, options):
     runs = []
     for T in (scratchml, torch):
         T.manual_seed(5)
-        loader = eval(
-            f"T.utils.data.DataLoader(data, 3, {options})", {"T": T, "data": datasets(T)[name]}
-        )
+        names = {"T": T, "D": T.utils.data, "data": datasets(T)[name]}
+        loader = eval(f"D.DataLoader(data, 3, {options})", names)
         runs.append([*loader, *loader, T.tensor(len(loader)), T.rand(2)])
     assert_same(*runs)
 
@@ -79,3 +80,25 @@ def test_bad_data_is_refused():
         list(DataLoader(Subset(data, [3])))
     with pytest.raises(RuntimeError, match="equal size"):
         list(DataLoader([np.ones(1), np.ones(2)], 2))
+
+
+@pytest.mark.parametrize("keys", [[30, 10, -7], ["c", "a", "b"], [(0, 1), (2, 3), (4, 5)]])
+def test_a_data_set_may_be_keyed_by_any_label(keys):
+    data = dict(zip(keys, [1, 2, 3]))
+    for loader in (DataLoader(Subset(data, keys), 2), DataLoader(data, 2, sampler=keys)):
+        assert [batch.tolist() for batch in loader] == [[1, 2], [3]]
+
+
+def test_a_users_own_batches_is_left_alone():
+    class Rows(TensorDataset):
+        batches = 7
+
+    class Items(Rows):
+        def __getitem__(self, i):
+            return (i,)
+
+        def batches(self, size):
+            return len(self) // size
+
+    for kind in (Rows, Items):
+        assert [x.tolist() for (x,) in DataLoader(kind(scratchml.arange(3)), 2)] == [[0, 1], [2]]

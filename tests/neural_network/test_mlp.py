@@ -77,10 +77,10 @@ def test_stopping_short_warns_and_distant_rows_get_proper_probabilities():
     assert_allclose(model.predict_proba(X * 1e8).max(axis=1), 1)
 
 
-def test_an_epoch_uploads_only_its_order(counting):
+def test_an_epoch_uploads_only_its_order_and_waits_only_for_its_loss(counting):
     totals = []
     for epochs in (1, 3):
         with counting() as counts:
             MLPClassifier(batch_size=10, max_iter=epochs).fit(X, TARGETS["classes"])
         totals.append(np.array([len(counts.uploads), len(counts.syncs)]))
-    assert_array_equal((totals[1] - totals[0]) / 2, [1, 7 + 1])
+    assert_array_equal((totals[1] - totals[0]) / 2, [1, 1])

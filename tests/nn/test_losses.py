@@ -24,6 +24,9 @@ CALLS = [
     ("NLLLoss", "w, ignore_index=0", "z, y"),
     ("MSELoss", "", "z, t"),
     ("L1Loss", "", "z, t"),
+    ("SmoothL1Loss", "beta=0.7", "z, t"),
+    ("MSELoss", "size_average=False", "z, t"),
+    ("NLLLoss", "reduce=False", "z, y"),
     ("BCELoss", "", "z.sigmoid(), t.sigmoid()"),
     ("BCELoss", "w", "z.sigmoid(), t.sigmoid()"),
     ("BCEWithLogitsLoss", "", "z, t.sigmoid()"),
@@ -31,6 +34,7 @@ CALLS = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore:size_average")
 @pytest.mark.parametrize("reduction", ["mean", "sum", "none"])
 @pytest.mark.parametrize(("name", "options", "arguments"), CALLS)
 def test_loss_matches_torch_and_finite_differences(name, options, arguments, reduction):

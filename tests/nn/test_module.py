@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import traceback
 from collections import OrderedDict
 
 import pytest
@@ -111,3 +112,57 @@ def test_things_that_would_silently_not_train_are_refused():
         nn.Linear(1, 1).weight = scratchml.ones(1, 1)
     with pytest.raises(TypeError, match="parentheses"):
         nn.Sequential(nn.ReLU)
+
+
+def test_placeholders_keep_a_place_in_the_order_only_where_they_do_in_torch():
+    def names(T):
+        net = T.nn.Module()
+        net.late, net.late_weight, net.replaced = None, 0, T.nn.Tanh()
+        net.register_parameter("reserved", None)
+        net.replaced, net.body, net.scale = None, T.nn.Linear(1, 1), T.nn.Parameter(T.ones(1))
+        net._modules["added"] = T.nn.ModuleDict({"b": T.nn.Linear(1, 1), "a": T.nn.ReLU()})
+        net.late, net.replaced = T.nn.Linear(1, 1), T.nn.Linear(1, 1)
+        net.late_weight, net.reserved = T.nn.Parameter(T.ones(1)), T.nn.Parameter(T.ones(1))
+        return list(net.state_dict()), repr(net), list(net.added), "a" in net.added
+
+    assert names(scratchml) == names(torch)
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["nn.Module()", "nn.ModuleList()", "nn.Sequential()", "nn.CrossEntropyLoss()", "nn.Dropout()",
+     "optim.SGD(p)", "optim.AdamW(p)", "optim.RMSprop(p)", "utils.data.DataLoader(p)",
+     "optim.lr_scheduler.MultiStepLR(T.optim.SGD(p), [1])", "utils.data.Subset(p, [0])"],
+)  # fmt: skip
+def test_a_subclass_may_use_any_name_that_torch_leaves_free(call):
+    ours, theirs = (
+        set(dir(eval(f"T.{call}", {"T": T, "p": [T.ones(1, requires_grad=True)]})))
+        for T in (scratchml, torch)
+    )
+    assert {name for name in ours - theirs if "__" not in name} <= {"_explained"}
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [("nn.BatchNorm1d(2, momentun=0)", "BatchNorm1d has no option 'momentun'.*momentum"),
+     ("nn.Linear(1, 1, bais=0)", "Linear has no option 'bais'.*bias, device, dtype"),
+     ("nn.BCELoss(reducton=0)", "BCELoss has no"), ("optim.AdamW(p, maximize=1)", "AdamW.*betas"),
+     ("utils.data.DataLoader(p, timeout=1)", "DataLoader.*shuffle"),
+     ("nn.functional.cross_entropy(*p, weights=1)", "cross_entropy.*label_smoothing")],
+)  # fmt: skip
+def test_an_unknown_option_names_the_public_class_and_its_options(call, message):
+    with pytest.raises(TypeError, match=message):
+        eval(f"T.{call}", {"T": scratchml, "p": [scratchml.ones(1)]})
+
+
+def test_an_error_names_its_layer_after_one_frame_of_ours():
+    model = build(scratchml)
+    model.end.out = nn.Linear(7, 1)
+    with pytest.raises(RuntimeError, match=r"^In layer end.out \(Linear\) of Net: ") as caught:
+        model(scratchml.ones(5, 2))
+    names = [entry.name for entry in traceback.extract_tb(caught.tb)]
+    assert names[1] == "forward" and len(names) == 3 and str(caught.value).count("In ") == 1
+
+    model.forward = lambda x: int("a user's own error")
+    with pytest.raises(ValueError, match="^invalid literal"):
+        nn.Sequential(model)(0)

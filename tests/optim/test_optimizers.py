@@ -13,6 +13,8 @@ OPTIMIZERS = [
     "SGD(p, 0.1, 0.5, dampening=0.3)",
     "SGD(p, 0.1, momentum=0.9, nesterov=True)", "Adam(p)", "Adam(p, 0.01, (0.8, 0.9), 1e-3, 0.1)",
     "AdamW(p, 0.01)", "RMSprop(p)", "RMSprop(p, 0.001, momentum=0.5, weight_decay=0.1)",
+    "Adagrad(p)", "Adagrad(p, 0.1, 0.05, 0.01, 0.2)",
+    "Adadelta(p)", "Adadelta(p, 0.5, 0.8, 1e-4, 0.1)",
     "Adam([{'params': p[:2], 'lr': 0.1}, {'params': p[2:]}], lr=np.float64(0.01))",
 ]  # fmt: skip
 
@@ -47,6 +49,30 @@ def test_an_mlp_follows_torch_step_for_step(call):
         )
     assert_same(runs[0][0], runs[1][0])
     assert runs[0][1:] == runs[1][1:]
+
+
+@pytest.mark.filterwarnings("ignore:.*(epoch parameter|lr_scheduler.step)")
+@pytest.mark.parametrize("jumps", [False, True])
+@pytest.mark.parametrize(
+    "call",
+    ["StepLR(o, 3, 0.5)", "ExponentialLR(o, 0.9)", "MultiStepLR(o, [2, 5, 5, 20])",
+     "CosineAnnealingLR(o, 7, 0.01)", "LambdaLR(o, [lambda t: 1 / (1 + t), lambda t: t / 9])",
+     "ReduceLROnPlateau(o, patience=1, cooldown=2, min_lr=[0.001, 0])",
+     "ReduceLROnPlateau(o, 'max', 0.5, 0, 0.3, 'abs')"],
+)  # fmt: skip
+def test_schedules_match_torch_and_resume_from_their_state(call, jumps):
+    runs = []
+    for T in (scratchml, torch):
+        o = T.optim.SGD([{"params": [T.ones(1)], "lr": lr} for lr in (0.1, 0.5)])
+        scheduler, twin = (eval(f"T.optim.lr_scheduler.{call}", {"T": T, "o": o}) for _ in range(2))
+        runs.append([])
+        for t in range(24):
+            if t == 11:
+                twin.load_state_dict(scheduler.state_dict())
+                scheduler = twin
+            scheduler.step(*[np.sin(t) + 1 / (t + 1)] * ("Plateau" in call), *[2 * t] * jumps)
+            runs[-1].append(scheduler.get_last_lr())
+    np.testing.assert_allclose(*runs, rtol=1e-9)
 
 
 def test_a_loaded_state_is_independent():

@@ -1,12 +1,23 @@
 """Data sets, and the loader that cuts them into shuffled batches."""
 
 from scratchml.utils.data.collate import default_collate
-from scratchml.utils.data.dataset import Dataset, Subset, TensorDataset, random_split
+from scratchml.utils.data.dataset import ConcatDataset, Dataset, Subset, TensorDataset, random_split
 from scratchml.utils.data.loader import DataLoader
-from scratchml.utils.data.sampler import SubsetRandomSampler
+from scratchml.utils.data.sampler import (
+    RandomSampler,
+    Sampler,
+    SequentialSampler,
+    SubsetRandomSampler,
+    WeightedRandomSampler,
+)
 
 __all__ = [
+    "ConcatDataset",
     "DataLoader",
+    "RandomSampler",
+    "Sampler",
+    "SequentialSampler",
+    "WeightedRandomSampler",
     "Dataset",
     "Subset",
     "SubsetRandomSampler",

@@ -1,12 +1,14 @@
 """A data set is anything with `len` and `[i]`.
 
-Fetching items one by one and stacking them costs more than training a small network on them. So a
-data set may also offer `batches(order, size)`, and cut each batch out of its arrays in one step.
+Fetching items one by one and stacking them costs more than training a small network on them. So
+our own data sets also have `batches(order, size)`, which cuts each batch out in one step.
 """
 
+import bisect
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Iterable, Iterator, Sequence
 from types import GenericAlias
 from typing import Any
 
@@ -27,14 +29,25 @@ class Dataset:
     def __getitem__(self, index: Any) -> Any:
         raise NotImplementedError(f"{type(self).__name__} needs a __getitem__(self, index) method.")
 
+    def __add__(self, other: "Dataset") -> "ConcatDataset":
+        return ConcatDataset([self, other])
 
-def whole_batches(dataset: Any, order: np.ndarray, size: int) -> Iterator[Any] | None:
-    """The items `order`, in batches of `size`, or None if they must be fetched one by one."""
-    # A subclass with its own `__getitem__` knows something that its parent's `batches` does not.
-    owner = next((cls for cls in type(dataset).__mro__ if "__getitem__" in vars(cls)), object)
-    if issubclass(owner, Dataset) and "batches" in vars(owner):
-        return dataset.batches(order, size)
-    return None
+
+def whole_batches(dataset: Any, keys: list[Any], size: int) -> Iterator[Any] | None:
+    """The items `keys`, in batches of `size`, or None if they must be fetched one by one."""
+    # Only the class that wrote `__getitem__` knows what an item is, and only ours are asked.
+    owner: Any = next((c for c in type(dataset).__mro__ if "__getitem__" in vars(c)), object)
+    if owner is Subset:
+        return whole_batches(dataset.dataset, [dataset.indices[key] for key in keys], size)
+    if not (owner.__module__.startswith("scratchml.") and "batches" in vars(owner)):
+        return None
+    try:
+        order, n = np.fromiter(map(operator.index, keys), np.int64), len(dataset)
+    except TypeError:  # a key may be a list of rows, or a slice
+        return None
+    if ((order < -n) | (order >= n)).any():  # a GPU would wrap a stray index around
+        raise IndexError(f"The indices must be integers below {n}, the data set's length.")
+    return owner.batches(dataset, order, size)
 
 
 class TensorDataset(Dataset):
@@ -81,18 +94,27 @@ class Subset(Dataset):
             return self.dataset[[self.indices[i] for i in index]]
         return self.dataset[self.indices[index]]
 
-    def batches(self, order: np.ndarray, size: int) -> Iterator[Any] | None:
-        order = checked_order(np.asarray(self.indices)[order], len(self.dataset))
-        return whole_batches(self.dataset, order, size)
 
+class ConcatDataset(Dataset):
+    """The items of several data sets, one set after another.
 
-def checked_order(indices: np.ndarray, n_items: int) -> np.ndarray:
-    """A GPU would wrap a stray index around, so indexes from users are checked on the host."""
-    if indices.size and (
-        indices.dtype.kind not in "iu" or indices.min() < -n_items or indices.max() >= n_items
-    ):
-        raise IndexError(f"The indices must be integers below {n_items}, the data set's length.")
-    return indices.astype(np.int64)
+    >>> ConcatDataset([[1, 2], [3]])[2]
+    3
+    """
+
+    def __init__(self, datasets: Iterable[Any]) -> None:
+        self.datasets = list(datasets)
+        if not self.datasets:
+            raise ValueError("ConcatDataset needs at least one data set.")
+        self.cumulative_sizes = list(itertools.accumulate(map(len, self.datasets)))
+
+    def __len__(self) -> int:
+        return self.cumulative_sizes[-1]
+
+    def __getitem__(self, index: Any) -> Any:
+        index = range(len(self))[index]  # checked, and counted from the start
+        part = bisect.bisect_right(self.cumulative_sizes, index)
+        return self.datasets[part][index - (self.cumulative_sizes[part - 1] if part else 0)]
 
 
 def random_split(

@@ -1,30 +1,44 @@
 """The DataLoader: one pass over a data set, in batches."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import numpy as np
-
 from scratchml.autograd.generator import Generator, default_generator
+from scratchml.keywords import checks_keywords
 from scratchml.utils.data.collate import default_collate
-from scratchml.utils.data.dataset import checked_order, whole_batches
-from scratchml.validation.parameters import NONE, whole
+from scratchml.utils.data.dataset import whole_batches
+from scratchml.utils.data.sampler import RandomSampler, SequentialSampler
+from scratchml.validation.parameters import whole
 
 
 class DataLoader:
-    """Batches are made in this process, so `num_workers` and its companions change nothing.
+    """Iterate over it to get the items of a data set, stacked into batches.
+
+    Options:
+        dataset: Anything with `len` and `[i]`.
+        batch_size: The items in a batch. Fewer give more steps in an epoch, and noisier ones.
+        shuffle: Whether each pass has a new order. Turn it on for training.
+        sampler: Gives the indexes to take, in place of `shuffle`.
+        batch_sampler: Gives a list of indexes for each batch, in place of the three above.
+        collate_fn: Makes a batch from a list of items, for example by padding them.
+        drop_last: Whether to leave out a last batch that is not full.
+        generator: A random stream of its own for the shuffle.
+        num_workers, pin_memory, worker_init_fn, prefetch_factor, persistent_workers: Accepted and
+            not used: batches are made in this process.
 
     >>> list(DataLoader([10, 20, 30], batch_size=2))
     [tensor([10, 20]), tensor([30])]
     """
 
+    @checks_keywords
     def __init__(
         self,
         dataset: Any,
         batch_size: int = 1,
         shuffle: bool | None = None,
-        sampler: Iterable[int] | None = None,
-        batch_sampler: None = None,
+        sampler: Iterable[Any] | None = None,
+        batch_sampler: Any = None,
         num_workers: int = 0,
         collate_fn: Callable[[list[Any]], Any] | None = None,
         pin_memory: bool = False,
@@ -36,47 +50,47 @@ class DataLoader:
         persistent_workers: bool = False,
     ) -> None:
         whole(1).check("batch_size", batch_size)
-        NONE.check("batch_sampler", batch_sampler)
         if shuffle and sampler is not None:
             raise ValueError("A sampler decides the order itself. Leave out shuffle=True.")
-        if shuffle and not len(dataset):
-            raise ValueError("There is nothing to shuffle: the data set is empty.")
-        self.dataset, self.batch_size, self.shuffle = dataset, int(batch_size), shuffle
-        self.sampler: Any = range(len(dataset)) if sampler is None else sampler
+        if batch_sampler is not None and (batch_size > 1 or shuffle or drop_last or sampler):
+            raise ValueError(
+                "A batch_sampler makes the batches itself. Leave out batch_size, shuffle, sampler "
+                "and drop_last."
+            )
+        if shuffle:
+            sampler = RandomSampler(dataset, generator=generator)
+        self.sampler: Any = SequentialSampler(dataset) if sampler is None else sampler
+        self.dataset, self.batch_size, self.batch_sampler = dataset, int(batch_size), batch_sampler
         self.collate_fn, self.drop_last = collate_fn or default_collate, drop_last
         self.num_workers, self.generator = num_workers, generator
-        self._has_sampler, self._shuffler = sampler is not None, Generator()
 
     def __len__(self) -> int:
-        n = len(self.sampler if self._has_sampler else self.dataset)
+        if self.batch_sampler is not None:
+            return len(self.batch_sampler)
+        n = len(self.sampler)
         return n // self.batch_size if self.drop_last else -(-n // self.batch_size)
 
     def __iter__(self) -> Iterator[Any]:
         # torch draws a seed for its workers here. Drawing it too keeps the two streams in step.
         (self.generator or default_generator).words(2)
-        return self._batches()
+        return (
+            self.__batches()
+            if self.batch_sampler is None
+            else map(self.__batch, self.batch_sampler)
+        )
 
-    def _batches(self) -> Iterator[Any]:
-        order, size = self._order(), self.batch_size
+    def __batch(self, keys: Iterable[Any]) -> Any:
+        return self.collate_fn([self.dataset[key] for key in keys])
+
+    def __batches(self) -> Iterator[Any]:
+        # A RandomSampler draws once more when it is run to its end, so that is left until last.
+        stream, size = iter(self.sampler), self.batch_size
+        n = len(self.sampler) if type(self.sampler) is RandomSampler else None
+        keys = list(itertools.islice(stream, n))
         if self.drop_last:
-            order = order[: len(order) - len(order) % size]
+            keys = keys[: len(keys) - len(keys) % size]
         batches = None
         if self.collate_fn is default_collate:
-            batches = whole_batches(self.dataset, order, size)
-        yield from batches or (
-            self.collate_fn([self.dataset[i] for i in order[start : start + size].tolist()])
-            for start in range(0, len(order), size)
-        )
-        if self.shuffle and self.generator is not None:
-            # torch ends with a shuffle that it discards.
-            self.generator.words(len(self.dataset) - 1)
-
-    def _order(self) -> np.ndarray:
-        n = len(self.dataset)
-        if self._has_sampler:
-            return checked_order(np.array([int(i) for i in self.sampler]), n)
-        if not self.shuffle:
-            return np.arange(n)
-        if self.generator is not None:
-            return self.generator.permutation(n)
-        return self._shuffler.manual_seed(int(default_generator.words(2)[1])).permutation(n)
+            batches = whole_batches(self.dataset, keys, size)
+        yield from batches or (self.__batch(keys[i : i + size]) for i in range(0, len(keys), size))
+        next(stream, None)

@@ -1,0 +1,78 @@
+"""GELU (Hendrycks and Gimpel, 2016), the smooth ReLU that transformers use.
+
+A ReLU multiplies x by 0 or 1. GELU multiplies it by Φ(x), the chance that a standard normal number
+is below x, which rises smoothly from 0 to 1. Its derivative φ is the normal density.
+"""
+
+import math
+
+import numpy as np
+
+from scratchml.autograd import Tensor
+from scratchml.autograd.calling import operation
+from scratchml.autograd.engine import record
+from scratchml.autograd.operands import floats_of
+from scratchml.backend import Array, array_module, move, to_host
+from scratchml.nn.module import Module
+from scratchml.validation.parameters import one_of
+
+
+@operation
+def gelu(x: Tensor, approximate: str = "none") -> Tensor:
+    """x·Φ(x)"""
+    one_of("none", "tanh").check("approximate", approximate)
+    X = floats_of(x)
+    cdf, density = normal_distribution(X) if approximate == "none" else tanh_approximation(X)
+
+    # y = x·Φ(x), so ∂y/∂x = Φ(x) + x·φ(x)
+    return record("Gelu", X * cdf, (x, lambda grad: (X * density + cdf) * grad, x))
+
+
+def normal_distribution(x: Array) -> tuple[Array, Array]:
+    """Φ(x) and φ(x). Φ has no closed form, and NumPy has no function for it."""
+    xp = array_module(x)
+
+    # φ(x) = exp(−x²/2) / √(2π)
+    density = xp.exp(-0.5 * x * x) * (1 / math.sqrt(2 * math.pi))
+    if x.dtype == np.float64:  # exact, but one number at a time
+        cdf = np.vectorize(math.erfc, otypes=[float])(to_host(x) / -math.sqrt(2)) / 2
+        return move(np.asarray(cdf), xp), density
+
+    # 1 − Φ(|x|) ≈ φ(x)·(b₁t + ... + b₅t⁵), to within 10⁻⁷ (Abramowitz and Stegun, 26.2.17)
+    t = 1 / (1 + 0.2316419 * xp.abs(x))
+    tail = 1.330274429 * t
+    for b in (-1.821255978, 1.781477937, -0.356563782, 0.319381530):
+        tail += b
+        tail *= t
+    tail *= density
+    return xp.abs((x > 0) - tail), density
+
+
+def tanh_approximation(x: Array) -> tuple[Array, Array]:
+    """GPT-2's stand-in for Φ, and its derivative."""
+    c = math.sqrt(2 / math.pi)
+
+    # Φ(x) ≈ ½·(1 + tanh(c·(x + 0.044715·x³)))
+    squares = x * x
+    tanh = array_module(x).tanh((c + c * 0.044715 * squares) * x)
+    return 0.5 + 0.5 * tanh, (1 - tanh * tanh) * (c / 2 + 1.5 * c * 0.044715 * squares)
+
+
+class GELU(Module):
+    """A smooth ReLU, which dips a little below zero.
+
+    Options:
+        approximate: "none", or "tanh" for the formula that GPT-2 used.
+
+    >>> GELU()(Tensor([-1, 0, 1]))
+    tensor([-0.1587,  0.0000,  0.8413])
+    """
+
+    def __init__(self, approximate: str = "none") -> None:
+        self.approximate = approximate
+
+    def forward(self, x: Tensor) -> Tensor:
+        return gelu(x, self.approximate)
+
+    def extra_repr(self) -> str:
+        return f"approximate={self.approximate!r}"

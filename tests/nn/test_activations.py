@@ -1,0 +1,39 @@
+"""Activations and dropout against torch, bit for bit where they are random."""
+
+import numpy as np
+import pytest
+import torch
+
+import scratchml
+from tests.torch_oracle import check_against_differences, check_against_torch
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["GELU()", "GELU('tanh')", "SiLU()", "SiLU(True)", "ELU()", "ELU(0.5, True)", "SELU()",
+     "SELU(True)", "Softplus()", "Softplus(2, 3)", "Dropout2d(0.0)"],
+)  # fmt: skip
+def test_an_activation_matches_torch_and_finite_differences(call):
+    def layer(T, x):
+        return eval(f"T.nn.{call}")(x * 1)
+
+    x = np.append(np.linspace(-6, 6, 12), [-200, -30, 30, 200]).reshape(2, 2, 2, 2)
+    for dtype in (np.float32, np.float64):
+        check_against_torch(layer, x.astype(dtype), name=False)
+    check_against_differences(layer, x)
+    assert repr(eval(f"scratchml.nn.{call}")) == repr(eval(f"torch.nn.{call}"))
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["dropout(x, 0.3)", "dropout(x[:, 1:, ::2].double())",
+     "dropout(x, 1)", "dropout(x * 1, 0.7, inplace=True)", "dropout2d(x, 0.4)",
+     "dropout(F.max_pool2d(x, 2))", "dropout(F.max_pool2d(x, 2).flatten(1))"],
+)  # fmt: skip
+def test_dropout_masks_are_torchs_bit_for_bit(call, on_cpu):
+    results = []
+    for T in (scratchml, torch):
+        T.manual_seed(1)
+        names = {"F": T.nn.functional, "x": T.rand(5, 3, 4, 6)}
+        results.append([eval(f"F.{call}", names).tolist(), T.rand(2).tolist()])
+    assert results[0] == results[1]
