@@ -1,81 +1,106 @@
-"""Run a script on the original libraries and on scratchml, and show where the output differs."""
+"""Run lessons on the original libraries and on scratchml, and say where their output differs."""
 
-import difflib
-import itertools
-import math
-import os
-import re
-import subprocess
-import sys
-import time
+import textwrap
+from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
-_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
+from scratchml.commands.differences import differences, reasons
+from scratchml.commands.lessons import text_of
+from scratchml.commands.side import Job, Outcome, run_side
+
+EXIT_STATUS = {"same": 0, "silent": 0, "differs": 1, "stops": 2}
+BRIEF = 5  # the errors and the differences that are shown for each of several lessons
 
 
-def compare(script: Path, arguments: list[str], tolerance: float) -> int:
-    """Returns the exit status: 0 if the two agree, 1 if they differ, and 2 if either fails."""
-    outputs = []
-    for name, command in {"original": [], "scratchml": ["-m", "scratchml", "run"]}.items():
-        start = time.perf_counter()
-        done = subprocess.run(
-            [sys.executable, *command, str(script), *arguments],
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            env=os.environ | {"MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8"},
+class Row(NamedTuple):
+    lesson: str
+    result: str
+    original: float  # seconds
+    scratchml: float
+    note: str
+    missing: list[str]
+
+
+def compare(jobs: list[Job], tolerance: float) -> int:
+    """Returns the exit status: 0 if the two agree, 1 if a lesson differs, and 2 if one stops."""
+    rows = []
+    try:
+        for number, job in enumerate(jobs, 1):
+            print(f"[{number}/{len(jobs)}] {job.lesson}", flush=True)
+            theirs, ours = run_side(job, mapped=False), run_side(job, mapped=True)
+            rows.append(_judge(job, theirs, ours, tolerance, BRIEF if len(jobs) > 1 else None))
+    except KeyboardInterrupt:
+        print(f"Interrupted after {len(rows)} of {len(jobs)} lessons.")
+    _print_table(rows)
+    return max(EXIT_STATUS[row.result] for row in rows) if len(rows) == len(jobs) else 2
+
+
+def _judge(job: Job, theirs: Outcome, ours: Outcome, tolerance: float, most: int | None) -> Row:
+    """Print the lesson's errors and differences, and sum them up."""
+    stops = _stops(theirs.errors, ours.errors)
+    _show([f"  {where}: {error}" for where, error in stops], most)
+
+    # A cell that only one side got through is a stop, unless the other left early with no error.
+    places = theirs.printed | ours.printed
+    found = [
+        (place, pair)
+        for place in places
+        if not stops or (place in theirs.printed and place in ours.printed)
+        for pair in differences(
+            theirs.printed.get(place, ""), ours.printed.get(place, ""), tolerance
         )
-        if done.returncode:
-            print(f"The {name} run failed:\n{done.stderr}", file=sys.stderr)
-            if "ModuleNotFoundError" in done.stderr:
-                print("compare needs the libraries that the script imports.", file=sys.stderr)
-            return 2
-        print(f"{name:<10} {time.perf_counter() - start:6.2f} s, imports included")
-        outputs.append(done.stdout.splitlines())
-
-    theirs, ours = outputs
-    found = differences(theirs, ours, tolerance)
-    for number, their_line, our_line in found:
-        print(f"\nline {number}\n  original:  {their_line}\n  scratchml: {our_line}")
+    ]
+    _show([f"  {at}\n    original:  {a}\n    scratchml: {b}" for at, (a, b) in found], most)
     if found:
-        print(f"\n{len(found)} of {max(map(len, outputs))} lines differ.")
-    elif not ours:
-        print("The script prints nothing, so there is nothing to compare.")
-    elif theirs == ours:
-        print(f"The outputs agree: all {len(ours)} lines are identical.")
+        for reason in reasons(text_of(Path(job.lesson)), [pair for _, pair in found]):
+            print(f"  Possible reason. {reason}")
+
+    n_lines = sum(bool(line.strip()) for line in "".join(theirs.printed.values()).splitlines())
+    tally = f"{len(found)} of {max(n_lines, len(found))} lines differ"
+    if stops:
+        result, note = "stops", stops[0][0] + f"; {tally}" * bool(found)
+    elif found:
+        result, note = "differs", tally
+    elif n_lines:
+        result, note = "same", f"{n_lines} line{'s' * (n_lines > 1)}"
     else:
-        print(f"The outputs agree, to {tolerance:g} or a rounding of the last printed digit.")
-    return int(bool(found))
+        result, note = "silent", "prints nothing, so nothing was compared"
+    return Row(job.lesson, result, theirs.seconds, ours.seconds, note, ours.missing)
 
 
-def differences(theirs: list[str], ours: list[str], tolerance: float) -> list[tuple[int, str, str]]:
-    """(line number, their line, our line) wherever the words or the numbers disagree.
-
-    >>> differences(["loss 0.2500", "score 0.91"], ["loss 0.2501", "score 0.95"], 1e-4)
-    [(2, 'score 0.91', 'score 0.95')]
-    """
-    # Lines are paired by their words, so that one extra line does not shift all that follow.
-    matcher = difflib.SequenceMatcher(None, list(map(_words, theirs)), list(map(_words, ours)))
-    found = []
-    for _, a, b, c, d in matcher.get_opcodes():
-        pairs = itertools.zip_longest(theirs[a:b], ours[c:d], fillvalue="(no such line)")
-        found += [(n, *pair) for n, pair in enumerate(pairs, a + 1) if not _agree(*pair, tolerance)]
-    return found
+def _stops(theirs: dict[str, str], ours: dict[str, str]) -> list[tuple[str, str]]:
+    """(who stopped where, the error). What stops scratchml alone comes first."""
+    stops = [(f"scratchml at {at}", error) for at, error in ours.items() if at not in theirs]
+    for at, error in theirs.items():
+        if ours.get(at) == error:
+            stops.append((f"both at {at}", error))
+        elif at in ours:
+            stops.append((f"both at {at}", f"{error}\n    and on scratchml: {ours[at]}"))
+        else:
+            stops.append((f"the original at {at}", error))
+    return stops
 
 
-def _words(line: str) -> str:
-    return "".join(_NUMBER.sub("#", line).split())
+def _show(entries: list[str], most: int | None) -> None:
+    for entry in entries[:most]:
+        print(entry)
+    if most and len(entries) > most:
+        print(f"  and {len(entries) - most} more: compare this lesson alone to see them")
 
 
-def _agree(theirs: str, ours: str, tolerance: float) -> bool:
-    numbers = zip(_NUMBER.findall(theirs), _NUMBER.findall(ours))
-    return _words(theirs) == _words(ours) and all(_close(a, b, tolerance) for a, b in numbers)
+def _print_table(rows: list[Row]) -> None:
+    print(f"\n{'result':<8}{'original':>10}{'scratchml':>11}  lesson")
+    for row in rows:  # names come last, since their letters can have any width
+        times = f"{row.original:8.2f} s{row.scratchml:9.2f} s"
+        print(f"{row.result:<8}{times}  {row.lesson} ({row.note})")
+    counts = Counter(row.result for row in rows)
+    summary = ", ".join(f"{result}: {counts[result]}" for result in EXIT_STATUS)
+    print(f"\n{summary}. The times include imports.")
 
-
-def _close(a: str, b: str, tolerance: float) -> bool:
-    if a.lstrip("+-").isdigit() and b.lstrip("+-").isdigit():
-        return int(a) == int(b)
-    # With four decimals or more, a last digit that is off by one is only rounding.
-    decimals = max(len(text.partition(".")[2]) if "e" not in text.lower() else 0 for text in (a, b))
-    rounding = 1.01 * 10.0**-decimals if decimals >= 4 else 0
-    return math.isclose(float(a), float(b), rel_tol=tolerance, abs_tol=max(rounding, 1e-12))
+    names = Counter(name for row in rows for name in row.missing)
+    if names:
+        print("\nNames that scratchml lacks, and the lessons that use them:")
+    for name, count in names.most_common():
+        users = ", ".join(Path(row.lesson).name for row in rows if name in row.missing)
+        print(f"{count:4}  {name}: {textwrap.shorten(users, 200, placeholder=' ...')}")
