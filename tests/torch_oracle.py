@@ -42,7 +42,7 @@ def check_against_torch(function, *arrays, name=True):
     assert_same(ours, theirs)
     assert our_first.requires_grad == their_first.requires_grad
     if name and their_first.grad_fn is not None:
-        assert our_first.grad_fn.title == type(their_first.grad_fn).__name__
+        assert repr(our_first.grad_fn).split()[0] == repr(their_first.grad_fn).split()[0]
     tolerance = max((TOLERANCE.get(a.dtype.name, 0) for a in arrays), default=None)
     for mine, other in zip(our_inputs, their_inputs):
         assert (mine.grad is None) == (other.grad is None)

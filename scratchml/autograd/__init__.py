@@ -1,11 +1,23 @@
-"""Tensors and the backward pass. Start with `engine.py`, then read any file in `ops/`."""
+"""Tensors, and reverse-mode automatic differentiation (backpropagation).
+
+engine.py         recording an operation, and the backward pass. Start here
+ops/              each operation's value, and beside it its gradient
+tensor.py         the Tensor class
+accumulation.py   adding up the gradients that reach one value
+aliasing.py       views: tensors that share memory
+function.py       an operation of your own, written as in torch
+checking.py       gradients against finite differences
+torch_names.py    the names that torch prints, which decide nothing
+"""
 
 from scratchml.autograd.checking import GradcheckError, grad, gradcheck
 from scratchml.autograd.creation import Variable
+from scratchml.autograd.function import Function
 from scratchml.autograd.grad_mode import enable_grad, is_grad_enabled, no_grad, set_grad_enabled
 from scratchml.autograd.tensor import Size, Tensor
 
 __all__ = [
+    "Function",
     "GradcheckError",
     "Size",
     "Tensor",

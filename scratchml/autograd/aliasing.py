@@ -1,43 +1,88 @@
 """Tensors that share memory: noticing an edit, and finding a view's elements in its base."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from scratchml.backend import Array, address_of, array_module
+
+if TYPE_CHECKING:
+    from scratchml.autograd import Tensor
 
 
 class Version:
     """Counts the in-place edits of one block of memory. A tensor and its views share one."""
 
     count = 0
-    locked = False  # a copy that stands in for a view, so that an edit would be lost
+    is_shared = False
 
 
-def positions_in(base: Array, view: Array) -> Array:
-    """For each element of `view`, its index in `base.ravel()`.
+def shareable(x: Tensor) -> Array:
+    """The array of `x`, for a caller that is about to share its memory.
+
+    Images pass from layer to layer with the batch axis innermost (nn/windows.py). Nobody can tell
+    until the memory is shared, so that is when they are put in row-major order, as torch has them.
+    """
+    if is_secretly_reordered(x):
+        x.array = x.array.copy(order="C")
+    x._version.is_shared = True
+    return x.array
+
+
+def is_secretly_reordered(x: Tensor) -> bool:
+    X = x.array
+    return X.ndim >= 4 and not x._version.is_shared and X.strides[0] < max(X.strides[1:])
+
+
+def row_major(X: Array) -> Array:
+    """NumPy lays a result out like its input. torch does so only for elementwise operations."""
+    return X if X.flags.c_contiguous else X.copy(order="C")
+
+
+def memory_order(X: Array) -> list[int]:
+    """The axes, from the outermost in memory to the innermost."""
+    if 0 in X.strides:  # from `expand`
+        return list(range(X.ndim))
+    return sorted(range(X.ndim), key=lambda axis: -abs(X.strides[axis]))
+
+
+def flat_positions(X: Array, slices: Any = ..., picks: Any = ...) -> Array:
+    """For each element of X[slices][picks], its index in X.ravel()."""
+    return _offsets(X, _row_major_steps(X.shape), slices, picks)
+
+
+def positions_in(base: Array, view: Array, picks: Any = ...) -> Array:
+    """For each element of view[picks], its index in base.ravel().
 
     Two elements are the same when their addresses are, whichever slices, transposes and reshapes
     led from one array to the other.
     """
-    addresses = _addresses(base).ravel()
-    order = array_module(base).argsort(addresses, kind="stable")
-    return order[addresses[order].searchsorted(_addresses(view))]
+    offsets = _offsets(view, view.strides, ..., picks) + (address_of(view) - address_of(base))
+    if base.flags.c_contiguous:
+        return offsets // base.itemsize
+
+    # offset = Σ index·stride, so dividing by each stride, the largest first, recovers the indexes.
+    offsets = offsets - sum(min(0, (n - 1) * s) for n, s in zip(base.shape, base.strides))
+    positions, steps = offsets * 0, _row_major_steps(base.shape)
+    for axis in memory_order(base):
+        n, stride = base.shape[axis], base.strides[axis]
+        if n > 1:
+            index, offsets = offsets // abs(stride), offsets % abs(stride)
+            positions = positions + (index if stride > 0 else n - 1 - index) * steps[axis]
+    return positions
 
 
-def gradient_through_view(base: Array, view: Array) -> Callable[[Array], Array]:
-    return lambda grad: scatter_add(base.shape, positions_in(base, view), grad)
+def _offsets(X: Array, steps: Sequence[int], slices: Any, picks: Any) -> Array:
+    """Σ index·step over the axes, for the chosen elements only: the rest of X costs nothing."""
+    xp = array_module(X)
+    offsets = 0 if X.ndim else xp.zeros((), dtype=xp.int64)[slices][picks]
+    for axis, (n, step) in enumerate(zip(X.shape, steps)):
+        along = (xp.arange(n, dtype=xp.int64) * step).reshape(n, *[1] * (X.ndim - axis - 1))
+        offsets = offsets + xp.broadcast_to(along, X.shape)[slices][picks]
+    return xp.asarray(offsets)
 
 
-def scatter_add(shape: tuple[int, ...], positions: Array, values: Array) -> Array:
-    """Zeros, with `values` added at flat `positions`. `+=` would count a repeated one only once."""
-    xp = array_module(positions)
-    result = xp.zeros(shape, dtype=values.dtype)
-    xp.add.at(result.ravel(), positions.ravel(), values.ravel())
-    return result
-
-
-def _addresses(array: Array) -> Array:
-    xp = array_module(array)
-    addresses = xp.full((), address_of(array), dtype=xp.int64)
-    for length, stride in zip(array.shape, array.strides):
-        addresses = addresses[..., None] + xp.arange(length) * stride
-    return addresses
+def _row_major_steps(shape: tuple[int, ...]) -> list[int]:
+    return [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]

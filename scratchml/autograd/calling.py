@@ -1,27 +1,81 @@
 """The ways in which lessons call an operation, dealt with once so that the maths can stay bare."""
 
 import functools
+import inspect
+import re
+from collections.abc import Callable
 from typing import Any, cast
 
 from scratchml.autograd.engine import Function, quiet
 
-_OPERANDS = ("condition", "input", "other", "mat2", "shape", "size", "dims")  # in torch's order
+# torch's names for the operands that we call x, a and b, or take as *sizes. They are in its order.
+_OPERANDS = ("condition", "input", "other", "mat2", "vec2", "shape", "size", "dims")
 _NUMPY_NAMES = {"axis": "dim", "keepdims": "keepdim"}
+_UNKNOWN_OPTION = re.compile(r"(?:unexpected keyword argument|has no option) '(\w+)'")
 
 
 def operation(function: Function) -> Function:
     """Make `function` quiet, and let it take torch's keywords: `input=`, `axis=`, `out=`, ..."""
-    run = quiet(function)
+    run, code = quiet(function), inspect.unwrap(function).__code__
+    own_names = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
+    positional = [name for name in _OPERANDS if name not in own_names]
+    run_with_options = names_its_options(run)
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         if not kwargs:
             return run(*args)
-        operands, out = [kwargs.pop(n) for n in _OPERANDS if n in kwargs], kwargs.pop("out", None)
+        operands, out = [kwargs.pop(n) for n in positional if n in kwargs], kwargs.pop("out", None)
         options = {_NUMPY_NAMES.get(name, name): value for name, value in kwargs.items()}
-        result = run(*args, *operands, **options)
-        if out is not None and out.shape != result.shape:
-            out.data = out.new_zeros(result.shape)
-        return result if out is None else out.copy_(result)
+        result = run_with_options(*args, *operands, **options)
+        return result if out is None else _written_to(out, result)
 
     return cast(Function, call)
+
+
+def names_its_options(function: Function) -> Function:
+    """Make an unknown keyword raise an error that names `function` and lists what it takes."""
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except TypeError as error:
+            unknown = _UNKNOWN_OPTION.search(str(error))
+            if unknown is None or unknown[1] not in kwargs:
+                raise
+            raise _no_such_option(function, unknown[1]) from None
+
+    return cast(Function, call)
+
+
+def not_supported(what: str, remedy: str) -> NotImplementedError:
+    return NotImplementedError(f"scratchml does not support {what}. {remedy}")
+
+
+def refuse_second_derivatives(create_graph: bool) -> None:
+    if create_graph:
+        raise not_supported(
+            "second derivatives (create_graph=True)",
+            "To go backward through one graph twice, pass retain_graph=True.",
+        )
+
+
+def _no_such_option(function: Callable[..., Any], option: str) -> TypeError:
+    names = []
+    for parameter in inspect.signature(function).parameters.values():
+        if parameter.kind is parameter.VAR_KEYWORD:  # passed on to a function that makes a tensor
+            names += ["dtype", "device", "requires_grad"]
+        elif parameter.default is not parameter.empty:
+            names.append(parameter.name)
+    has = f"Its options are: {', '.join(dict.fromkeys(names))}." if names else "It has no options."
+    name = function.__qualname__.removesuffix(".__init__")
+    return TypeError(f"{name}() has no option {option!r} in scratchml. {has}")
+
+
+def _written_to(out: Any, result: Any) -> Any:
+    if isinstance(result, tuple):
+        return tuple(map(_written_to, out, result))
+    if out.shape != result.shape:
+        out.data = out.new_zeros(result.shape)
+    return out.copy_(result)

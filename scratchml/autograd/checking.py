@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from scratchml.autograd.engine import Node, gradients, quiet, source_of, wrap
+from scratchml.autograd.calling import names_its_options, refuse_second_derivatives
+from scratchml.autograd.engine import backpropagate, quiet, source_of, wrap
 from scratchml.autograd.grad_mode import no_grad
 from scratchml.autograd.operands import array_of
 from scratchml.autograd.tensor import Tensor
@@ -18,21 +19,24 @@ class GradcheckError(RuntimeError):
     """The backward pass and finite differences disagree."""
 
 
+@names_its_options
 @quiet
 def grad(
     outputs: Tensor,
     inputs: Tensor | Sequence[Tensor],
     grad_outputs: Tensor | None = None,
     retain_graph: bool | None = None,
+    create_graph: bool = False,
     *,
     allow_unused: bool = False,
 ) -> tuple[Any, ...]:
     """∂outputs/∂input for each input, leaving every `.grad` as it is."""
+    refuse_second_derivatives(create_graph)
     inputs = [inputs] if isinstance(inputs, Tensor) else list(inputs)
     array_of(outputs)
     seed, root = outputs._seed(grad_outputs), source_of(outputs)
     found = dict.fromkeys(map(source_of, inputs))
-    steps = gradients(root, seed, bool(retain_graph)) if isinstance(root, Node) else [(root, seed)]
+    steps = backpropagate(root, seed, bool(retain_graph))
     found |= {source: wrap(value.copy()) for source, value in steps if source in found}
     if not allow_unused and any(value is None for value in found.values()):
         raise RuntimeError(
@@ -42,6 +46,7 @@ def grad(
     return tuple(found[source_of(x)] for x in inputs)
 
 
+@names_its_options
 def gradcheck(
     func: Callable[..., Tensor],
     inputs: Any,

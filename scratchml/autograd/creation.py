@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,9 +11,10 @@ import numpy as np
 from scratchml import autograd
 from scratchml.autograd import dtypes
 from scratchml.autograd.aliasing import Version
+from scratchml.autograd.calling import operation
 from scratchml.autograd.devices import module_for
-from scratchml.autograd.dtypes import to_numpy_dtype
-from scratchml.autograd.engine import quiet, wrap
+from scratchml.autograd.dtypes import default_float, to_numpy_dtype
+from scratchml.autograd.engine import wrap
 from scratchml.autograd.grad_mode import no_grad
 from scratchml.autograd.operands import array_of, shape_of
 from scratchml.backend import Array, move, on_gpu
@@ -20,6 +22,12 @@ from scratchml.validation.parameters import is_whole
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
+
+__all__ = [
+    "BoolTensor", "ByteTensor", "DoubleTensor", "FloatTensor", "IntTensor", "LongTensor", "arange",
+    "as_tensor", "empty", "empty_like", "eye", "from_numpy", "full", "full_like", "linspace",
+    "ones", "ones_like", "tensor", "zeros", "zeros_like",
+]  # fmt: skip
 
 
 def leaf(values: Array, device: Any = None, requires_grad: bool = False) -> Tensor:
@@ -29,7 +37,7 @@ def leaf(values: Array, device: Any = None, requires_grad: bool = False) -> Tens
     return result.requires_grad_() if requires_grad else result
 
 
-@quiet
+@operation
 def tensor(data: Any, dtype: Any = None, device: Any = None, requires_grad: bool = False) -> Tensor:
     """A copy of `data`. Python floats become float32, and arrays keep their dtype.
 
@@ -43,6 +51,7 @@ def tensor(data: Any, dtype: Any = None, device: Any = None, requires_grad: bool
     return leaf(values.astype(to_numpy_dtype(dtype, inferred), order="C"), device, requires_grad)
 
 
+@operation
 def as_tensor(data: Any, dtype: Any = None, device: Any = None) -> Tensor:
     """Like `tensor`, but without a copy where none is needed."""
     if type(data) is np.ndarray:
@@ -53,20 +62,28 @@ def as_tensor(data: Any, dtype: Any = None, device: Any = None) -> Tensor:
 
 
 def from_numpy(array: np.ndarray) -> Tensor:
-    """A tensor that shares the array's memory (on the CPU; for a GPU it is uploaded)."""
+    """A tensor that shares the array's memory (on the CPU; for a GPU it is uploaded).
+
+    A tensor can always be edited, so a read-only array, such as pandas hands out, is copied.
+    """
     if not isinstance(array, np.ndarray):
         raise TypeError(
             f"from_numpy needs a NumPy array, not {type(array).__name__}. Use torch.tensor(...)."
         )
-    return leaf(array.view(np.ndarray))
+    result = leaf(array.view(np.ndarray) if array.flags.writeable else np.array(array))
+    result._version.is_shared = True
+    return result
 
 
-def Variable(data: Tensor, requires_grad: bool = False) -> Tensor:
+def Variable(data: Tensor, requires_grad: bool = False, volatile: bool = False) -> Tensor:
     """How old lessons marked a tensor for autograd. It is a new leaf on the same memory."""
     array_of(data)
+    if volatile:
+        warnings.warn("volatile has no effect. Use `with torch.no_grad():`.", stacklevel=2)
     return data.detach().requires_grad_() if requires_grad else data.detach()
 
 
+@operation
 def full(
     size: Any,
     fill_value: Any,
@@ -81,25 +98,30 @@ def full(
     return leaf(values, device, requires_grad)
 
 
-def zeros(*sizes: Any, size: Any = None, **options: Any) -> Tensor:
-    return full(shape_of(sizes) if size is None else size, 0.0, **options)
+@operation
+def zeros(*sizes: Any, **options: Any) -> Tensor:
+    return full(shape_of(sizes), 0.0, **options)
 
 
-def ones(*sizes: Any, size: Any = None, **options: Any) -> Tensor:
-    return full(shape_of(sizes) if size is None else size, 1.0, **options)
+@operation
+def ones(*sizes: Any, **options: Any) -> Tensor:
+    return full(shape_of(sizes), 1.0, **options)
 
 
 empty = zeros  # any values will do, and zeros cannot surprise anyone
 
 
+@operation
 def full_like(input: Tensor, fill_value: Any, **options: Any) -> Tensor:
     return full(array_of(input).shape, fill_value, **like(input, options))
 
 
+@operation
 def zeros_like(input: Tensor, **options: Any) -> Tensor:
     return full_like(input, 0, **options)
 
 
+@operation
 def ones_like(input: Tensor, **options: Any) -> Tensor:
     return full_like(input, 1, **options)
 
@@ -107,10 +129,12 @@ def ones_like(input: Tensor, **options: Any) -> Tensor:
 empty_like = zeros_like
 
 
+@operation
 def eye(n: int, m: int | None = None, *, dtype: Any = None, **options: Any) -> Tensor:
-    return leaf(np.eye(n, m, dtype=to_numpy_dtype(dtype, np.float32)), **options)
+    return leaf(np.eye(n, m, dtype=to_numpy_dtype(dtype, default_float())), **options)
 
 
+@operation
 def arange(
     start: Any = 0, end: Any = None, step: Any = 1, *, dtype: Any = None, **options: Any
 ) -> Tensor:
@@ -118,14 +142,36 @@ def arange(
     start, end, step = (x.item() if hasattr(x, "item") else x for x in (start, end, step))
     if step == 0 or (end - start) * step < 0:
         raise RuntimeError(f"arange cannot get from {start} to {end} in steps of {step}.")
-    default = np.int64 if all(map(is_whole, (start, end, step))) else np.float32
-    counter = module_for(options.get("device")).arange(math.ceil((end - start) / step))
-    return leaf((start + step * counter).astype(to_numpy_dtype(dtype, default)), **options)
+    are_whole = all(map(is_whole, (start, end, step)))
+    dtype = to_numpy_dtype(dtype, np.int64 if are_whole else default_float())
+    xp = module_for(options.get("device"))
+    i = xp.arange(math.ceil((end - start) / step), dtype=np.int64)
+    values = (start + step * i).astype(dtype)
+    if (
+        dtype == np.float32 and len(i) >= 16
+    ):  # torch rounds the first of each 8, and counts on from that
+        runs = values[: len(i) // 16 * 16].reshape(-1, 8)
+        runs[...] = runs[:, :1].astype(np.float64) + step * i[:8]
+    return leaf(values, **options)
 
 
+@operation
+def inclusive_range(start: Any, end: Any, step: Any = 1, **options: Any) -> Tensor:
+    """`torch.range`, an old form of `arange` that includes `end` and always gives floats."""
+    warnings.warn("range is deprecated. Use arange, which leaves out the end.", stacklevel=4)
+    n = math.floor((end - start) / step) + 1
+    return arange(float(start), start + (n - 0.5) * step, step, **options)
+
+
+@operation
 def linspace(start: Any, end: Any, steps: int, *, dtype: Any = None, **options: Any) -> Tensor:
-    values = np.linspace(float(start), float(end), steps)
-    return leaf(values.astype(to_numpy_dtype(dtype, np.float32)), **options)
+    """As in torch, the first half counts up from `start` and the second half down from `end`."""
+    dtype = np.dtype(to_numpy_dtype(dtype, default_float()))
+    number = np.float32 if dtype == np.float32 else np.float64
+    a, b, i = number(float(start)), number(float(end)), np.arange(*checked_shape((steps,)))
+    step = np.float64((b - a) / number(max(steps - 1, 1)))
+    values = np.where(i < max(steps // 2, 1), a + step * i, b - step * (steps - 1 - i))
+    return leaf(values.astype(dtype), **options)
 
 
 class TensorType:
@@ -183,13 +229,15 @@ def _read(data: Any) -> tuple[np.ndarray, np.dtype]:
         dtypes.from_numpy_dtype(values.dtype)
     if isinstance(data, list | tuple) and data and isinstance(data[0], autograd.Tensor):
         values = values.ravel() if values.size == len(data) else values  # each is one number
-    if values.dtype == np.float64 and not _holds_float64(data):
-        return values, np.dtype(np.float32)
+    if values.dtype.kind in "if" and not _holds(data, values.dtype):
+        return values, default_float() if values.dtype.kind == "f" else np.dtype(np.int64)
     return values, values.dtype.newbyteorder("=")
 
 
-def _holds_float64(data: Any) -> bool:
-    """Whether some number in `data` is float64 by choice, and not just a Python float."""
+def _holds(data: Any, dtype: np.dtype) -> bool:
+    """Whether `dtype` comes from some array in `data`, and is not NumPy's choice for Python's."""
     if not isinstance(data, list | tuple):
-        return type(data) not in dtypes.OF_PYTHON and np.asarray(data).dtype == np.float64
-    return not set(map(type, data)) <= dtypes.OF_PYTHON.keys() and any(map(_holds_float64, data))
+        is_python = type(data) in dtypes.OF_PYTHON or type(data) is range
+        return not is_python and np.asarray(data).dtype == dtype
+    kinds = set(map(type, data))
+    return not kinds <= dtypes.OF_PYTHON.keys() and any(_holds(item, dtype) for item in data)

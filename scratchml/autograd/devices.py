@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from scratchml.backend import active_module, array_module, module_named
+from scratchml.backend import active_module, array_module, module_named, set_backend
 
 
 class device:
@@ -40,6 +40,15 @@ class device:
 
 def device_of(array: Any) -> device:
     return device("cpu" if array_module(array) is np else "cuda:0")
+
+
+def get_default_device() -> device:
+    return device("cpu" if active_module() is np else "cuda:0")
+
+
+def set_default_device(device: Any) -> None:
+    """torch's name for `set_backend`."""
+    set_backend("numpy" if module_for(device or "cpu") is np else "cupy")
 
 
 def module_for(place: Any) -> ModuleType:

@@ -43,6 +43,21 @@ OF_PYTHON = {bool: bool_, int: int64, float: float32}
 KIND_RANK = {"b": 0, "u": 1, "i": 1, "f": 2}
 
 
+def get_default_dtype() -> dtype:
+    return OF_PYTHON[float]
+
+
+def set_default_dtype(d: dtype) -> None:
+    """Choose the dtype that Python's floats and new layers get. It is float32 at first."""
+    if not (isinstance(d, dtype) and d.is_floating_point):
+        raise TypeError(f"The default dtype must be a float, such as torch.float64, not {d!r}.")
+    OF_PYTHON[float] = d
+
+
+def default_float() -> np.dtype:
+    return OF_PYTHON[float].numpy
+
+
 def from_numpy_dtype(numpy_dtype: np.dtype) -> dtype:
     if numpy_dtype not in BY_NUMPY:
         raise TypeError(
@@ -59,7 +74,7 @@ def to_numpy_dtype(given: Any, default: Any = None) -> Any:
     if isinstance(given, dtype):
         return given.numpy
     if given in (bool, int, float):
-        return np.dtype(given)
+        return np.dtype(np.int64 if given is int else given)
     raise TypeError(f"dtype must be a tensor dtype such as torch.float32, not {given!r}.")
 
 

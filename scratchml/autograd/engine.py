@@ -1,7 +1,8 @@
-"""Automatic differentiation: write down each operation, then apply the chain rule backwards.
+"""Backpropagation: write down each operation, then apply the chain rule from the last to the first.
 
-An operation computes its value and calls `record` with one rule for each input. A rule turns the
-gradient of the result into the gradient of that input:
+This is reverse-mode automatic differentiation (Linnainmaa, 1970). An operation computes its value
+and calls `record` with one rule for each input. A rule turns the gradient of the result into the
+gradient of that input:
 
     record("Mul", A * B, (a, lambda grad: grad * B, b), (b, lambda grad: grad * A, a))
 
@@ -11,8 +12,8 @@ be caught. Rules hold arrays and never the result's tensor, so the graph has no 
 
 from __future__ import annotations
 
-import heapq
 import itertools
+import operator
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -20,23 +21,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from scratchml import autograd  # for autograd.Tensor, whose methods are built on this file
-from scratchml.autograd import aliasing
+from scratchml.autograd import aliasing, torch_names
+from scratchml.autograd.accumulation import Part, Totals
 from scratchml.autograd.grad_mode import recording
 from scratchml.backend import Array, array_module
-from scratchml.numerics.sums import sum_to_shape
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
 RESULT = object()  # listed after a rule that reads the operation's own result
-# A function to show each operation to, as (name, result, inputs). `diagnose` sets one.
+# A function to show each operation to, as (operation, result, inputs). `diagnose` sets one.
 observer: ContextVar[Callable[..., None] | None] = ContextVar("observer", default=None)
-# These hold no values to free, so they serve any number of backward passes, as in torch.
-_REUSABLE = {
-    *("Add", "Sub", "Neg", "Sum", "SumBackward1", "Mean", "MeanBackward1", "Clone", "Cat", "Stack"),
-    *("View", "T", "Transpose", "Permute", "Select", "Slice", "Expand", "Unsqueeze", "Squeeze"),
-    *("SqueezeBackward1", "ToCopyBackward0"),
-}
 _clock = itertools.count()
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -46,29 +41,65 @@ def quiet(function: Function) -> Function:
     return np.errstate(all="ignore")(function)
 
 
+# ---- The forward pass builds the graph
+
+
 class Node:
     """One recorded operation. A tensor's `grad_fn` is the node that made it."""
 
-    __slots__ = ("edges", "keeper", "name", "reads", "time")
+    __slots__ = ("_hooks", "edges", "keeper", "label", "reads", "reusable", "sources", "time")
 
-    def __init__(self, name: str, edges: list[tuple], reads: list[tuple]) -> None:
-        self.name = name
-        self.edges = edges  # (the input's source, its rule, its shape, its dtype)
+    def __init__(self, label: str, sources: list, edges: list, reads: list, reusable: bool) -> None:
+        self.label, self.reusable = label, reusable
+        self.sources = sources  # for each input: its node, itself if a leaf, or None if a constant
+        self.edges = edges  # for each that needs a gradient: (source, rule, shape, dtype)
         self.reads: list[tuple] | None = reads  # (a version counter, its count when it was read)
         self.time = next(_clock)
         self.keeper: Callable[[], Tensor | None] | None = None  # set by `retain_grad`
-
-    def __str__(self) -> str:
-        return f"<{self.title} object at {id(self):#x}>"
-
-    __repr__ = __str__
+        self._hooks: tuple = ()
 
     @property
-    def title(self) -> str:
-        """The name as torch prints it."""
-        return (
-            self.name if "Backward" in self.name or "Copy" in self.name else f"{self.name}Backward0"
-        )
+    def operation(self) -> str:
+        return self.label.partition(".")[0]
+
+    def free(self) -> None:
+        """Let go of the arrays that the rules hold."""
+        self.edges, self.reads = [(edge[0], None, *edge[2:]) for edge in self.edges], None
+
+    def name(self) -> str:
+        return torch_names.title(self.label)
+
+    @property
+    def next_functions(self) -> tuple[tuple[Any, int], ...]:
+        """The node behind each input, as torch lists them."""
+        leaf = torch_names.AccumulateGrad
+        return tuple((leaf(s) if isinstance(s, autograd.Tensor) else s, 0) for s in self.sources)
+
+    def __repr__(self) -> str:
+        return f"<{self.name()} object at {id(self):#x}>"
+
+
+def record(name: str, value: Array, *inputs: tuple, reusable: bool = False) -> Tensor:
+    """The tensor for `value`, linked to those of its `inputs` that need a gradient.
+
+    The backward pass frees the rules. Rules that hold no arrays may say that they are `reusable`.
+    """
+    result = wrap(value)
+    if recording.get():
+        sources, edges, reads = [], [], []
+        for x, rule, *needed in inputs:
+            sources.append(source := source_of(x))
+            if source is not None:
+                edges.append((source, rule, x.array.shape, x.array.dtype))
+                for tensor in needed:
+                    version = getattr(result if tensor is RESULT else tensor, "_version", None)
+                    if version is not None:  # plain numbers have none
+                        reads.append((version, version.count))
+        if edges:
+            result._node = Node(name, sources, edges, reads, reusable)
+    if (observe := observer.get()) is not None:
+        observe(name.partition(".")[0], result, [x for x, *_ in inputs])
+    return result
 
 
 def wrap(value: Array) -> Tensor:
@@ -83,31 +114,9 @@ def source_of(x: Any) -> Node | Tensor | None:
     """Where the gradient of `x` goes next: to the node that made it, to `x` itself, or nowhere."""
     if not isinstance(x, autograd.Tensor):
         return None
-    if x._base is not None and x._base._node is not x._base_node:  # edited under this view
-        base, x._base_node = x._base, x._base._node
-        rule = aliasing.gradient_through_view(base.array, x.array)
-        x._node = Node("AsStrided", [(base._node, rule, base.array.shape, base.array.dtype)], [])
+    if x._base is not None and x._base._node is not x._base_node:
+        _catch_up(x, x._base)
     return x._node or (x if x._requires_grad else None)
-
-
-def record(name: str, value: Array, *inputs: tuple) -> Tensor:
-    """The tensor for `value`, linked to those of its `inputs` that need a gradient."""
-    result = wrap(value)
-    if recording.get():
-        edges, reads = [], []
-        for x, rule, *needed in inputs:
-            source = source_of(x)
-            if source is not None:
-                edges.append((source, rule, x.array.shape, x.array.dtype))
-                for tensor in needed:
-                    version = getattr(result if tensor is RESULT else tensor, "_version", None)
-                    if version is not None:  # plain numbers have none
-                        reads.append((version, version.count))
-        if edges:
-            result._node = Node(name, edges, reads)
-    if (observe := observer.get()) is not None:
-        observe(name, result, [x for x, *_ in inputs])
-    return result
 
 
 def shared(prepare: Callable[[Array], Any]) -> Callable[[Array], Any]:
@@ -122,63 +131,87 @@ def shared(prepare: Callable[[Array], Any]) -> Callable[[Array], Any]:
     return prepared
 
 
-def gradients(root: Node, seed: Array, retain_graph: bool) -> Iterator[tuple[Node | Tensor, Array]]:
-    """Each node behind `root`, and then each leaf, with its gradient.
+# ---- The backward pass walks it
+
+
+def topological_order(root: Node) -> list[Node]:
+    """Every node that `root` was computed from, each one after its own inputs.
 
     The order matters when a value is used twice. In this diamond the gradient of h is the sum of
-    two shares, and h must not pass it on to x until both have arrived:
+    two terms, and h must not pass it on to x until both have arrived:
 
-                 ┌─ a ─┐
-        x ── h ──┤     ├── loss
-                 └─ b ─┘
+                 +-- a --+
+        x -- h --|       |-- loss
+                 +-- b --+
 
-    An operation is always newer than its inputs, so taking the newest node first is enough.
+    An operation is always newer than its inputs, so the order of time is a topological order.
     """
-    totals: dict[Any, Array] = {root: seed}
-    waiting = [(-root.time, root)]
-    while waiting:
-        _, node = heapq.heappop(waiting)
-        grad = totals.pop(node)
+    found, unvisited = {root}, [root]
+    while unvisited:
+        for source in unvisited.pop().sources:
+            if type(source) is Node and source not in found:
+                found.add(source)
+                unvisited.append(source)
+    return sorted(found, key=operator.attrgetter("time"))
+
+
+def backpropagate(root: Any, seed: Array, retain_graph: bool) -> Iterator[tuple[Any, Array]]:
+    """Each node behind `root`, and then each leaf, with its gradient. `seed` is ∂loss/∂root."""
+    totals = Totals(root, seed)
+
+    # Go in reverse topological order, so that a node's gradient is complete before it is used.
+    for node in reversed(topological_order(root) if type(root) is Node else []):
         _check_usable(node)
-        for source, rule, shape, dtype in node.edges:
-            share = rule(grad)
-            if share.shape != shape:  # the input was broadcast: add up the copies' gradients
-                share = sum_to_shape(share, shape)
-            if share.dtype != dtype:
-                share = share.astype(dtype)
-            if source in totals:
-                totals[source] = totals[source] + share  # not +=: another edge may hold this array
-            elif type(source) is Node:
-                totals[source] = share
-                heapq.heappush(waiting, (-source.time, source))
-            else:
-                totals[source] = _private(share, grad)
-        if not retain_graph and node.name not in _REUSABLE:  # free what the rules hold
-            node.edges, node.reads = [(edge[0], None, *edge[2:]) for edge in node.edges], None
+        grad = _after_hooks(node, totals.pop(node))
         yield node, grad
-    yield from totals.items()
+
+        # The chain rule: ∂loss/∂input += ∂loss/∂output · ∂output/∂input
+        for source, rule, shape, dtype in node.edges:
+            totals.add(source, _unshared(source, rule(grad), grad), shape, dtype)
+        if not retain_graph and not node.reusable:
+            node.free()
+
+    for leaf, grad in totals.grads.items():
+        yield leaf, _after_hooks(leaf, grad)
 
 
 @quiet
 def backward(root: Tensor, seed: Array, retain_graph: bool) -> None:
     """Add to each leaf's `.grad`. Nothing is added until the whole pass has succeeded."""
-    if root._node is None:
-        root._add_to_grad(seed.copy())
-        return
     finished = []
-    for source, grad in gradients(root._node, seed, retain_graph):
-        if not isinstance(source, Node):
-            finished.append((source, grad))
+    for source, grad in backpropagate(source_of(root), seed, retain_graph):
+        if type(source) is not Node:
+            finished.append((source, aliasing.row_major(grad)))
         elif source.keeper is not None and (tensor := source.keeper()) is not None:
             finished.append((tensor, grad.copy()))
     for tensor, grad in finished:
         tensor._add_to_grad(grad)
 
 
-def _private(share: Array, grad: Array) -> Array:
+def gradients(root: Node, seed: Array, retain_graph: bool) -> Iterator[tuple[Any, Array]]:
+    """`backpropagate`, for a caller that keeps the gradients: the pass reuses its arrays."""
+    return ((source, grad.copy()) for source, grad in backpropagate(root, seed, retain_graph))
+
+
+def _after_hooks(source: Any, grad: Array) -> Array:
+    for hook in source._hooks:
+        grad = hook(grad)
+    return grad
+
+
+def _unshared(source: Any, grad: Array, incoming: Array) -> Array:
     """A leaf keeps its gradient and may edit it, so it cannot be a view of another gradient."""
-    is_view = type(share) is type(grad) and array_module(share).may_share_memory(share, grad)
-    return share.copy(order="C") if is_view or not share.flags.c_contiguous else share
+    if type(source) is Node or type(grad) is not type(incoming):
+        return grad
+    return grad.copy() if array_module(grad).may_share_memory(grad, incoming) else grad
+
+
+def _catch_up(view: Tensor, base: Tensor) -> None:
+    """The base was edited under this view, which is from now on a part of the edited base."""
+    B, V = base.array, view.array
+    edge = base._node, lambda grad: Part(aliasing.positions_in(B, V), grad), B.shape, B.dtype
+    view._node = base._node and Node("Slice.edited", [base._node], [edge], [], reusable=True)
+    view._base_node = base._node
 
 
 def _check_usable(node: Node) -> None:
@@ -191,7 +224,7 @@ def _check_usable(node: Node) -> None:
     for version, count in node.reads:
         if version.count != count:
             raise RuntimeError(
-                f"A value that the gradient of {node.name} needs has been modified by an inplace "
-                "operation since the forward pass. Write x = x + y instead of x += y, or edit a "
-                "clone(), and call backward() before optimizer.step()."
+                f"A value that the gradient of {node.operation} needs has been modified by an "
+                "inplace operation since the forward pass. Write x = x + y instead of x += y, or "
+                "edit a clone(), and call backward() before optimizer.step()."
             )

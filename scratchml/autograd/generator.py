@@ -43,8 +43,14 @@ class Generator:
         return self._twister._bit_generator.random_raw(n)
 
     def double_words(self, n: int) -> np.ndarray:
-        words = self.words(2 * n)
-        return words[0::2] << 32 | words[1::2]
+        """The next 2n words, joined in pairs."""
+        return self._twister.randint(2**64, size=n, dtype=np.uint64)
+
+    def bernoulli(self, n: int, p: float) -> np.ndarray:
+        """True with probability p. It is `uniform(n, float64) < p`, without making the floats."""
+        bits = self.double_words(n)
+        bits &= 2**53 - 1
+        return bits < math.ceil(p * 2**53)
 
     def uniform(self, n: int, dtype: Any) -> np.ndarray:
         """Numbers in [0, 1): as many random bits as the dtype has digits, after the point."""

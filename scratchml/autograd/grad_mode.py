@@ -1,7 +1,8 @@
 """Turning the recording of operations off and on, for a block or a function."""
 
 import functools
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Generator
 from contextvars import ContextVar
 from typing import Any
 
@@ -37,7 +38,23 @@ class _GradMode:
             finally:
                 recording.reset(token)
 
-        return in_mode
+        @functools.wraps(function)
+        def each_step_in_mode(*args: Any, **kwargs: Any) -> Generator:
+            """A generator's body runs a piece at a time, and the caller's code in between."""
+            steps = function(*args, **kwargs)
+            send, throw = (_GradMode.__call__(self, m) for m in (steps.send, steps.throw))
+            resume, received = send, None
+            while True:
+                try:
+                    item = resume(received)
+                except StopIteration as stop:
+                    return stop.value
+                try:
+                    resume, received = send, (yield item)
+                except BaseException as error:
+                    resume, received = throw, error
+
+        return each_step_in_mode if inspect.isgeneratorfunction(function) else in_mode
 
 
 class no_grad(_GradMode):

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from scratchml import autograd
-from scratchml.autograd.dtypes import OF_PYTHON, result_type
+from scratchml.autograd.aliasing import row_major
+from scratchml.autograd.dtypes import OF_PYTHON, default_float, result_type
+from scratchml.autograd.engine import wrap
 from scratchml.backend import Array, array_module, move, on_gpu
 
 if TYPE_CHECKING:
@@ -26,7 +28,12 @@ def array_of(x: Tensor) -> Array:
 def floats_of(x: Tensor) -> Array:
     """The array of `x`, in float32 if it holds integers."""
     X = array_of(x)
-    return X if X.dtype.kind == "f" else X.astype(np.float32)
+    return X if X.dtype.kind == "f" else X.astype(default_float())
+
+
+def indexes(found: Array) -> Tensor:
+    """Indexes or counts as an int64 tensor. In a browser NumPy's own have only 32 bits."""
+    return wrap(row_major(found).astype(np.int64, copy=False))
 
 
 def promoted(a: Any, b: Any, floating: bool = False) -> tuple[Array, Array]:
@@ -38,7 +45,7 @@ def promoted(a: Any, b: Any, floating: bool = False) -> tuple[Array, Array]:
     if type(B) in OF_PYTHON:
         if type(A) in OF_PYTHON:
             raise TypeError("Expected a Tensor, but got two numbers. Use torch.tensor(number).")
-        if A.dtype.kind == "f":
+        if A.dtype.kind == "f" or (A.dtype.kind == "i" and type(B) is int and not floating):
             return A, B
     elif type(A) not in OF_PYTHON:
         if type(A) is not type(B):
@@ -49,7 +56,7 @@ def promoted(a: Any, b: Any, floating: bool = False) -> tuple[Array, Array]:
             return A, B
     dtype = result_type((A, B))
     if floating and dtype.kind != "f":
-        dtype = np.dtype(np.float32)
+        dtype = default_float()
     A, B = (X if type(X) in OF_PYTHON else X.astype(dtype, copy=False) for X in (A, B))
     return A, B
 

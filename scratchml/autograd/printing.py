@@ -60,11 +60,11 @@ def _notes(x: Tensor) -> list[str]:
         notes.append(f"device='{x.device}'")
     if not x.numel() and x.ndim != 1:
         notes.append(f"size={tuple(x.shape)}")
-    evident = dtypes.OF_PYTHON.values() if x.numel() else [dtypes.float32]
+    evident = dtypes.OF_PYTHON.values() if x.numel() else [dtypes.get_default_dtype()]
     if x.dtype not in evident:
         notes.append(f"dtype={x.dtype}")
     if x.grad_fn is not None:
-        notes.append(f"grad_fn=<{x.grad_fn.title}>")
+        notes.append(f"grad_fn=<{x.grad_fn.name()}>")
     elif x.requires_grad:
         notes.append("requires_grad=True")
     return notes

@@ -1,20 +1,21 @@
 """The Tensor: an array, the node that made it, and a place for its gradient.
 
-Each method that does any maths is a function in `ops/`, named here so that `x.exp()` and
-`torch.exp(x)` are the same code.
+Each method that does any maths is a function in `ops/`. The end of this file attaches them, so that
+`x.exp()` and `torch.exp(x)` are the same code.
 """
 
 from __future__ import annotations
 
-import builtins
 import copy
 import math
 import weakref
-from collections.abc import Iterator
-from typing import Any, Self
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, Self
 
 from scratchml.autograd import creation, devices, dtypes, engine, printing, random
-from scratchml.autograd.aliasing import Version
+from scratchml.autograd.aliasing import Version, shareable
+from scratchml.autograd.calling import names_its_options, refuse_second_derivatives
+from scratchml.autograd.grad_mode import no_grad
 from scratchml.autograd.operands import array_of
 from scratchml.autograd.ops import (
     arithmetic,
@@ -44,6 +45,31 @@ class Size(tuple[int, ...]):
         return math.prod(self)
 
 
+def _swapped(function: Callable[[Any, Any], Tensor]) -> Callable[[Any, Any], Tensor]:
+    return lambda x, other: function(other, x)
+
+
+class GradientHook:
+    """A function that sees the gradient of a tensor, and may return another, until `remove()`."""
+
+    def __init__(self, source: Any, function: Callable[[Tensor], Tensor | None]) -> None:
+        self.function: Any = function
+        source._hooks += (self,)
+
+    def remove(self) -> None:
+        self.function = None
+
+    @no_grad()
+    def __call__(self, grad: Array) -> Array:
+        if self.function is None:
+            return grad
+        given = engine.wrap(grad.copy())
+        returned = self.function(given)
+        if returned is not None:
+            _check_like(given, returned)
+        return (given if returned is None else returned).array.copy()
+
+
 class Tensor:
     """An array that remembers how it was computed.
 
@@ -60,18 +86,20 @@ class Tensor:
     _grad: Tensor | None = None
     _base: Tensor | None = None  # for a view, the tensor whose memory it shows...
     _base_node: engine.Node | None = None  # ...and that tensor's node when the view last looked
+    _hooks: tuple[GradientHook, ...] = ()
 
     def __init__(self, *data_or_sizes: Any) -> None:
-        self.array, self._version = creation.FloatTensor(*data_or_sizes).array, Version()
+        made = creation.TensorType(dtypes.get_default_dtype())(*data_or_sizes)
+        self.array, self._version = made.array, Version()
 
     # ---- Gradients
 
     @property
-    def requires_grad(self) -> builtins.bool:
+    def requires_grad(self) -> bool:
         return engine.source_of(self) is not None
 
     @requires_grad.setter
-    def requires_grad(self, wanted: builtins.bool) -> None:
+    def requires_grad(self, wanted: bool) -> None:
         if not self.is_leaf and not wanted:
             raise RuntimeError("Only a leaf can stop requiring grad. Use detach() on this tensor.")
         if wanted and not self.is_floating_point():
@@ -80,9 +108,9 @@ class Tensor:
                 "Write the numbers with a decimal point, or call .float()."
             )
         if self.is_leaf:
-            self._requires_grad, self._base = builtins.bool(wanted), None
+            self._requires_grad, self._base = bool(wanted), None
 
-    def requires_grad_(self, requires_grad: builtins.bool = True) -> Self:
+    def requires_grad_(self, requires_grad: bool = True) -> Self:
         self.requires_grad = requires_grad
         return self
 
@@ -92,7 +120,7 @@ class Tensor:
         return self._node
 
     @property
-    def is_leaf(self) -> builtins.bool:
+    def is_leaf(self) -> bool:
         return self.grad_fn is None
 
     @property
@@ -101,15 +129,17 @@ class Tensor:
 
     @grad.setter
     def grad(self, grad: Tensor | None) -> None:
-        if grad is not None and _form(grad) != _form(self):
-            raise RuntimeError(
-                f"A gradient must be like its tensor: {_form(self)}, not {_form(grad)}."
-            )
+        if grad is not None:
+            _check_like(self, grad)
         self._grad = grad
 
-    def backward(self, gradient: Tensor | None = None, retain_graph: Any = None) -> None:
+    @names_its_options
+    def backward(
+        self, gradient: Tensor | None = None, retain_graph: Any = None, create_graph: bool = False
+    ) -> None:
         """Add ∂self/∂leaf to the `.grad` of every leaf that this tensor was computed from."""
-        engine.backward(self, self._seed(gradient), builtins.bool(retain_graph))
+        refuse_second_derivatives(create_graph)
+        engine.backward(self, self._seed(gradient), bool(retain_graph))
 
     def _seed(self, gradient: Tensor | None) -> Array:
         """The gradient that a backward pass starts from: ∂self/∂self = 1, unless one is given."""
@@ -126,12 +156,23 @@ class Tensor:
                 f"backward() needs a scalar, or a gradient of this tensor's shape, {X.shape}. "
                 "Reduce the tensor first, with sum() or mean()."
             )
-        return gradient.to(self).array[...]  # a new object for each pass: see `engine.shared`
+        return gradient.to(self).array.copy()
 
     def retain_grad(self) -> None:
         """Keep the gradient of this tensor in `.grad`, although it is not a leaf."""
         if self.grad_fn is not None:
             self.grad_fn.keeper = weakref.ref(self)
+
+    def register_hook(self, hook: Callable[[Tensor], Tensor | None]) -> GradientHook:
+        """Call `hook(grad)` in every backward pass. What it returns replaces the gradient."""
+        if not self.requires_grad:
+            raise RuntimeError("Cannot register a hook on a tensor that does not require grad.")
+        return GradientHook(engine.source_of(self), hook)
+
+    def detach_(self) -> Self:
+        """Forget how this tensor was computed."""
+        self._node, self._requires_grad, self._base = None, False, None
+        return self
 
     def _add_to_grad(self, grad: Array) -> None:
         if self._grad is None:
@@ -140,7 +181,7 @@ class Tensor:
             self._grad.array += grad
             self._grad._version.count += 1
 
-    def _clear_grad(self, set_to_none: builtins.bool) -> None:
+    def _clear_grad(self, set_to_none: bool) -> None:
         if set_to_none:
             self._grad = None
         elif self._grad is not None:
@@ -153,7 +194,7 @@ class Tensor:
     @data.setter
     def data(self, other: Tensor) -> None:
         if other.array is not self.array:
-            self.array, self._version, self._base = other.array, other._version, None
+            self.array, self._version, self._base = shareable(other), other._version, None
 
     # ---- What it is
 
@@ -162,7 +203,7 @@ class Tensor:
         return Size(self.array.shape)
 
     @property
-    def ndim(self) -> builtins.int:
+    def ndim(self) -> int:
         return self.array.ndim
 
     @property
@@ -174,81 +215,43 @@ class Tensor:
         return devices.device_of(self.array)
 
     @property
-    def is_cuda(self) -> builtins.bool:
+    def is_cuda(self) -> bool:
         return on_gpu(self.array)
 
     @property
     def T(self) -> Tensor:
         return self.permute(tuple(reversed(range(self.ndim))))
 
-    def size(self, dim: builtins.int | None = None) -> Any:
+    @property
+    def mT(self) -> Tensor:
+        return self.transpose(-2, -1)
+
+    def size(self, dim: int | None = None) -> Any:
         return self.shape if dim is None else self.array.shape[dim]
 
-    def dim(self) -> builtins.int:
+    def dim(self) -> int:
         return self.array.ndim
 
-    def numel(self) -> builtins.int:
+    def numel(self) -> int:
         return self.array.size
 
-    def is_floating_point(self) -> builtins.bool:
+    def is_floating_point(self) -> bool:
         return self.array.dtype.kind == "f"
 
-    def is_contiguous(self) -> builtins.bool:
-        return self.array.flags.c_contiguous
+    def is_contiguous(self) -> bool:
+        return shareable(self).flags.c_contiguous
+
+    def stride(self, dim: int | None = None) -> Any:
+        """How many elements apart the neighbours along each axis lie in memory."""
+        steps = tuple(stride // self.array.itemsize for stride in shareable(self).strides)
+        return steps if dim is None else steps[dim]
+
+    def element_size(self) -> int:
+        return self.array.itemsize
 
     ndimension, nelement = dim, numel
 
-    # ---- Maths
-
-    add = __add__ = __radd__ = arithmetic.add
-    sub = __sub__ = arithmetic.sub
-    mul = multiply = __mul__ = __rmul__ = arithmetic.mul
-    div = __truediv__ = arithmetic.div
-    pow = __pow__ = arithmetic.pow
-    __floordiv__ = arithmetic.floor_divide
-    __mod__ = arithmetic.remainder
-    matmul = __matmul__ = products.matmul
-    neg = __neg__ = elementwise.neg
-    abs = __abs__ = elementwise.abs
-
-    def __rsub__(self, other: Any) -> Tensor:
-        return arithmetic.sub(other, self)
-
-    def __rtruediv__(self, other: Any) -> Tensor:
-        return arithmetic.div(other, self)
-
-    def __rpow__(self, other: Any) -> Tensor:
-        return arithmetic.pow(other, self)
-
-    def __rfloordiv__(self, other: Any) -> Tensor:
-        return arithmetic.floor_divide(other, self)
-
-    def __rmod__(self, other: Any) -> Tensor:
-        return arithmetic.remainder(other, self)
-
-    def __pos__(self) -> Tensor:
-        return self
-
-    def where(self, condition: Tensor, other: Any) -> Tensor:
-        return arithmetic.where(condition, self, other)
-
-    dot, mv, mm, bmm = products.dot, products.mv, products.mm, products.bmm
-    maximum, minimum = arithmetic.maximum, arithmetic.minimum
-    exp, log = elementwise.exp, elementwise.log
-    square, sqrt = elementwise.square, elementwise.sqrt
-    sin, cos, tanh = elementwise.sin, elementwise.cos, elementwise.tanh
-    sigmoid, relu = elementwise.sigmoid, elementwise.relu
-    clamp = clip = elementwise.clamp
-    sign, round = elementwise.sign, elementwise.round
-    floor, ceil = elementwise.floor, elementwise.ceil
-    sum, mean, norm = reductions.sum, reductions.mean, reductions.norm
-    var, std, cumsum = reductions.var, reductions.std, reductions.cumsum
-    softmax, log_softmax = reductions.softmax, reductions.log_softmax
-    max, argmax, amax = extremes.max, extremes.argmax, extremes.amax
-    min, argmin, amin = extremes.min, extremes.argmin, extremes.amin
-    topk, sort, argsort = extremes.topk, extremes.sort, extremes.argsort
-
-    # ---- Comparisons
+    # ---- Python's operators
 
     def __eq__(self, other: Any) -> Any:
         return NotImplemented if isinstance(other, _NOT_NUMBERS) else self.eq(other)
@@ -256,33 +259,28 @@ class Tensor:
     def __ne__(self, other: Any) -> Any:
         return NotImplemented if isinstance(other, _NOT_NUMBERS) else self.ne(other)
 
+    def __pos__(self) -> Tensor:
+        return self
+
     __hash__ = object.__hash__
-    eq, ne = comparisons.eq, comparisons.ne
-    lt = __lt__ = comparisons.lt
-    le = __le__ = comparisons.le
-    gt = __gt__ = comparisons.gt
-    ge = __ge__ = comparisons.ge
+    __lt__, __le__, __gt__, __ge__ = comparisons.lt, comparisons.le, comparisons.gt, comparisons.ge
+    __neg__, __abs__, __invert__ = elementwise.neg, elementwise.abs, comparisons.bitwise_not
+    __add__ = __radd__ = arithmetic.add
+    __sub__, __rsub__ = arithmetic.sub, _swapped(arithmetic.sub)
+    __mul__ = __rmul__ = arithmetic.mul
+    __truediv__, __rtruediv__ = arithmetic.div, _swapped(arithmetic.div)
+    __floordiv__, __rfloordiv__ = arithmetic.floor_divide, _swapped(arithmetic.floor_divide)
+    __mod__, __rmod__ = arithmetic.remainder, _swapped(arithmetic.remainder)
+    __pow__, __rpow__ = arithmetic.pow, _swapped(arithmetic.pow)
+    __matmul__ = products.matmul
     __and__ = __rand__ = comparisons.bitwise_and
     __or__ = __ror__ = comparisons.bitwise_or
     __xor__ = __rxor__ = comparisons.bitwise_xor
-    __invert__ = comparisons.bitwise_not
-    all, any = comparisons.all, comparisons.any
-    equal, isclose, allclose = comparisons.equal, comparisons.isclose, comparisons.allclose
-    isnan, isinf, isfinite = comparisons.isnan, comparisons.isinf, comparisons.isfinite
+    __lshift__, __rlshift__ = (_left := comparisons.bitwise_left_shift), _swapped(_left)
+    __rshift__, __rrshift__ = (_right := comparisons.bitwise_right_shift), _swapped(_right)
+    __getitem__, __setitem__ = indexing.getitem, in_place.setitem
 
-    # ---- Shapes and indexes
-
-    view, reshape, flatten = shapes.view, shapes.reshape, shapes.flatten
-    squeeze, unsqueeze, expand = shapes.squeeze, shapes.unsqueeze, shapes.expand
-    transpose, permute, t = shapes.transpose, shapes.permute, shapes.t
-    clone, contiguous = shapes.clone, shapes.contiguous
-    gather, scatter, nonzero = indexing.gather, indexing.scatter, indexing.nonzero
-    view_as, reshape_as, expand_as = shorthands.view_as, shorthands.reshape_as, shorthands.expand_as
-    repeat, flip, masked_fill = shorthands.repeat, shorthands.flip, shorthands.masked_fill
-    split, chunk, unique = shorthands.split, shorthands.chunk, shorthands.unique
-    __getitem__ = indexing.getitem
-
-    def __len__(self) -> builtins.int:
+    def __len__(self) -> int:
         if not self.array.ndim:
             raise TypeError("A 0-d tensor has no length and cannot be iterated. Use item().")
         return len(self.array)
@@ -290,48 +288,55 @@ class Tensor:
     def __iter__(self) -> Iterator[Tensor]:
         return map(self.__getitem__, range(len(self)))
 
-    def __contains__(self, value: Any) -> builtins.bool:
+    def __contains__(self, value: Any) -> bool:
         return self.eq(value).any().item()
 
-    # ---- In place
+    # ---- Methods that torch has no function for, or whose arguments come in another order
 
-    add_ = __iadd__ = in_place.add_
-    sub_ = __isub__ = in_place.sub_
-    mul_ = __imul__ = in_place.mul_
-    div_ = __itruediv__ = in_place.div_
-    pow_ = __ipow__ = in_place.pow_
-    __ifloordiv__, __imod__ = in_place.floor_divide_, in_place.remainder_
-    __iand__, __ior__ = in_place.bitwise_and_, in_place.bitwise_or_
-    copy_, fill_, zero_ = in_place.copy_, in_place.fill_, in_place.zero_
-    relu_, clamp_, scatter_ = in_place.relu_, in_place.clamp_, in_place.scatter_
-    squeeze_, unsqueeze_ = in_place.squeeze_, in_place.unsqueeze_
-    t_, resize_ = in_place.t_, in_place.resize_
-    normal_, uniform_ = random.normal_, random.uniform_
-    __setitem__ = in_place.setitem
-
-    # ---- Conversions
-
-    to, type, detach = conversions.to, conversions.type_, conversions.detach
+    view, view_as, reshape_as = shapes.view, shorthands.view_as, shorthands.reshape_as
+    expand, expand_as, repeat = shapes.expand, shorthands.expand_as, shorthands.repeat
+    contiguous, detach = shapes.contiguous, conversions.detach
+    to = type_as = conversions.to
     item, tolist, numpy = conversions.item, conversions.tolist, conversions.numpy
-    type_as = conversions.to
+    copy_, fill_, zero_ = in_place.copy_, in_place.fill_, in_place.zero_
+    normal_, uniform_, random_ = random.normal_, random.uniform_, random.random_
+    bernoulli, bernoulli_, multinomial = random.bernoulli, random.bernoulli_, random.multinomial
+    resize_ = in_place.rearranging_form(shapes.reshape)  # it cannot add elements or drop them
 
-    def cpu(self) -> Tensor:
-        return self.to("cpu")
+    def where(self, condition: Tensor, other: Any) -> Tensor:
+        return arithmetic.where(condition, self, other)
 
-    def cuda(self, device: Any = "cuda", non_blocking: builtins.bool = False) -> Tensor:
-        return self.to(device)
+    @names_its_options
+    def cuda(self, device: Any = None, non_blocking: bool = False) -> Tensor:
+        return self.to(device or "cuda")
 
-    half, float, double = conversions.half, conversions.float_, conversions.double
-    byte, int, long, bool = conversions.byte, conversions.int_, conversions.long, conversions.bool_
+    def new(self, *data_or_sizes: Any) -> Tensor:
+        """A tensor with this one's dtype and device, as are those of the `new_` methods."""
+        return creation.TensorType(self.dtype)(*data_or_sizes).to(self.device)
 
-    def new_tensor(self, data: Any) -> Tensor:
-        return creation.tensor(data, dtype=self.dtype, device=self.device)
+    @names_its_options
+    def new_tensor(self, data: Any, **options: Any) -> Tensor:
+        return creation.tensor(data, **creation.like(self, options))
 
+    @names_its_options
+    def new_full(self, size: Any, fill_value: Any, **options: Any) -> Tensor:
+        return creation.full(size, fill_value, **creation.like(self, options))
+
+    @names_its_options
     def new_zeros(self, *sizes: Any, **options: Any) -> Tensor:
         return creation.zeros(*sizes, **creation.like(self, options))
 
+    @names_its_options
     def new_ones(self, *sizes: Any, **options: Any) -> Tensor:
         return creation.ones(*sizes, **creation.like(self, options))
+
+    new_empty = new_zeros
+
+    if TYPE_CHECKING:  # for the methods that are attached below
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    # ---- What Python and NumPy call
 
     __bool__, __index__ = conversions.to_bool, conversions.to_index
     __int__, __float__ = conversions.to_int, conversions.to_float
@@ -341,19 +346,61 @@ class Tensor:
 
     def __deepcopy__(self, memo: dict) -> Self:
         """A new leaf with the same values and gradient."""
-        twin = creation.rebuild(
-            builtins.type(self), self.array.copy(), self.requires_grad, self.device
-        )
+        twin = creation.rebuild(type(self), self.array.copy(), self.requires_grad, self.device)
         twin._grad = copy.deepcopy(self._grad, memo)
         return twin
 
     def __reduce__(self) -> tuple:
         """A pickle holds host values and no history, and loads onto the active back end."""
-        return creation.rebuild, (builtins.type(self), to_host(self.array), self.requires_grad)
+        return creation.rebuild, (type(self), to_host(self.array), self.requires_grad)
 
 
 _NOT_NUMBERS = (type(None), str, list, tuple, dict)
 
 
-def _form(x: Tensor) -> str:
-    return f"shape {tuple(x.shape)}, {x.dtype}, on {x.device}"
+def _check_like(x: Tensor, grad: Tensor) -> None:
+    array_of(grad)
+    wanted, given = (f"shape {tuple(t.shape)}, {t.dtype}, on {t.device}" for t in (x, grad))
+    if given != wanted:
+        raise RuntimeError(f"A gradient must be like its tensor: {wanted}, not {given}.")
+
+
+# ---- Every operation becomes a method, and gets the in-place form that torch has
+
+_FILES = (
+    arithmetic, comparisons, elementwise, extremes, indexing, products, reductions, shapes,
+    shorthands,
+)  # fmt: skip
+_TAKE_LISTS = "cat concat concatenate stack hstack vstack"
+_EDIT_VALUES = """
+    add atan2 div divide floor_divide fmod mul multiply pow remainder sub subtract true_divide
+    bitwise_and bitwise_left_shift bitwise_not bitwise_or bitwise_right_shift bitwise_xor
+    eq ge gt le lt ne logical_and logical_not logical_or logical_xor
+    cumsum masked_fill scatter scatter_add tril triu
+"""
+_EDIT_SHAPE = "squeeze swapaxes t transpose unsqueeze"
+_ASSIGNMENTS = {
+    "iadd": "add", "isub": "sub", "imul": "mul", "itruediv": "div", "ifloordiv": "floor_divide",
+    "imod": "remainder", "ipow": "pow", "iand": "bitwise_and", "ior": "bitwise_or",
+    "ixor": "bitwise_xor", "ilshift": "bitwise_left_shift", "irshift": "bitwise_right_shift",
+}  # fmt: skip
+
+
+def _attach_methods() -> None:
+    methods = {name: getattr(file, name) for file in _FILES for name in file.__all__}
+    for name in (*elementwise.__all__, *_EDIT_VALUES.split()):
+        methods[f"{name}_"] = in_place.in_place_form(methods[name])
+    for name in _EDIT_SHAPE.split():
+        methods[f"{name}_"] = in_place.rearranging_form(methods[name])
+    for symbol, name in _ASSIGNMENTS.items():  # x += y is x.add_(y)
+        methods[f"__{symbol}__"] = methods[f"{name}_"]
+    for dtype in dtypes.BY_NUMPY.values():  # x.float() is x.to(float32)
+        name = dtype.legacy_name.lower()
+        methods[name] = conversions.shorthand(name, dtype)
+    methods |= {"cpu": conversions.shorthand("cpu", "cpu"), "type": conversions.type_}
+
+    for name in methods.keys() - {"where", *_TAKE_LISTS.split()}:
+        setattr(Tensor, name, methods[name])
+
+
+_attach_methods()

@@ -12,11 +12,10 @@ from scratchml.autograd.calling import operation
 from scratchml.autograd.creation import empty
 from scratchml.autograd.engine import record
 from scratchml.autograd.operands import matching
-from scratchml.backend import Array
+from scratchml.autograd.ops.products import product
 from scratchml.nn import init
 from scratchml.nn.module import Module
 from scratchml.nn.parameter import Parameter
-from scratchml.nn.windows import is_batch_innermost
 from scratchml.numerics.sums import total
 
 
@@ -31,21 +30,17 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     if X.ndim != 2:
         return linear(x.reshape(-1, W.shape[1]), weight, bias).reshape(*X.shape[:-1], len(W))
 
-    Y = _product(X, W.T)  # (rows, outputs)
+    # Y = X·Wᵀ + b
+    Y = product(X, W.T)  # (rows, outputs)
     if B is not None:
         Y += B
     return record(
-        "Mm" if B is None else "Addmm",
+        "Linear.no_bias" if B is None else "Linear",
         Y,
-        (x, lambda grad: _product(grad, W), weight),
-        (weight, lambda grad: grad.T @ X, x),
+        (x, lambda grad: product(grad, W), weight),
+        (weight, lambda grad: product(grad.T, X), x),
         (bias, lambda grad: total(grad, (0,))),
     )
-
-
-def _product(rows: Array, matrix: Array) -> Array:
-    """rows·matrix, laid out in memory as `rows` is."""
-    return (matrix.T @ rows.T).T if is_batch_innermost(rows) else rows @ matrix
 
 
 class Linear(Module):

@@ -1,13 +1,16 @@
-"""Batch normalisation: give each channel mean 0 and variance 1 over the batch, then rescale it.
+"""Normalization: shift and scale values to mean 0 and variance 1, then let the network rescale.
 
     x̂ = (x − μ) / σ        y = γ·x̂ + β        ∂γ = Σ G·x̂        ∂β = Σ G
 
-While training, μ and σ depend on every x in the batch, and the chain rule through them gives
+G is the gradient of y. Batch norm (Ioffe and Szegedy, 2015) takes μ and σ of each channel over the
+batch. Layer norm (Ba, Kiros and Hinton, 2016) takes them over the features of each row.
 
-    ∂x = γ/σ · (G − ∂β/m − x̂·∂γ/m)
+μ and σ depend on every x that they were taken over, and with Ĝ = γ·G the chain rule gives
 
-for m values per channel: the gradient, less its mean and less its part along x̂. At test time μ and
-σ are running averages from training, and only γ/σ · G is left.
+    ∂x = (Ĝ − mean(Ĝ) − x̂·mean(Ĝ·x̂)) / σ
+
+which is the gradient, less its mean and less its part along x̂. At test time batch norm uses running
+averages of μ and σ from training. Those are constants, so only Ĝ / σ is left.
 """
 
 import math
@@ -16,10 +19,11 @@ from typing import Any
 import numpy as np
 
 from scratchml.autograd import Tensor
+from scratchml.autograd.aliasing import row_major
 from scratchml.autograd.calling import operation
 from scratchml.autograd.creation import ones, tensor, zeros
 from scratchml.autograd.engine import record, shared
-from scratchml.autograd.operands import matching
+from scratchml.autograd.operands import matching, shape_of
 from scratchml.backend import Array, array_module
 from scratchml.nn.module import Module
 from scratchml.nn.parameter import Parameter
@@ -40,7 +44,7 @@ def batch_norm(
 ) -> Tensor:
     X, gamma, beta, mean, var = matching("Batch norm", x, weight, bias, running_mean, running_var)
     _check(X, training, mean, gamma, beta, var)
-    xp, shape, is_transposed = array_module(X), X.shape, is_batch_innermost(X)
+    xp, shape, is_transposed = array_module(X), X.shape, X.ndim >= 4 and is_batch_innermost(X)
     values = _grouped(X, is_transposed)  # (before, channels, after)
     if X.dtype == np.float16:  # the square of 256 would already overflow
         values = values.astype(np.float32)
@@ -56,6 +60,8 @@ def batch_norm(
         _blend(running_var, var * (m / (m - 1)), momentum)
     else:
         centred = values - mean[:, None]
+
+    # y = γ·(x − μ) / σ + β
     inverse_std = 1 / xp.sqrt(var + eps)
     scale = inverse_std if gamma is None else gamma * inverse_std
     Y = centred * scale[:, None]
@@ -71,14 +77,15 @@ def batch_norm(
         G, by_gamma, by_beta = sums(grad)
         if not training:
             return _ungrouped(G * scale[:, None], shape, is_transposed)
-        share = centred * (inverse_std * by_gamma / -m)[:, None]
-        share -= (by_beta / m)[:, None]
-        share += G
-        share *= scale[:, None]
-        return _ungrouped(share, shape, is_transposed)
+        # ∂x = γ/σ · (G − ∂β/m − x̂·∂γ/m)
+        grad_x = centred * (inverse_std * by_gamma / -m)[:, None]
+        grad_x -= (by_beta / m)[:, None]
+        grad_x += G
+        grad_x *= scale[:, None]
+        return _ungrouped(grad_x, shape, is_transposed)
 
     return record(
-        "NativeBatchNorm",
+        "BatchNorm",
         _ungrouped(Y, shape, is_transposed).astype(X.dtype, copy=False),
         (x, by_input),
         (weight, lambda grad: sums(grad)[1].copy()),
@@ -86,10 +93,68 @@ def batch_norm(
     )
 
 
+@operation
+def layer_norm(
+    x: Tensor,
+    normalized_shape: Any,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
+    """Normalize over the last axes of `x`, which must have the `normalized_shape`."""
+    X, gamma, beta = matching("Layer norm", x, weight, bias)
+    shape, features = X.shape, shape_of((normalized_shape,))
+    others = [array.shape for array in (gamma, beta) if array is not None]
+    if any(found != features for found in (shape[-len(features) :], *others)):
+        raise RuntimeError(
+            f"Layer norm over {list(features)} got input of shape {shape}. Its last dimensions, "
+            "and the weight and the bias, must have that shape."
+        )
+    xp, d = array_module(X), math.prod(features)
+    rows = row_major(X).reshape(-1, d).astype(np.promote_types(X.dtype, np.float32), copy=False)
+    ones = xp.ones(d, dtype=rows.dtype)
+    gamma = ones if gamma is None else gamma.ravel()
+
+    def mean(A: Array, weights: Array = ones) -> Array:  # of each row; a product is quickest
+        return (A @ weights / d)[:, None]
+
+    # x̂ = (x − μ) / σ. Measuring from a row's first value keeps a large μ from costing digits.
+    x_hat = rows - rows[:, :1]
+    x_hat -= mean(x_hat)
+    inverse_std = 1 / xp.sqrt(xp.einsum("ij,ij->i", x_hat, x_hat)[:, None] / d + eps)
+    x_hat *= inverse_std
+
+    # y = γ·x̂ + β
+    Y = x_hat * gamma
+    if beta is not None:
+        Y += beta.ravel()
+
+    @shared
+    def products(grad: Array) -> tuple[Array, Array]:  # G and G·x̂
+        G = grad.reshape(-1, d)
+        return G, G * x_hat
+
+    def by_input(grad: Array) -> Array:
+        # ∂x = (γ·G − mean(γ·G) − x̂·mean(γ·G·x̂)) / σ
+        G, G_x_hat = products(grad)
+        grad_x = G * gamma - mean(G, gamma)
+        grad_x -= x_hat * mean(G_x_hat, gamma)
+        grad_x *= inverse_std
+        return grad_x.reshape(shape)
+
+    return record(
+        "LayerNorm",
+        Y.reshape(shape).astype(X.dtype, copy=False),
+        (x, by_input, weight),
+        (weight, lambda grad: total(products(grad)[1], (0,)).reshape(features)),
+        (bias, lambda grad: total(products(grad)[0], (0,)).reshape(features)),
+    )
+
+
 def _grouped(X: Array, is_transposed: bool) -> Array:
     """(N, C, ...) as three axes: what lies before the channels in memory, C, and what after."""
     X = X.transpose(*range(1, X.ndim), 0)[None] if is_transposed else X
-    return X.reshape(*X.shape[:2], math.prod(X.shape[2:]))
+    return row_major(X).reshape(*X.shape[:2], math.prod(X.shape[2:]))
 
 
 def _ungrouped(groups: Array, shape: tuple[int, ...], is_transposed: bool) -> Array:
@@ -126,7 +191,63 @@ def _check(X: Array, training: bool, running_mean: Array, *others: Array) -> Non
         raise RuntimeError("Batch norm needs running statistics, or training=True.")
 
 
+class LayerNorm(Module):
+    """Normalizes each row by itself, so it acts the same in training and at test time.
+
+    >>> LayerNorm(2)(Tensor([[10, 30]])).detach()
+    tensor([[-1.,  1.]])
+
+    Options:
+        normalized_shape: The number of features, or the sizes of the last few axes.
+        eps: Added to the variance, so that σ is never zero.
+        elementwise_affine: Whether to learn γ and β.
+        bias: Whether to learn β.
+
+    Learns:
+        weight, bias: γ and β, one of each for every feature.
+    """
+
+    def __init__(
+        self,
+        normalized_shape: Any,
+        eps: float = 1e-5,
+        elementwise_affine: bool = True,
+        bias: bool = True,
+        device: Any = None,
+        dtype: Any = None,
+    ) -> None:
+        self.normalized_shape = shape = shape_of((normalized_shape,))
+        self.eps, self.elementwise_affine = eps, elementwise_affine
+        where = {"device": device, "dtype": dtype}
+        self.weight = Parameter(ones(shape, **where)) if elementwise_affine else None
+        self.bias = Parameter(zeros(shape, **where)) if elementwise_affine and bias else None
+
+    def reset_parameters(self) -> None:
+        for name, value in self.state_dict().items():
+            value.fill_(1 if name == "weight" else 0)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return layer_norm(x, self.normalized_shape, self.weight, self.bias, self.eps)
+
+    def extra_repr(self) -> str:
+        return (
+            f"{self.normalized_shape}, eps={self.eps}, "
+            f"elementwise_affine={self.elementwise_affine}, bias={self.bias is not None}"
+        )
+
+
 class _BatchNorm(Module):
+    """Normalizes each channel over the batch.
+
+    Options:
+        num_features: The number of channels, C.
+        eps: Added to the variance, so that σ is never zero.
+        momentum: How far each batch moves the running averages. None weighs all batches equally.
+        affine: Whether to learn γ and β.
+        track_running_stats: Whether to keep running averages for `eval()`. Without them, the
+            batch's own μ and σ are always used.
+    """
+
     input_dims: tuple[int, ...]
     running_mean: Any
     running_var: Any
@@ -183,17 +304,26 @@ class _BatchNorm(Module):
 
 
 class BatchNorm1d(_BatchNorm):
-    """For input of shape (N, C) or (N, C, length).
+    """Batch normalization of input of shape (N, C) or (N, C, length).
 
     >>> BatchNorm1d(1)(Tensor([[10], [30]])).detach()
     tensor([[-1.],
             [ 1.]])
+
+    Learns:
+        weight, bias: γ and β, one of each for every channel.
+        running_mean, running_var: μ and σ² for test time.
     """
 
     input_dims = (2, 3)
 
 
 class BatchNorm2d(_BatchNorm):
-    """For images, (N, C, H, W)."""
+    """Batch normalization of images, (N, C, H, W).
+
+    Learns:
+        weight, bias: γ and β, one of each for every channel.
+        running_mean, running_var: μ and σ² for test time.
+    """
 
     input_dims = (4,)

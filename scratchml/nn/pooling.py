@@ -53,7 +53,7 @@ def max_pool2d(
             where.add_back(targets[channels], parts.reshape(len(cells), *targets.shape[1:]))
         return batch_first(where.unpad(share))
 
-    return record("MaxPool2DWithIndices", _reduced(xp.max, windows), (x, rule, x))
+    return record("MaxPool", _reduced(xp.max, windows), (x, rule, x))
 
 
 @operation
@@ -75,7 +75,7 @@ def avg_pool2d(x: Tensor, kernel_size: Any, stride: Any = None, padding: Any = 0
 
     Y = _reduced(xp.sum, where.view(where.pad(batch_last(X))))
     Y /= n_cells
-    return record("AvgPool2D", Y, (x, rule))
+    return record("AvgPool", Y, (x, rule))
 
 
 def _blocks(windows: Array) -> Iterator[tuple[slice, Array]]:

@@ -35,7 +35,8 @@ def sum_to_shape(array: Array, shape: tuple[int, ...]) -> Array:
 def spread(reduced: Array, axes: tuple[int, ...], shape: tuple[int, ...]) -> Array:
     """The reverse of a sum: a view of `reduced`, repeated along `axes` to fill `shape`."""
     kept = [1 if axis in axes else length for axis, length in enumerate(shape)]
-    return array_module(reduced).broadcast_to(reduced.reshape(kept), shape)
+    reduced = reduced.reshape(kept)
+    return reduced if reduced.shape == shape else array_module(reduced).broadcast_to(reduced, shape)
 
 
 def _summed_in_runs(array: Array) -> Array:

@@ -104,7 +104,7 @@ def _depths(root: Node) -> dict[Any, int]:
 def _caption(box: Any, named: dict[Any, tuple[str, Tensor]], grad: Any) -> str:
     is_node = isinstance(box, Node)
     name, tensor = named.get(box, ("", None if is_node else box))
-    operation = box.name.partition("Backward")[0] if is_node else ""
+    operation = box.operation if is_node else ""
     lines = [" = ".join(filter(None, [name, operation])) or "leaf"]
     if tensor is not None:
         lines.append(

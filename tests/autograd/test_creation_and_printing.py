@@ -48,6 +48,45 @@ def test_a_seeded_expression_gives_and_prints_what_torch_does(expression):
     assert repr(results[0]) == repr(results[1])
 
 
+@pytest.mark.filterwarnings("ignore:.*range is deprecated")
+@pytest.mark.parametrize(
+    "expression",
+    ["T.empty(900).uniform_(-0.3, 0.7)", "T.empty(4, 5).T.uniform_(2, 3)", "T.randn(15)",
+     "T.empty(9).normal_(0.1, 0.3)", "T.normal(0.1, 0.3, (9,))", "T.linspace(-3.1, 7.7, 201)",
+     "T.linspace(2, 3, 1)", "T.arange(-5, 5, 0.1)", "T.range(0, 1, 0.25)", "T.range(1, 4)",
+     "T.bernoulli(T.rand(9, 9))", "T.bernoulli(T.rand(9).double())", "T.empty(9).random_(2, 7)",
+     "T.empty(3, 4, 5).permute(2, 0, 1).bernoulli_(0.3)", "T.multinomial(T.rand(50, 9), 1)",
+     "T.rand(9).multinomial(40, replacement=True)", "T.rand(3, 9).multinomial(40, True)",
+     "T.rand(3, 9).multinomial(num_samples=4)", "T.rand(40, 9).multinomial(1, True)"],
+)  # fmt: skip
+def test_a_seed_gives_torchs_very_bits(expression):
+    results = []
+    for T in (scratchml, torch):
+        T.manual_seed(3)
+        made = eval(expression)
+        results.append((made.tolist(), str(made.dtype), T.rand(1).item()))
+    assert results[0] == results[1]
+
+
+@pytest.mark.parametrize("weights", [[0.0, 0.0], [1.0, -0.5], [1.0, np.nan], [1.0, np.inf]])
+def test_multinomial_refuses_what_are_not_weights(weights):
+    with pytest.raises(RuntimeError, match="softmax"):
+        scratchml.tensor(weights).multinomial(1)
+
+
+def test_the_default_dtype_and_device_can_be_changed():
+    scratchml.set_default_dtype(scratchml.float64)
+    try:
+        made = [scratchml.tensor(0.1), scratchml.arange(2) / 2, scratchml.nn.Linear(1, 1).weight]
+        made += [scratchml.Tensor([1]), scratchml.rand(1), scratchml.linspace(0, 1, 2)]
+        assert {x.dtype for x in made} == {scratchml.float64} and repr(made[0]) == "tensor(0.1000)"
+    finally:
+        scratchml.set_default_dtype(scratchml.float32)
+    with scratchml.use_backend(scratchml.get_backend()):
+        scratchml.set_default_device("cpu")
+        assert scratchml.ones(1).device == scratchml.get_default_device() == scratchml.device("cpu")
+
+
 @given(array_shapes(min_dims=0, max_dims=4, max_side=14), st.integers(-6, 10), st.booleans())
 def test_any_tensor_prints_as_in_torch(shape, exponent, is_whole):
     values = np.random.default_rng(0).normal(size=shape) * 10.0**exponent

@@ -5,11 +5,13 @@ import pickle
 
 import numpy as np
 import pytest
+import torch as oracle
 
 import scratchml as torch
 from scratchml.autograd import GradcheckError, grad, gradcheck
 from scratchml.autograd.engine import record
 from tests.helpers import peak_memory_below
+from tests.torch_oracle import check_against_torch
 
 
 def leaf(values):
@@ -146,3 +148,96 @@ def test_sums_and_views_serve_several_backward_passes():
     for scale in (2, 3):
         (scale * column).sum().backward()
     assert w.grad.tolist() == [5, 5]
+
+
+def test_the_name_of_an_operation_does_not_decide_whether_it_is_freed():
+    x = leaf([1.0])
+    y = record("Add", x.array * 2, (x, lambda grad: grad * 2))
+    y.backward()
+    with pytest.raises(RuntimeError, match="second time"):
+        y.backward()
+
+
+def test_the_mean_of_one_number_leaves_a_gradient_that_can_grow():
+    x = leaf([1.0])
+    x.mean().backward()
+    x.mean().backward()
+    assert x.grad.tolist() == [2]
+
+
+def test_no_grad_covers_each_step_of_a_generator_and_not_its_caller():
+    @torch.no_grad()
+    def modes():
+        try:
+            sent = yield torch.is_grad_enabled()
+            yield sent, torch.is_grad_enabled()
+        except KeyError:
+            yield "caught", torch.is_grad_enabled()
+
+    steps = modes()
+    assert next(steps) is False and torch.is_grad_enabled()
+    assert steps.send(3) == (3, False) and steps.throw(KeyError()) == ("caught", False)
+    assert list(steps) == [] and torch.is_grad_enabled()
+
+
+def test_hooks_see_and_replace_gradients_as_in_torch():
+    def run(T):
+        x, seen = T.tensor([1.0, 2.0], requires_grad=True), []
+        h = x * 3
+        h.retain_grad()
+        h.register_hook(lambda grad: seen.append(grad.tolist()))
+        h.register_hook(lambda grad: grad.clamp(max=8))
+        h.register_hook(lambda grad: grad * 0).remove()
+        x.register_hook(lambda grad: grad + 1)
+        (h[0] * h[0] + h[1] * h[1] + x.sum()).backward()
+        return seen, h.grad.tolist(), x.grad.tolist()
+
+    assert run(torch) == run(oracle)
+
+
+def test_a_custom_function_acts_as_in_torch():
+    def run(T, x, w):
+        class Scaled(T.autograd.Function):
+            @staticmethod
+            def forward(ctx, x, k, w):
+                ctx.save_for_backward(x, w)
+                ctx.k = k
+                return x * w * k, x.exp(), x.argmax()
+
+            @staticmethod
+            def backward(ctx, first, second, _):
+                x, w = ctx.saved_tensors
+                assert ctx.needs_input_grad == (True, False, True)
+                return first * w * ctx.k + second * x.exp(), None, first * x * ctx.k
+
+        class Reversed(T.autograd.Function):
+            forward = staticmethod(lambda x: x.view_as(x))
+            setup_context = staticmethod(lambda ctx, inputs, output: None)
+            backward = staticmethod(lambda ctx, grad: -grad)
+
+        a, b, index = Scaled.apply(x, 2, w)
+        assert a.grad_fn.name() == "ScaledBackward"
+        return Reversed.apply(a * b + x), a, index
+
+    check_against_torch(run, np.array([[0.5, 1.0], [2.0, -1.0]]), np.array([3.0, 4.0]), name=False)
+
+
+def test_the_graph_can_be_walked_as_in_torch():
+    def walk(node):
+        return node and (repr(node).split()[0], [walk(n) for n, _ in node.next_functions])
+
+    xs = [T.ones(2, 2, requires_grad=True) for T in (torch, oracle)]
+    ours, theirs = (((x.detach() @ x + 2).exp() * x).sum().grad_fn for x in xs)
+    assert walk(ours) == walk(theirs)
+    assert ours.next_functions[0][0].next_functions[1][0].variable is xs[0]
+
+
+@pytest.mark.parametrize(
+    "ask",
+    ["torch.jit.script", "torch.compile", "torch.distributed", "grad(y, x, create_graph=True)",
+     "y.backward(create_graph=True)"],
+)  # fmt: skip
+def test_what_we_lack_says_so(ask):
+    x = leaf(1.0)
+    with pytest.raises((AttributeError, NotImplementedError), match="does not support"):
+        eval(ask, {"torch": torch, "grad": grad, "x": x, "y": x * x})

@@ -38,11 +38,17 @@ m.scatter(1, T.tensor([[0, 1], [3, 2]]), x[0, :2, :2]); x.double()
 x.cumsum(1); T.mv(m, v); x.sum().max(0)
 T.sum(input=x, axis=1); T.mm(input=m, mat2=m.T); x.reshape(shape=(4, 6)); T.max(x, other=m)
 T.where(condition=x > 0, input=x, other=m); x.sum(dim=()); T.hstack([v, v]); T.vstack([v, m])
+x ** 3.0; x ** 4; x ** -3; x ** 11; x.abs().log10(); x.abs().log2(); x.abs().log1p(); x.expm1()
+(x / 9).tan(); (x / 9).asin(); T.arccos(x / 9); x.atan(); T.atan2(x, m); x.sinh(); x.cosh()
+x.asinh(); (x * x + 2).acosh(); (x / 9).atanh(); x.reciprocal(); x.abs().rsqrt(); x.trunc()
+x.prod(); x.prod(1, keepdim=True); x.median(); x.median(1); m.median(dim=-1, keepdim=True)
+m.scatter_add(1, T.tensor([[0, 0], [3, 2]]), x[0, :2, :2]); m[:, :1] @ m[:1]; x.mT
 """
 # torch has one operation for each of these, so its grad_fn has a name that ours lacks.
 SHORTHANDS = """
 m.repeat(2, 1, 3); x.split(3, dim=2); x.split([1, 2], 1); T.chunk(v, 3); v.expand_as(x)
 x.masked_fill(m > 0, -1); m.reshape_as(m.T); T.bmm(x, x.transpose(1, 2)); x.flip(0, 2); m[:, :3] @ x
+x.tril(); T.triu(m, diagonal=1); x.unbind(1); x.logsumexp(1); x % m; x.fmod(m)
 """
 
 NO_GRADIENT = """
@@ -58,6 +64,13 @@ x.long().cumsum(0); 7 // v.detach(); 7 % v.detach(); v.detach()[(v > 0).byte()]
 m.detach().t_(); x.detach().resize_(6, 4); x.detach()[:1].squeeze_(); np.abs(x.detach())
 T.tensor([v[0], 1.0]); T.tensor([v[:1], v[1:2]]); T.tensor([1, np.float64(2)])
 T.add(v.detach(), 1, out=T.empty(0)); T.zeros(4).scatter_(0, T.tensor(3), value=1)
+v.detach()[np.uint8([0, 1, 1, 0])]; T.tensor([1.0, -1, 0, 7]) // 0.1; T.tensor([1.0, -1]) % -0.1
+x.detach() // m.detach(); v.detach() // 0; T.div(x.long() * 3, 2, rounding_mode='trunc')
+T.div(v.detach(), 0.3, rounding_mode='floor'); x.long() << 2; 8 >> x.long().abs(); x.long() ^ 5
+T.bitwise_and(x.int(), 3); T.logical_and(x.long(), m); T.logical_xor(x > 0, m > 0); x.logical_not()
+x.int().prod(0); x.detach().log().median(2); (m > 0).tril(-1); x.short(); v.new([1, 2])
+v.new(2, 3).zero_(); v.new_full((2,), 3); v.new_tensor([1], dtype=T.long); T.ones(2, out=T.empty(0))
+T.max(m.detach(), 1, out=(T.empty(0), T.LongTensor()))[1]
 """
 
 
@@ -148,7 +161,8 @@ def test_dtypes_promote_as_in_torch(operation):
     "expression",
     ["x.norm()", "x.std()", "x.abs()", "x.relu()", "x ** 0", "x ** 2", "x ** (m + 1)", "x.max()",
      "T.maximum(x, m)", "x.clamp(0, 0)", "x.norm(dim=1)", "x.relu().sqrt()", "(x + 1e4).sigmoid()",
-     "(x - 1e4).sigmoid()", "(x + 1e4 * (v + T.arange(4))).log_softmax(2)", "x.max(1)"],
+     "(x - 1e4).sigmoid()", "(x + 1e4 * (v + T.arange(4))).log_softmax(2)", "x.max(1)",
+     "x.prod()", "(v + T.tensor([0, 1, 2, 3])).prod()", "x.median()"],
 )  # fmt: skip
 def test_gradients_at_singular_points_and_ties(expression):
     check_against_torch(evaluate(expression), *(0 * a + 0 for a in operands(np.float32)))
@@ -203,3 +217,36 @@ def test_large_sums_over_any_axes(shape):
 @pytest.mark.parametrize("name", ["cumsum", "softmax", "log_softmax", "argsort"])
 def test_a_0d_tensor_counts_as_one_element_along_dim_0(name):
     check_against_torch(lambda T, x: getattr(x, name)(0), np.array(2.0), name=False)
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["T.zeros(2, ", "T.randn(2, ", "T.arange(2, ", "T.tensor(2, ", "T.ones_like(x, ", "T.sum(x, ",
+     "x.to(", "x.float(", "x.clone(", "x.contiguous(", "x.new_ones(2, ", "x.add_(1, ", "x.exp_(",
+     "x.backward(", "x.uniform_(", "x.unique(", "T.nn.functional.max_pool2d(x, 2, "],
+)  # fmt: skip
+def test_an_option_that_we_lack_names_the_function_that_was_called(call):
+    name = call.partition("(")[0].rpartition(".")[2].rstrip("_")
+    with pytest.raises(TypeError, match=rf"{name}_?\(\) has no option 'layout' in scratchml"):
+        eval(f"{call}layout=1)", {"T": scratchml, "x": scratchml.ones(2)})
+
+
+def test_indexes_have_64_bits_where_those_of_numpy_have_32(on_cpu, monkeypatch):
+    def narrowed(result):
+        if isinstance(result, tuple):
+            return tuple(map(narrowed, result))
+        return result.astype(np.int32) if result.dtype == np.int64 else result
+
+    def asarray(data, *args, real=np.asarray, **options):
+        array = real(data, *args, **options)
+        return array if isinstance(data, np.ndarray) else narrowed(array)
+
+    monkeypatch.setattr(np, "asarray", asarray)
+    for name in ("argsort", "nonzero", "unique"):
+        real = getattr(np, name)
+        monkeypatch.setattr(np, name, lambda *a, real=real, **k: narrowed(real(*a, **k)))
+    x = scratchml.tensor([2.0, 1.0])
+    made = [scratchml.tensor(data) for data in (1, [[1], [2]], range(2))]
+    made += [x.argsort(), x.sort()[1], x.nonzero(), x.unique(return_counts=True)[1]]
+    assert {t.dtype for t in (*made, *scratchml.where(x > 0))} == {scratchml.int64}
+    assert scratchml.tensor(np.int32([1])).dtype == scratchml.int32

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 import scratchml
 from scratchml import nn
 from scratchml.nn import functional as F
+from scratchml.nn.normalization import LayerNorm, layer_norm
 from tests.helpers import peak_memory_below
 from tests.reference import layers as reference
 from tests.torch_oracle import assert_same, check_against_differences, check_against_torch, values
@@ -226,3 +227,15 @@ def test_float16_means_and_variances_do_not_overflow():
     x = np.random.default_rng(0).uniform(0, 60_000, (4, 2, 4, 4)).astype(np.float16)
     check_against_torch(lambda T, x: T.nn.functional.avg_pool2d(x, 4), x, name=False)
     check_against_torch(lambda T, x: T.nn.functional.batch_norm(x, None, None, training=True), x)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_layer_norm(dtype):
+    def function(T, x, *rest):
+        return (layer_norm if T is scratchml else T.layer_norm)(x.mT, (3, 4), *rest)
+
+    arrays = normal((2, 5, 4, 3), (3, 4), (3, 4), dtype=dtype)
+    for n in (1, 2, 3):
+        check_against_torch(function, *arrays[:n])
+    check_against_differences(function, *arrays)
+    assert repr(LayerNorm(3, bias=False)) == repr(torch.nn.LayerNorm(3, bias=False))

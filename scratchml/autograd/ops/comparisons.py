@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from scratchml.autograd.aliasing import row_major
 from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import wrap
 from scratchml.autograd.operands import array_of, axes_of, matching, promoted
@@ -13,6 +14,12 @@ from scratchml.backend import array_module
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
+
+__all__ = [
+    "all", "allclose", "any", "bitwise_and", "bitwise_left_shift", "bitwise_not", "bitwise_or",
+    "bitwise_right_shift", "bitwise_xor", "eq", "equal", "ge", "gt", "isclose", "isfinite", "isinf",
+    "isnan", "le", "logical_and", "logical_not", "logical_or", "logical_xor", "lt", "ne",
+]  # fmt: skip
 
 
 @operation
@@ -45,20 +52,54 @@ def ge(a: Tensor, b: Any) -> Tensor:
     return _apply(operator.ge, a, b)
 
 
+@operation
 def bitwise_and(a: Tensor, b: Any) -> Tensor:
     return _apply(operator.and_, a, b)
 
 
+@operation
 def bitwise_or(a: Tensor, b: Any) -> Tensor:
     return _apply(operator.or_, a, b)
 
 
+@operation
 def bitwise_xor(a: Tensor, b: Any) -> Tensor:
     return _apply(operator.xor, a, b)
 
 
+@operation
 def bitwise_not(x: Tensor) -> Tensor:
     return wrap(~array_of(x))
+
+
+@operation
+def bitwise_left_shift(a: Tensor, b: Any) -> Tensor:
+    return _apply(operator.lshift, a, b)
+
+
+@operation
+def bitwise_right_shift(a: Tensor, b: Any) -> Tensor:
+    return _apply(operator.rshift, a, b)
+
+
+@operation
+def logical_and(a: Tensor, b: Tensor) -> Tensor:
+    return bitwise_and(ne(a, 0), ne(b, 0))
+
+
+@operation
+def logical_or(a: Tensor, b: Tensor) -> Tensor:
+    return bitwise_or(ne(a, 0), ne(b, 0))
+
+
+@operation
+def logical_xor(a: Tensor, b: Tensor) -> Tensor:
+    return bitwise_xor(ne(a, 0), ne(b, 0))
+
+
+@operation
+def logical_not(x: Tensor) -> Tensor:
+    return eq(x, 0)
 
 
 @operation
@@ -78,12 +119,12 @@ def isfinite(x: Tensor) -> Tensor:
 
 @operation
 def all(x: Tensor, dim: Any = None, keepdim: bool = False) -> Tensor:
-    return wrap(array_of(x).all(axis=axes_of(dim, x.ndim), keepdims=keepdim))
+    return wrap(row_major(array_of(x).all(axis=axes_of(dim, x.ndim), keepdims=keepdim)))
 
 
 @operation
 def any(x: Tensor, dim: Any = None, keepdim: bool = False) -> Tensor:
-    return wrap(array_of(x).any(axis=axes_of(dim, x.ndim), keepdims=keepdim))
+    return wrap(row_major(array_of(x).any(axis=axes_of(dim, x.ndim), keepdims=keepdim)))
 
 
 @operation

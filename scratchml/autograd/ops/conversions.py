@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,8 @@ import numpy as np
 
 from scratchml import autograd
 from scratchml.autograd import devices, dtypes
+from scratchml.autograd.aliasing import shareable
+from scratchml.autograd.calling import names_its_options
 from scratchml.autograd.engine import quiet, record, wrap
 from scratchml.backend import array_module, move, to_host
 
@@ -16,23 +19,30 @@ if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
 
+@names_its_options
 @quiet
-def to(x: Tensor, *targets: Any, copy: bool = False, **options: Any) -> Tensor:
+def to(
+    x: Tensor,
+    *targets: Any,
+    device: Any = None,
+    dtype: Any = None,
+    non_blocking: bool = False,
+    copy: bool = False,
+) -> Tensor:
     """`x` with another dtype, on another device, or like another tensor. Unchanged, it is `x`."""
     X = x.array
-    dtype, xp = destination(*targets, **options)
-    home = array_module(X)
-    Y = move(X.astype(X.dtype if dtype is None else dtype, copy=copy), xp or home)
+    dtype, xp = _destination(targets, device, dtype)
+    home, order = array_module(X), "C" if 0 in X.strides else "K"
+    dtype = X.dtype if dtype is None else dtype
+    Y = move(X.astype(dtype, order=order) if copy or dtype != X.dtype else X, xp or home)
     if Y is X:
         return x
     if Y.dtype.kind != "f":
         return wrap(Y)
-    return record("ToCopyBackward0", Y, (x, lambda grad: move(grad, home)))
+    return record("Convert", Y, (x, lambda grad: move(grad, home)), reusable=True)
 
 
-def destination(
-    *targets: Any, device: Any = None, dtype: Any = None, non_blocking: bool = False
-) -> tuple[np.dtype | None, ModuleType | None]:
+def _destination(targets: tuple, device: Any, dtype: Any) -> tuple[Any, ModuleType | None]:
     """The NumPy dtype and the array module that the arguments of `to` ask for, if they do."""
     for target in targets:
         if isinstance(target, autograd.Tensor):
@@ -44,7 +54,7 @@ def destination(
     return dtypes.to_numpy_dtype(dtype), None if device is None else devices.module_for(device)
 
 
-def type_(x: Tensor, dtype: Any = None) -> Any:
+def type_(x: Tensor, dtype: Any = None, non_blocking: bool = False) -> Any:
     """Convert to a dtype, or to that of a class such as FloatTensor. Alone, name that class."""
     if dtype is None:
         return f"torch.{x.dtype.legacy_name}Tensor"
@@ -52,37 +62,20 @@ def type_(x: Tensor, dtype: Any = None) -> Any:
     return to(x, dtype=by_name.get(dtype) or getattr(dtype, "dtype", dtype))
 
 
-def half(x: Tensor) -> Tensor:
-    return to(x, dtypes.float16)
+def shorthand(name: str, target: Any) -> Callable[..., Tensor]:
+    """The method `x.name()`, which is `x.to(target)`."""
 
+    def method(x: Tensor) -> Tensor:
+        return to(x, target)
 
-def float_(x: Tensor) -> Tensor:
-    return to(x, dtypes.float32)
-
-
-def double(x: Tensor) -> Tensor:
-    return to(x, dtypes.float64)
-
-
-def byte(x: Tensor) -> Tensor:
-    return to(x, dtypes.uint8)
-
-
-def int_(x: Tensor) -> Tensor:
-    return to(x, dtypes.int32)
-
-
-def long(x: Tensor) -> Tensor:
-    return to(x, dtypes.int64)
-
-
-def bool_(x: Tensor) -> Tensor:
-    return to(x, dtypes.bool_)
+    method.__name__ = method.__qualname__ = name
+    method.__doc__ = f"The same as to({target!r})."
+    return names_its_options(method)
 
 
 def detach(x: Tensor) -> Tensor:
     """The same memory, with no history."""
-    result = wrap(x.array)
+    result = wrap(shareable(x))
     result._version = x._version
     return result
 
@@ -94,7 +87,7 @@ def numpy(x: Tensor, *, force: bool = False) -> np.ndarray:
             "Can't call numpy() on a tensor that requires grad, since NumPy would not record what "
             "is done with it. Use tensor.detach().numpy()."
         )
-    return to_host(x.array)[...]
+    return to_host(shareable(x))[...]
 
 
 def item(x: Tensor) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from scratchml.autograd.calling import operation
@@ -15,12 +16,19 @@ from scratchml.numerics import activations
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
+__all__ = [
+    "abs", "acos", "acosh", "arccos", "arcsin", "arctan", "asin", "asinh", "atan", "atanh", "ceil",
+    "clamp", "clip", "cos", "cosh", "exp", "expm1", "floor", "log", "log10", "log1p", "log2", "neg",
+    "negative", "reciprocal", "relu", "round", "rsqrt", "sigmoid", "sign", "sin", "sinh", "sqrt",
+    "square", "tan", "tanh", "trunc",
+]  # fmt: skip
+
 
 @operation
 def neg(x: Tensor) -> Tensor:
     if array_of(x).dtype.kind == "b":
         raise RuntimeError("Cannot negate a boolean tensor. Use ~ to invert it.")
-    return record("Neg", -x.array, (x, lambda grad: -grad))
+    return record("Neg", -x.array, (x, lambda grad: -grad), reusable=True)
 
 
 @operation
@@ -99,8 +107,86 @@ def clamp(x: Tensor, min: Any = None, max: Any = None) -> Tensor:
     if max is not None:
         x = where(x > max, max, x)
     if x._node is not None:
-        x._node.name = "ClampBackward1"
+        x._node.label = "Clamp"
     return x
+
+
+@operation
+def reciprocal(x: Tensor) -> Tensor:
+    Y = 1 / floats_of(x)
+    return record("Reciprocal", Y, (x, lambda grad: -grad * Y * Y, RESULT))
+
+
+@operation
+def rsqrt(x: Tensor) -> Tensor:
+    X = floats_of(x)
+    Y = 1 / array_module(X).sqrt(X)
+    return record("Rsqrt", Y, (x, lambda grad: grad * -0.5 * Y * Y * Y, RESULT))
+
+
+@operation
+def expm1(x: Tensor) -> Tensor:
+    return _smooth("Expm1", x, "expm1", lambda xp, X: xp.exp(X))
+
+
+@operation
+def log1p(x: Tensor) -> Tensor:
+    return _smooth("Log1p", x, "log1p", lambda xp, X: 1 / (1 + X))
+
+
+@operation
+def log2(x: Tensor) -> Tensor:
+    return _smooth("Log2", x, "log2", lambda xp, X: 1 / (X * math.log(2)))
+
+
+@operation
+def log10(x: Tensor) -> Tensor:
+    return _smooth("Log10", x, "log10", lambda xp, X: 1 / (X * math.log(10)))
+
+
+@operation
+def tan(x: Tensor) -> Tensor:
+    return _smooth("Tan", x, "tan", lambda xp, X: 1 / xp.cos(X) ** 2)
+
+
+@operation
+def asin(x: Tensor) -> Tensor:
+    return _smooth("Asin", x, "arcsin", lambda xp, X: 1 / xp.sqrt(1 - X * X))
+
+
+@operation
+def acos(x: Tensor) -> Tensor:
+    return _smooth("Acos", x, "arccos", lambda xp, X: -1 / xp.sqrt(1 - X * X))
+
+
+@operation
+def atan(x: Tensor) -> Tensor:
+    return _smooth("Atan", x, "arctan", lambda xp, X: 1 / (1 + X * X))
+
+
+@operation
+def sinh(x: Tensor) -> Tensor:
+    return _smooth("Sinh", x, "sinh", lambda xp, X: xp.cosh(X))
+
+
+@operation
+def cosh(x: Tensor) -> Tensor:
+    return _smooth("Cosh", x, "cosh", lambda xp, X: xp.sinh(X))
+
+
+@operation
+def asinh(x: Tensor) -> Tensor:
+    return _smooth("Asinh", x, "arcsinh", lambda xp, X: 1 / xp.sqrt(X * X + 1))
+
+
+@operation
+def acosh(x: Tensor) -> Tensor:
+    return _smooth("Acosh", x, "arccosh", lambda xp, X: 1 / xp.sqrt(X * X - 1))
+
+
+@operation
+def atanh(x: Tensor) -> Tensor:
+    return _smooth("Atanh", x, "arctanh", lambda xp, X: 1 / (1 - X * X))
 
 
 @operation
@@ -123,6 +209,14 @@ def round(x: Tensor, *, decimals: int = 0) -> Tensor:
     return _steps("Round", x, lambda X: X.round(decimals))
 
 
+@operation
+def trunc(x: Tensor) -> Tensor:
+    return _steps("Trunc", x, array_module(array_of(x)).trunc)
+
+
+arcsin, arccos, arctan, clip, negative = asin, acos, atan, clamp, neg
+
+
 def gated(grad: Array, is_open: Array) -> Array:
     """`grad` where the gate is open, and exactly 0 elsewhere.
 
@@ -130,6 +224,13 @@ def gated(grad: Array, is_open: Array) -> Array:
     floats would not do, since it turns a blocked infinity into NaN.
     """
     return (grad.view(f"i{grad.itemsize}") * is_open).view(grad.dtype)
+
+
+def _smooth(name: str, x: Tensor, function: str, derivative: Callable[..., Array]) -> Tensor:
+    """NumPy's `function`, with its `derivative`."""
+    X = floats_of(x)
+    xp = array_module(X)
+    return record(name, getattr(xp, function)(X), (x, lambda grad: grad * derivative(xp, X), x))
 
 
 def _steps(name: str, x: Tensor, function: Any) -> Tensor:

@@ -5,15 +5,18 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scratchml import autograd
+from scratchml.autograd.aliasing import row_major
 from scratchml.autograd.calling import operation
-from scratchml.autograd.engine import RESULT, record, wrap
-from scratchml.autograd.operands import array_of, axes_of, axis_of
+from scratchml.autograd.engine import RESULT, record
+from scratchml.autograd.operands import array_of, axes_of, axis_of, indexes
 from scratchml.autograd.ops.arithmetic import maximum, minimum
 from scratchml.backend import Array, array_module
 from scratchml.numerics.sums import spread
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
+
+__all__ = ["amax", "amin", "argmax", "argmin", "argsort", "max", "median", "min", "sort", "topk"]
 
 _EMPTY = "An empty tensor has no largest or smallest element."
 
@@ -24,7 +27,7 @@ class _Pair(NamedTuple):
 
 
 class Chosen(_Pair):
-    """What `max`, `min`, `topk` and `sort` return."""
+    """What `max`, `min`, `median`, `topk` and `sort` return."""
 
     name = ""
 
@@ -34,12 +37,12 @@ class Chosen(_Pair):
 
 @operation
 def argmax(x: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
-    return wrap(array_of(x).argmax(axis=_axis(x, dim), keepdims=keepdim))
+    return indexes(array_of(x).argmax(axis=_axis(x, dim), keepdims=keepdim))
 
 
 @operation
 def argmin(x: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
-    return wrap(array_of(x).argmin(axis=_axis(x, dim), keepdims=keepdim))
+    return indexes(array_of(x).argmin(axis=_axis(x, dim), keepdims=keepdim))
 
 
 @operation
@@ -63,12 +66,12 @@ def min(x: Tensor, dim: Any = None, keepdim: bool = False) -> Any:
 
 @operation
 def amax(x: Tensor, dim: Any = None, keepdim: bool = False) -> Tensor:
-    return _shared_among_ties("MaxBackward1", array_of(x).max, x, dim, keepdim)
+    return _shared_among_ties("Max.all", array_of(x).max, x, dim, keepdim)
 
 
 @operation
 def amin(x: Tensor, dim: Any = None, keepdim: bool = False) -> Tensor:
-    return _shared_among_ties("MinBackward1", array_of(x).min, x, dim, keepdim)
+    return _shared_among_ties("Min.all", array_of(x).min, x, dim, keepdim)
 
 
 @operation
@@ -79,9 +82,9 @@ def argsort(x: Tensor, dim: int = -1, descending: bool = False, stable: bool = T
         return argsort(x[None], dim).squeeze(0)
     xp, axis = array_module(X), axis_of(dim, X.ndim)
     if not descending:
-        return wrap(xp.argsort(X, axis=axis, kind="stable"))
+        return indexes(xp.argsort(X, axis=axis, kind="stable"))
     backwards = xp.argsort(xp.flip(X, axis=axis), axis=axis, kind="stable")
-    return wrap(X.shape[axis] - 1 - xp.flip(backwards, axis=axis))
+    return indexes(X.shape[axis] - 1 - xp.flip(backwards, axis=axis))
 
 
 @operation
@@ -101,6 +104,23 @@ def topk(x: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = 
     return _chosen("Topk", x, index, axis, keepdim=True)
 
 
+@operation
+def median(x: Tensor, dim: int | None = None, keepdim: bool = False) -> Any:
+    """The middle value, or the lower of the middle two. Along `dim`, values and indices."""
+    if dim is None:
+        flat = x.reshape(-1)
+        middle = median(flat, 0).values.array
+        return _shared_among_ties("Median", lambda **_: middle, flat, None, False)
+    axis = _axis(x, dim)
+    if axis is None:
+        return _chosen("Median.dim", x, argmax(x).array, dim, keepdim)
+    xp, order = array_module(x.array), argsort(x, axis).array
+    index = order[(slice(None),) * axis + ((x.shape[axis] - 1) // 2, None)]
+    is_nan = xp.isnan(x.array)  # one NaN makes the median NaN
+    index = xp.where(is_nan.any(axis, keepdims=True), is_nan.argmax(axis, keepdims=True), index)
+    return _chosen("Median.dim", x, index, axis, keepdim)
+
+
 def _chosen(name: str, x: Tensor, index: Array, dim: int, keepdim: bool) -> Chosen:
     X = x.array
     if not X.ndim:  # the one element is its own maximum
@@ -108,14 +128,14 @@ def _chosen(name: str, x: Tensor, index: Array, dim: int, keepdim: bool) -> Chos
     xp, axis, shape = array_module(X), axis_of(dim, X.ndim), X.shape
 
     def rule(grad: Array) -> Array:
-        share = xp.zeros(shape, dtype=grad.dtype)
-        xp.put_along_axis(share, index, grad.reshape(index.shape), axis=axis)
-        return share
+        grad_x = xp.zeros(shape, dtype=grad.dtype)
+        xp.put_along_axis(grad_x, index, grad.reshape(index.shape), axis=axis)
+        return grad_x
 
-    Y = xp.take_along_axis(X, index, axis=axis)
-    indices = wrap(index if keepdim else index.squeeze(axis))
+    Y = row_major(xp.take_along_axis(X, index, axis=axis))
+    indices = indexes(index if keepdim else index.squeeze(axis))
     result = Chosen(record(name, Y if keepdim else Y.squeeze(axis), (x, rule, indices)), indices)
-    result.name = name.lower()
+    result.name = name.partition(".")[0].lower()
     return result
 
 
@@ -124,7 +144,7 @@ def _shared_among_ties(name: str, reduce: Any, x: Tensor, dim: Any, keepdim: boo
     axes = axes_of(dim, X.ndim)
     if not all(X.shape[axis] for axis in axes):
         raise RuntimeError(_EMPTY)
-    Y = reduce(axis=axes, keepdims=keepdim)
+    Y = row_major(reduce(axis=axes, keepdims=keepdim))
 
     def rule(grad: Array) -> Array:
         is_best = spread(Y, axes, X.shape) == X

@@ -2,216 +2,208 @@
 
 With no gradient involved, an edit is a write and a tick of the version counter. Otherwise the new
 value is computed as usual and the tensor takes over its history: `h += x` acts as `h = h + x`. If
-the tensor is a view, its base takes over "the old base, with these elements replaced", and every
-view of that base catches up when it is next used (`engine.source_of`).
+only some elements change, the history becomes "the old base, with these elements replaced", and
+every view of that base catches up when it is next used (`engine.source_of`).
 """
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from scratchml import autograd
 from scratchml.autograd.aliasing import positions_in
-from scratchml.autograd.dtypes import KIND_RANK
-from scratchml.autograd.engine import quiet, record, source_of
-from scratchml.autograd.grad_mode import recording
-from scratchml.autograd.operands import on_one_device, promoted
-from scratchml.autograd.ops import arithmetic, comparisons, elementwise, indexing, shapes
-from scratchml.backend import array_module, move
+from scratchml.autograd.calling import operation
+from scratchml.autograd.dtypes import KIND_RANK, OF_PYTHON
+from scratchml.autograd.engine import quiet, source_of
+from scratchml.autograd.grad_mode import recording, set_grad_enabled
+from scratchml.autograd.operands import promoted
+from scratchml.autograd.ops import arithmetic, elementwise, indexing
+from scratchml.backend import Array, array_module, move, on_gpu
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
 
 @quiet
-def edit(x: Tensor, operation: Callable[..., Tensor], *others: Any) -> Tensor:
-    """Make `x` equal to `operation(x, *others)`, in place."""
-    if not _is_tracked(x, *others):
-        return _write(x, operation(x, *others))
+def edit(x: Tensor, function: Callable[..., Tensor], /, *others: Any, **options: Any) -> Tensor:
+    """Make `x` equal to `function(x, *others)`, in place."""
+    if not _is_tracked(x, *others, *options.values()):
+        return _write(x, function(x, *others, **options))
 
+    def saved(t: Any) -> Any:  # the rules will need the old values, which are about to be lost
+        return t.clone() if getattr(t, "_version", None) is x._version else t
+
+    base = _editable_base(x)
+    new = function(saved(x), *map(saved, others), **{k: saved(t) for k, t in options.items()})
+    _write(x, new)
+    if x is not base:
+        positions = positions_in(base.array, x.array)
+        new = indexing.record_overwrite("Assign", base.array, base, positions, new)
+    _take_over(base, new.to(x.dtype))
+    return x
+
+
+@quiet
+def setitem(x: Tensor, key: Any, value: Any) -> None:
+    """x[key] = value"""
+    slices, picks = indexing.split_key(x.array, key)
+    X = x.array[slices]
+    _check_writable(X)
+    if not isinstance(value, autograd.Tensor):
+        value = value if type(value) in OF_PYTHON and X.dtype.kind == "f" else x.new_tensor(value)
+    is_tracked = X.dtype.kind == "f" and _is_tracked(x, value)
+    base, winners = _editable_base(x) if is_tracked else x, None
+
+    V = value if type(value) in OF_PYTHON else move(value.array, array_module(X))
+    if on_gpu(X) and getattr(value, "_version", None) is x._version:
+        V = V.copy()  # a GPU would read and write at once
+    if picks is None:
+        X[...] = _fitted(V, X.shape)
+    else:
+        if is_tracked or (on_gpu(V) and V.ndim):  # a GPU writes in no fixed order
+            positions = positions_in(base.array, X, picks)
+            winners = indexing.last_writes(positions)
+            if getattr(V, "ndim", 0):
+                V = array_module(X).broadcast_to(_fitted(V, positions.shape), positions.shape)
+                V = V.ravel()[winners]
+        try:
+            X[picks] = V
+        except ValueError as error:
+            raise RuntimeError(f"The value does not fit the indexed elements: {error}") from None
+    x._version.count += 1
+
+    if is_tracked:
+        if picks is None:
+            positions = positions_in(base.array, X)
+        name = "Assign.picks" if picks else "Assign.whole" if key is ... else "Assign"
+        source = value.to(x.device) if isinstance(value, autograd.Tensor) else value
+        new = indexing.record_overwrite(name, base.array, base, positions, source, winners)
+        _take_over(base, new)
+
+
+@operation
+def copy_(x: Tensor, src: Any, non_blocking: bool = False) -> Tensor:
+    setitem(x, ..., src)
+    return x
+
+
+@operation
+def fill_(x: Tensor, value: Any) -> Tensor:
+    return copy_(x, value)
+
+
+def zero_(x: Tensor) -> Tensor:
+    return copy_(x, 0)
+
+
+def in_place_form(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """`exp_` from `exp`, and so on."""
+
+    @functools.wraps(function)
+    def method(x: Tensor, *others: Any, **options: Any) -> Tensor:
+        return edit(x, function, *others, **options)
+
+    @functools.wraps(function)
+    @quiet
+    def shortcut(x: Tensor, other: Any, **options: Any) -> Tensor:
+        """The usual case, a parameter update or a count, needs no temporary array."""
+        X = x.array
+        A, B = promoted(x, other, floating=function is arithmetic.div)
+        if options or A is not X or X.dtype.kind == "b" or _is_tracked(x, other):
+            return edit(x, function, other, **options)
+        _check_writable(X)
+        getattr(array_module(X), _UFUNCS[function])(X, _fitted(B, X.shape), out=X)
+        x._version.count += 1
+        return x
+
+    return shortcut if function in _UFUNCS else method
+
+
+def rearranging_form(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """`squeeze_` from `squeeze`, and so on. The tensor takes the new shape; no value changes."""
+
+    @functools.wraps(function)
+    def method(x: Tensor, *arguments: Any, **options: Any) -> Tensor:
+        if _is_tracked(x):
+            _editable_base(x)
+        with set_grad_enabled(x.grad_fn is not None):
+            new = function(x, *arguments, **options)
+        if new._version is not x._version:
+            x._version, x._base = new._version, None
+        x.array, x._node = new.array, new._node
+        return x
+
+    return method
+
+
+_UFUNCS: dict[Any, str] = {
+    arithmetic.add: "add",
+    arithmetic.sub: "subtract",
+    arithmetic.mul: "multiply",
+    arithmetic.div: "divide",
+}
+relu_ = in_place_form(elementwise.relu)
+
+
+def _write(x: Tensor, new: Tensor) -> Tensor:
+    X, Y = x.array, new.array
+    _check_writable(X)
+    if KIND_RANK[Y.dtype.kind] > KIND_RANK[X.dtype.kind]:
+        raise RuntimeError(
+            f"The result type {Y.dtype} can't be cast to the tensor's {X.dtype} in place. "
+            "Convert the tensor with .float() first, or write x = x + y."
+        )
+    if Y.shape != X.shape:
+        raise _does_not_fit(Y.shape, X.shape)
+    X[...] = move(Y, array_module(X))
+    x._version.count += 1
+    return x
+
+
+def _take_over(base: Tensor, new: Tensor) -> None:
+    if new._node is not None and base._node is not None:
+        new._node.keeper, base._node.keeper = base._node.keeper, None
+    base._node = new._node
+
+
+def _is_tracked(*operands: Any) -> bool:
+    if recording.get():
+        for operand in operands:
+            if source_of(operand) is not None:
+                return True
+    return False
+
+
+def _editable_base(x: Tensor) -> Tensor:
     base = x if x._base is None else x._base
     if base._node is None and base._requires_grad:
         raise RuntimeError(
             "A leaf tensor that requires grad (or a view of one) cannot be used in an in-place "
             "operation. To update a parameter, do it inside `with torch.no_grad():`."
         )
-    # The rules will need the old values, which are about to be overwritten.
-    old = [t.clone() if getattr(t, "_version", None) is x._version else t for t in (x, *others)]
-    new = operation(*old)
-    _write(x, new)
-    new = new.to(x.dtype)
-    if x is not base:
-        new = indexing.overwritten("CopySlices", base, positions_in(base.array, x.array), new)
-    if new._node is not None and base._node is not None:
-        new._node.keeper, base._node.keeper = base._node.keeper, None
-    base._node = new._node
-    return x
+    return base
 
 
-def add_(x: Tensor, other: Any, *, alpha: float = 1) -> Tensor:
-    return _update(x, arithmetic.add, "add", other if alpha == 1 else other * alpha)
+def _fitted(V: Array, target: tuple[int, ...]) -> Array:
+    """V, sure to broadcast to the shape `target`. It may have spare axes of length 1 in front."""
+    shape = getattr(V, "shape", ())
+    if not shape or shape == target:
+        return V
+    spare = max(len(shape) - len(target), 0)
+    if any(m not in (1, n) for m, n in zip(shape[::-1], ((1,) * spare + target)[::-1])):
+        raise _does_not_fit(shape, target)
+    return V.reshape(shape[spare:])
 
 
-def sub_(x: Tensor, other: Any, *, alpha: float = 1) -> Tensor:
-    return _update(x, arithmetic.sub, "subtract", other if alpha == 1 else other * alpha)
+def _does_not_fit(shape: tuple[int, ...], target: tuple[int, ...]) -> RuntimeError:
+    return RuntimeError(f"A value of shape {shape} cannot be written into a shape of {target}.")
 
 
-def mul_(x: Tensor, other: Any) -> Tensor:
-    return _update(x, arithmetic.mul, "multiply", other)
-
-
-def div_(x: Tensor, other: Any) -> Tensor:
-    return _update(x, arithmetic.div, "divide", other)
-
-
-def pow_(x: Tensor, exponent: Any) -> Tensor:
-    return edit(x, arithmetic.pow, exponent)
-
-
-def floor_divide_(x: Tensor, other: Any) -> Tensor:
-    return edit(x, arithmetic.floor_divide, other)
-
-
-def remainder_(x: Tensor, other: Any) -> Tensor:
-    return edit(x, arithmetic.remainder, other)
-
-
-def bitwise_and_(x: Tensor, other: Any) -> Tensor:
-    return edit(x, comparisons.bitwise_and, other)
-
-
-def bitwise_or_(x: Tensor, other: Any) -> Tensor:
-    return edit(x, comparisons.bitwise_or, other)
-
-
-def relu_(x: Tensor) -> Tensor:
-    return edit(x, elementwise.relu)
-
-
-def clamp_(x: Tensor, min: Any = None, max: Any = None) -> Tensor:
-    return edit(x, elementwise.clamp, min, max)
-
-
-def scatter_(x: Tensor, dim: int, index: Tensor, src: Any = None, *, value: Any = None) -> Tensor:
-    return edit(x, indexing.scatter, dim, index, value if src is None else src)
-
-
-def copy_(x: Tensor, src: Any, non_blocking: bool = False) -> Tensor:
-    return edit(x, _replaced, _as_tensor(src, x))
-
-
-def fill_(x: Tensor, value: Any) -> Tensor:
-    return copy_(x, value)
-
-
-def zero_(x: Tensor) -> Tensor:
-    return fill_(x, 0)
-
-
-def unsqueeze_(x: Tensor, dim: int) -> Tensor:
-    return _rearrange(x, shapes.unsqueeze, dim)
-
-
-def squeeze_(x: Tensor, dim: Any = None) -> Tensor:
-    return _rearrange(x, shapes.squeeze, dim)
-
-
-def t_(x: Tensor) -> Tensor:
-    return _rearrange(x, shapes.t)
-
-
-def resize_(x: Tensor, *shape: Any) -> Tensor:
-    """Unlike torch's, this cannot add elements or drop them."""
-    return _rearrange(x, shapes.reshape, *shape)
-
-
-@quiet
-def setitem(x: Tensor, key: Any, value: Any) -> None:
-    slices, picks = indexing.split_key(x.array, key)
-    view, source = indexing.sliced(x, slices), _as_tensor(value, x)
-    if picks is None:
-        copy_(view, source)
-    elif _is_tracked(x, source) or (x.is_cuda and source.ndim):  # a GPU writes in no fixed order
-        positions = indexing.flat_positions(view.array)[picks]
-        _check_fits(source.array.shape, positions.shape)
-        edit(view, lambda old, new: indexing.overwritten("IndexPut", old, positions, new), source)
-    else:
-        _check_writable(view)
-        try:
-            view.array[picks] = on_one_device(view.array, source.array)[1]
-        except ValueError as error:
-            raise RuntimeError(f"The value does not fit the indexed elements: {error}") from None
-        x._version.count += 1
-
-
-@quiet
-def _update(x: Tensor, operation: Callable[..., Tensor], ufunc: str, other: Any) -> Tensor:
-    """`edit`, without the temporary array in the usual case: a parameter update."""
-    X = x.array
-    A, B = promoted(x, other)
-    if A is not X or X.dtype.kind != "f" or _is_tracked(x, other):
-        return edit(x, operation, other)
-    _check_fits(getattr(B, "shape", ()), X.shape)
-    _check_writable(x)
-    getattr(array_module(X), ufunc)(X, B, out=X)
-    x._version.count += 1
-    return x
-
-
-def _rearrange(x: Tensor, operation: Callable[..., Tensor], *arguments: Any) -> Tensor:
-    """Give `x` the shape of `operation(x)`. No value changes."""
-    if source_of(x) is not None:
-        name = operation.__name__
-        raise RuntimeError(f"A tensor that requires grad keeps its shape. Write x = x.{name}(...).")
-    x.array = operation(x, *arguments).array
-    return x
-
-
-def _replaced(old: Tensor, source: Tensor) -> Tensor:
-    """`source` with the shape, dtype and device of `old`, which gets a gradient of zero."""
-    X = old.array
-    xp, source = array_module(X), source.to(old.device)
-    S = source.array
-    _check_fits(S.shape, X.shape)
-    Y = xp.broadcast_to(S.reshape(S.shape[max(S.ndim - X.ndim, 0) :]), X.shape)
-    rules = (old, xp.zeros_like), (source, lambda grad: grad[(None,) * max(S.ndim - X.ndim, 0)])
-    return record("CopyBackwards", Y.astype(X.dtype), *(rules if X.dtype.kind == "f" else ()))
-
-
-def _write(x: Tensor, new: Tensor) -> Tensor:
-    X, Y = x.array, new.array
-    _check_fits(Y.shape, X.shape)
-    _check_writable(x)
-    if KIND_RANK[Y.dtype.kind] > KIND_RANK[X.dtype.kind]:
+def _check_writable(X: Array) -> None:
+    if 0 in X.strides and X.size and any(n > 1 and not s for n, s in zip(X.shape, X.strides)):
         raise RuntimeError(
-            f"The result type {Y.dtype} can't be cast to the tensor's {X.dtype} in place. "
-            "Convert the tensor with .float() first, or write x = x + y."
-        )
-    X[...] = move(Y, array_module(X))
-    x._version.count += 1
-    return x
-
-
-def _is_tracked(*operands: Any) -> bool:
-    return recording.get() and any(source_of(operand) is not None for operand in operands)
-
-
-def _as_tensor(value: Any, like: Tensor) -> Tensor:
-    return value if isinstance(value, autograd.Tensor) else like.new_tensor(value)
-
-
-def _check_fits(source: tuple[int, ...], target: tuple[int, ...]) -> None:
-    padded = (1,) * (len(source) - len(target)) + target
-    if source != target and any(m not in (1, n) for m, n in zip(source[::-1], padded[::-1])):
-        raise RuntimeError(f"A value of shape {source} cannot be written into a shape of {target}.")
-
-
-def _check_writable(x: Tensor) -> None:
-    X = x.array
-    is_expanded = X.size and any(n > 1 and not step for n, step in zip(X.shape, X.strides))
-    if x._version.locked or is_expanded:
-        raise RuntimeError(
-            "This tensor cannot be edited in place: it comes from expand(), or is a view() of a "
-            "result that is not contiguous. Call contiguous() before view(), or edit a clone()."
+            "This tensor cannot be edited in place: it comes from expand(), so several of its "
+            "elements share one place in memory. Edit a clone()."
         )

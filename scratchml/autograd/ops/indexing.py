@@ -12,108 +12,113 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from scratchml import autograd
-from scratchml.autograd.aliasing import scatter_add
+from scratchml.autograd.accumulation import AllBut, Part
+from scratchml.autograd.aliasing import flat_positions, row_major, shareable
 from scratchml.autograd.calling import operation
-from scratchml.autograd.engine import record, wrap
-from scratchml.autograd.operands import array_of, axis_of, on_one_device
+from scratchml.autograd.engine import record
+from scratchml.autograd.operands import array_of, axis_of, indexes, matching, on_one_device
 from scratchml.autograd.ops.shapes import record_view
 from scratchml.backend import Array, array_module, move, on_gpu
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
+__all__ = ["gather", "nonzero", "scatter", "scatter_add"]
+
+_ONLY_INTS = frozenset([int]).issuperset
+
 
 def getitem(x: Tensor, key: Any) -> Tensor:
-    if type(key) is int and x._base is None and x._node is None and not x._requires_grad:
-        # A row of plain data has nothing to record, and a Dataset asks for thousands of them.
-        row = object.__new__(autograd.Tensor)
-        row.array, row._version, row._base = x.array[key, ...], x._version, x
-        return row
-
+    """x[key]: a view if the key has only integers and slices, and a copy if it has arrays."""
     slices, picks = split_key(x.array, key)
-    view = sliced(x, slices)
-    if picks is None:
+    if picks is not None:
+        X = x.array
+        Y = row_major(X[slices][picks])
+        return record("Index", Y, (x, lambda grad: Part(flat_positions(X, slices, picks), grad)))
+
+    Y = shareable(x)[slices]
+    if x._base is None and x._node is None and not x._requires_grad:
+        # Plain data has nothing to record, and a Dataset asks for thousands of rows.
+        view = object.__new__(autograd.Tensor)
+        view.array, view._version, view._base = Y, x._version, x
         return view
-    X = view.array
-
-    def rule(grad: Array) -> Array:
-        return scatter_add(X.shape, flat_positions(X)[picks], grad)
-
-    return record("Index", X[picks], (view, rule))
-
-
-def sliced(x: Tensor, slices: tuple) -> Tensor:
-    xp, shape = array_module(x.array), x.array.shape
-
-    def rule(grad: Array) -> Array:
-        share = xp.zeros(shape, dtype=grad.dtype)
-        share[slices] = grad
-        return share
-
-    steps = [part for part in slices if part is not ... and part != slice(None)] or [slice(None)]
-    name = "Unsqueeze" if steps[-1] is None else "Select" if type(steps[-1]) is int else "Slice"
-    return record_view(name, x, x.array[slices], rule)
+    last = next((p for p in reversed(slices) if p is not ... and p != slice(None)), slice(None))
+    return record_view(f"Slice.{type(last).__name__}", x, Y, lambda grad: Part(slices, grad))
 
 
 @operation
 def gather(x: Tensor, dim: int, index: Tensor) -> Tensor:
     """For dim=1: result[i, j] = x[i, index[i, j]]."""
     X = array_of(x)
-    positions, shape = _positions_along(X, dim, index), X.shape
-    return record(
-        "Gather", X.ravel()[positions], (x, lambda grad: scatter_add(shape, positions, grad))
-    )
+    positions = _positions_along(X, dim, index)
+    return record("Gather", X.ravel()[positions], (x, lambda grad: Part(positions, grad)))
 
 
 @operation
 def scatter(x: Tensor, dim: int, index: Tensor, src: Any = None, *, value: Any = None) -> Tensor:
     """For dim=1: a copy of x with result[i, index[i, j]] = src[i, j]."""
     positions = _positions_along(array_of(x), dim, index)
-    if not isinstance(src, autograd.Tensor):
-        src = x.new_tensor(value if src is None else src)
-    elif src.ndim != index.ndim or any(map(operator.lt, src.shape, index.shape)):
-        raise RuntimeError(f"src, of shape {src.shape}, must cover the index, {index.shape}.")
+    if isinstance(src, autograd.Tensor):
+        src = _under(index, src)
     else:
-        src = src[tuple(map(slice, index.shape))]
-    return overwritten("Scatter", x, positions, src)
+        src = x.new_tensor(value if src is None else src)
+    X, S = on_one_device(x.array, src.array)
+    Y, winners = X.copy(order="C"), last_writes(positions)
+    Y.ravel()[positions] = array_module(X).broadcast_to(S, positions.shape).ravel()[winners]
+    return record_overwrite("Scatter", Y, x, positions, src, winners)
+
+
+@operation
+def scatter_add(x: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
+    """For dim=1: a copy of x with result[i, index[i, j]] += src[i, j]."""
+    positions, src = _positions_along(array_of(x), dim, index), _under(index, src)
+    X, S = matching("scatter_add", x, src)
+    Y = X.copy(order="C")
+    array_module(X).add.at(Y.ravel(), positions.ravel(), S.ravel())
+    return record("ScatterAdd", Y, (x, lambda g: g), (src, lambda g: g.ravel()[positions]))
 
 
 @operation
 def nonzero(x: Tensor, *, as_tuple: bool = False) -> Any:
     xp = array_module(array_of(x))
-    indexes = xp.nonzero(x.array)
-    return tuple(map(wrap, indexes)) if as_tuple else wrap(xp.stack(indexes, axis=1))
+    found = xp.nonzero(x.array)
+    return tuple(map(indexes, found)) if as_tuple else indexes(xp.stack(found, axis=1))
 
 
-def overwritten(name: str, x: Tensor, positions: Array, source: Tensor) -> Tensor:
-    """A copy of `x` with `source` at flat `positions`. Of repeated writes, the last wins."""
-    X, S = on_one_device(x.array, source.array)
-    xp, shape = array_module(X), X.shape
-    turn = flat_positions(positions)
-    last_turn = xp.full(X.size, -1, dtype=xp.int64)
-    xp.maximum.at(last_turn, positions.ravel(), turn.ravel())
-    is_kept = (last_turn < 0).reshape(shape)
+def record_overwrite(
+    name: str, Y: Array, old: Tensor, positions: Array, new: Any, winners: Array = None
+) -> Tensor:
+    """Record that Y is `old` with `new` at flat `positions`. If those repeat, give `winners`."""
 
-    Y = X.copy(order="C")
-    values = xp.broadcast_to(S, positions.shape).ravel()
-    Y.ravel()[positions] = values[last_turn[positions]]
-    return record(
-        name,
-        Y,
-        (x, lambda grad: xp.where(is_kept, grad, 0)),
-        (source, lambda grad: xp.where(last_turn[positions] == turn, grad.ravel()[positions], 0)),
-    )
+    def by_new(grad: Array) -> Array:
+        G = grad.ravel()[positions]
+        if winners is not None:
+            G = array_module(G).where(winners == flat_positions(winners), G, 0)
+        return G[(None,) * spare_axes] if spare_axes > 0 else G
+
+    spare_axes = getattr(new, "ndim", 0) - positions.ndim
+    return record(name, Y, (new, by_new), (old, lambda grad: AllBut(positions, grad)))
 
 
-def flat_positions(X: Array) -> Array:
-    return array_module(X).arange(X.size).reshape(X.shape)
+def last_writes(positions: Array) -> Array:
+    """For each write, the number of the last write to the same position, which is the one to stay.
+
+    >>> last_writes(np.array([7, 3, 7]))
+    array([2, 1, 2])
+    """
+    flat = positions.ravel()
+    order = array_module(flat).argsort(flat, kind="stable")
+    return order[flat[order].searchsorted(flat, side="right") - 1].reshape(positions.shape)
 
 
 def split_key(X: Array, key: Any) -> tuple[tuple, tuple | None]:
     """x[key] as two steps, x[slices][picks]: first a view, then (if there are any) index arrays."""
-    parts = [_index(part) for part in (key if isinstance(key, tuple) else (key,))]
+    key = key if isinstance(key, tuple) else (key,)
+    if _ONLY_INTS(map(type, key)):
+        return (*key, ...), None  # the ... keeps x[0] a view
+    parts = [_index(part) for part in key]
     if not any(hasattr(part, "ndim") for part in parts):
-        return (*parts, *([] if ... in parts else [...])), None  # the ... keeps x[0] a view
+        return (*parts, *([] if ... in parts else [...])), None
 
     slices: list[Any] = []
     picks: list[Any] = []
@@ -149,7 +154,7 @@ def _index(part: Any) -> Any:
         raise IndexError(
             f"An index must hold integers or booleans, not {index.dtype}. Use .long()."
         )
-    if index.dtype == np.uint8 and isinstance(part, autograd.Tensor):  # torch's old form of mask
+    if index.dtype == np.uint8 and not isinstance(part, np.generic):  # torch's old form of mask
         index = index != 0
     if index.dtype.kind == "b":
         return index
@@ -175,6 +180,13 @@ def _checked_picks(X: Array, picks: list[Any]) -> tuple:
     return tuple(part if isinstance(part, slice) else move(part, xp) for part in picks)
 
 
+def _under(index: Tensor, src: Tensor) -> Tensor:
+    """The corner of `src` that has the shape of `index`."""
+    if array_of(src).ndim != index.ndim or any(map(operator.lt, src.shape, index.shape)):
+        raise RuntimeError(f"src, of shape {src.shape}, must cover the index, {index.shape}.")
+    return src[tuple(map(slice, index.shape))]
+
+
 def _positions_along(X: Array, dim: int, index: Tensor) -> Array:
     """The flat positions in X that `gather` reads and `scatter` writes."""
     _, picks = on_one_device(X, array_of(index))
@@ -189,4 +201,6 @@ def _positions_along(X: Array, dim: int, index: Tensor) -> Array:
         )
     check_range(picks, 0, X.shape[axis], RuntimeError)
     region = tuple(slice(None if d == axis else n) for d, n in enumerate(picks.shape))
-    return array_module(X).take_along_axis(flat_positions(X)[region], picks, axis=axis)
+    xp = array_module(X)
+    everything = xp.arange(X.size).reshape(X.shape)
+    return row_major(xp.take_along_axis(everything[region], picks, axis=axis))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from scratchml.autograd.aliasing import row_major
 from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import record
 from scratchml.autograd.operands import array_of, check_broadcast, matching
@@ -12,7 +13,7 @@ from scratchml.backend import Array
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
-_NAMES = {(1, 1): "Dot", (2, 1): "Mv", (1, 2): "SqueezeBackward4", (2, 2): "Mm"}
+__all__ = ["bmm", "dot", "matmul", "mm", "mv"]
 
 
 @operation
@@ -33,13 +34,13 @@ def matmul(a: Tensor, b: Tensor) -> Tensor:
         return grad[..., None, :] if A.ndim == 1 else grad
 
     def by_right(grad: Array) -> Array:
-        share = left.swapaxes(-1, -2) @ as_matrix(grad)
-        return share[..., 0] if B.ndim == 1 else share
+        grad_b = product(left.swapaxes(-1, -2), as_matrix(grad))
+        return grad_b[..., 0] if B.ndim == 1 else grad_b
 
     return record(
-        _NAMES.get((A.ndim, B.ndim), "UnsafeView"),
-        A @ B,
-        (a, lambda grad: as_matrix(grad) @ right.swapaxes(-1, -2), b),
+        f"MatMul.{A.ndim}x{B.ndim}",
+        row_major(product(A, B)),
+        (a, lambda grad: product(as_matrix(grad), right.swapaxes(-1, -2)), b),
         (b, by_right, a),
     )
 
@@ -62,6 +63,11 @@ def mm(a: Tensor, b: Tensor) -> Tensor:
 @operation
 def bmm(a: Tensor, b: Tensor) -> Tensor:
     return _product_of((3, 3), "bmm", a, b)
+
+
+def product(A: Array, B: Array) -> Array:
+    """A @ B. NumPy's `matmul` is very slow for a column times a row, which needs no sums."""
+    return A * B if A.shape[-1] == 1 and A.ndim > 1 and B.ndim > 1 else A @ B
 
 
 def _product_of(ndims: tuple[int, int], name: str, a: Tensor, b: Tensor) -> Tensor:

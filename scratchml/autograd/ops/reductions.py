@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from scratchml.autograd.aliasing import row_major
 from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import RESULT, record
 from scratchml.autograd.operands import array_of, axes_of, axis_of
@@ -18,6 +19,10 @@ from scratchml.numerics.sums import spread, total
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
+__all__ = [
+    "cumsum", "log_softmax", "logsumexp", "mean", "norm", "prod", "softmax", "std", "sum", "var",
+]  # fmt: skip
+
 
 @operation
 def sum(x: Tensor, dim: Any = None, keepdim: bool = False, *, dtype: Any = None) -> Tensor:
@@ -28,8 +33,8 @@ def sum(x: Tensor, dim: Any = None, keepdim: bool = False, *, dtype: Any = None)
         Y = total(X, axes, keepdim)
     else:
         Y = X.sum(axis=axes, dtype=np.int64 if dtype is None else X.dtype, keepdims=keepdim)
-    name = "Sum" if dim is None else "SumBackward1"
-    return record(name, Y, (x, lambda grad: spread(grad, axes, shape)))
+    name = "Sum" if dim is None else "Sum.dim"
+    return record(name, row_major(Y), (x, lambda grad: spread(grad, axes, shape)), reusable=True)
 
 
 @operation
@@ -38,9 +43,28 @@ def mean(x: Tensor, dim: Any = None, keepdim: bool = False, *, dtype: Any = None
     X = _floats(x, "mean")
     axes, shape = axes_of(dim, X.ndim), X.shape
     n = math.prod(shape[axis] for axis in axes)
-    name = "Mean" if dim is None else "MeanBackward1"
-    Y = total(X, axes, keepdim, divisor=n)
-    return record(name, Y, (x, lambda grad: spread(grad * (1 / max(n, 1)), axes, shape)))
+    name = "Mean" if dim is None else "Mean.dim"
+    Y, weight = row_major(total(X, axes, keepdim, divisor=n)), 1 / max(n, 1)
+    return record(name, Y, (x, lambda grad: spread(grad * weight, axes, shape)), reusable=True)
+
+
+@operation
+def prod(x: Tensor, dim: int | None = None, keepdim: bool = False, *, dtype: Any = None) -> Tensor:
+    """The derivative by one factor is the product of the others."""
+    x = x if dtype is None else x.to(dtype)
+    X = array_of(x)
+    xp, axes = array_module(X), axes_of(dim, X.ndim)
+    wide = np.int64 if X.dtype.kind != "f" and dtype is None else X.dtype
+
+    def rule(grad: Array) -> Array:  # dividing by the factor would fail at zero
+        is_zero = X == 0
+        nonzero = xp.where(is_zero, 1, X)
+        others = nonzero.prod(axis=axes, keepdims=True) / nonzero
+        has_other_zero = is_zero.sum(axis=axes, keepdims=True) > is_zero
+        return spread(grad, axes, X.shape) * xp.where(has_other_zero, 0, others)
+
+    Y = row_major(X.prod(axis=axes, dtype=wide, keepdims=keepdim))
+    return record("Prod" if dim is None else "Prod.dim", Y, (x, rule, x))
 
 
 @operation
@@ -53,8 +77,8 @@ def cumsum(x: Tensor, dim: int) -> Tensor:
 
     def totals(A: Array) -> Array:
         if A.dtype.kind != "f":
-            return A.cumsum(axis=axis, dtype=np.int64)
-        return A.cumsum(axis=axis, dtype=np.float64).astype(A.dtype)
+            return row_major(A.cumsum(axis=axis, dtype=np.int64))
+        return A.cumsum(axis=axis, dtype=np.float64).astype(A.dtype, order="C")
 
     return record("Cumsum", totals(X), (x, lambda grad: xp.flip(totals(xp.flip(grad, axis)), axis)))
 
@@ -73,7 +97,7 @@ def var(
     Y = (centred * centred).sum(axis=axes, keepdims=keepdim) / freedom
     return record(
         "Var",
-        Y.astype(x.array.dtype),
+        Y.astype(x.array.dtype, order="C"),
         (x, lambda grad: spread(grad, axes, centred.shape) * centred * 2 / freedom),
     )
 
@@ -91,10 +115,10 @@ def std(
     xp = array_module(centred)
     Y = xp.sqrt((centred * centred).sum(axis=axes, keepdims=keepdim) / freedom)
 
-    def rule(grad: Array) -> Array:  # at zero spread the slope is taken to be zero
+    def rule(grad: Array) -> Array:  # at zero spread the derivative is taken to be zero
         return spread(xp.where(Y == 0, 0, grad / (Y * freedom)), axes, centred.shape) * centred
 
-    return record("Std", Y.astype(x.array.dtype), (x, rule))
+    return record("Std", Y.astype(x.array.dtype, order="C"), (x, rule))
 
 
 @operation
@@ -108,11 +132,11 @@ def norm(x: Tensor, p: float | str = 2, dim: Any = None, keepdim: bool = False) 
         raise RuntimeError(f"norm needs p > 0, 'fro' or inf, not {p!r}.")
     Y = (xp.abs(X.astype(np.float64)) ** power).sum(axis=axes, keepdims=keepdim) ** (1 / power)
 
-    def rule(grad: Array) -> Array:  # at zero the slope is taken to be zero
-        slope = xp.sign(X) * (xp.abs(X) / spread(Y, axes, X.shape)) ** (power - 1)
-        return spread(grad, axes, X.shape) * xp.where(X == 0, 0, slope)
+    def rule(grad: Array) -> Array:  # at zero the derivative is taken to be zero
+        derivative = xp.sign(X) * (xp.abs(X) / spread(Y, axes, X.shape)) ** (power - 1)
+        return spread(grad, axes, X.shape) * xp.where(X == 0, 0, derivative)
 
-    return record("LinalgVectorNorm", Y.astype(X.dtype), (x, rule, x))
+    return record("Norm", Y.astype(X.dtype, order="C"), (x, rule, x))
 
 
 @operation
@@ -122,7 +146,7 @@ def softmax(x: Tensor, dim: int) -> Tensor:
     if not X.ndim:
         return softmax(x[None], dim).squeeze(0)
     axis = axis_of(dim, X.ndim)
-    Y = activations.softmax(X, axis)
+    Y = row_major(activations.softmax(X, axis))
     return record("Softmax", Y, (x, lambda grad: (grad - _along(grad * Y, axis)) * Y, RESULT))
 
 
@@ -133,8 +157,17 @@ def log_softmax(x: Tensor, dim: int) -> Tensor:
     if not X.ndim:
         return log_softmax(x[None], dim).squeeze(0)
     xp, axis = array_module(X), axis_of(dim, X.ndim)
-    Y = activations.log_softmax(X, axis)
+    Y = row_major(activations.log_softmax(X, axis))
     return record("LogSoftmax", Y, (x, lambda grad: grad - xp.exp(Y) * _along(grad, axis), RESULT))
+
+
+@operation
+def logsumexp(x: Tensor, dim: Any, keepdim: bool = False) -> Tensor:
+    """log Σ eˣ = m + log Σ eˣ⁻ᵐ, which cannot overflow when m is the largest x."""
+    m = extremes.amax(x.detach(), dim, True)
+    m = m.masked_fill(m.isinf(), 0)
+    y = sum((x - m).exp(), dim, True).log() + m
+    return y if keepdim else y.squeeze(dim)
 
 
 def _along(array: Array, axis: int) -> Array:

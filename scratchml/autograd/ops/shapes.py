@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from scratchml.autograd.aliasing import row_major, shareable
 from scratchml.autograd.calling import operation
 from scratchml.autograd.dtypes import result_type
 from scratchml.autograd.engine import record
@@ -17,10 +18,15 @@ from scratchml.backend import Array, array_module
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
+__all__ = [
+    "cat", "clone", "concat", "concatenate", "flatten", "permute", "reshape", "squeeze", "stack",
+    "swapaxes", "t", "transpose", "unsqueeze",
+]  # fmt: skip
 
-def record_view(name: str, x: Tensor, Y: Array, rule: Callable[[Array], Array]) -> Tensor:
-    """Like `record`, for a result that shares the memory of `x`."""
-    view = record(name, Y, (x, rule))
+
+def record_view(name: str, x: Tensor, Y: Array, rule: Callable[[Array], Any]) -> Tensor:
+    """Like `record`, for a result that is a view of `shareable(x)`."""
+    view = record(name, Y, (x, rule), reusable=True)
     view._version = x._version
     if recording.get():
         view._base = x if x._base is None else x._base
@@ -34,7 +40,7 @@ def reshape(x: Tensor, *shape: Any) -> Tensor:
     shape = shape_of(shape)
     if min(shape, default=0) < -1:
         raise RuntimeError(f"shape {list(shape)} is invalid: the only negative size is -1.")
-    return _reshaped("View", x, shape)
+    return _reshaped("Reshape", x, shape)
 
 
 @operation
@@ -42,13 +48,10 @@ def view(x: Tensor, *shape: Any) -> Tensor:
     """Like `reshape`, but an edit of the result is sure to reach `x`."""
     result = reshape(x, *shape)
     if result._version is not x._version:
-        if x._base is not None and x._base.array.flags.c_contiguous:
-            raise RuntimeError(
-                "view is not compatible with this tensor's size and stride: after a transpose or "
-                "a slice its elements are out of order. Use reshape, or contiguous() first."
-            )
-        # The layout was our choice (see nn/windows.py), where torch's would have allowed a view.
-        result._version.locked = True
+        raise RuntimeError(
+            "view is not compatible with this tensor's size and stride: after a transpose or "
+            "a slice its elements are out of order. Use reshape, or contiguous() first."
+        )
     return result
 
 
@@ -60,21 +63,21 @@ def flatten(x: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
         raise RuntimeError(f"flatten needs start_dim ≤ end_dim, not {start_dim} and {end_dim}.")
     if len(shape) and stop - start == 1:
         return x
-    return _reshaped("View", x, (*shape[:start], math.prod(shape[start:stop]), *shape[stop:]))
+    return _reshaped("Reshape", x, (*shape[:start], math.prod(shape[start:stop]), *shape[stop:]))
 
 
 @operation
 def squeeze(x: Tensor, dim: Any = None) -> Tensor:
     axes = axes_of(dim, array_of(x).ndim)
     shape = tuple(n for axis, n in enumerate(x.array.shape) if n != 1 or axis not in axes)
-    return _reshaped("Squeeze" if dim is None else "SqueezeBackward1", x, shape)
+    return _reshaped("Reshape.squeeze" if dim is None else "Reshape.squeeze_dim", x, shape)
 
 
 @operation
 def unsqueeze(x: Tensor, dim: int) -> Tensor:
     shape = array_of(x).shape
     axis = axis_of(dim, len(shape) + 1)
-    return _reshaped("Unsqueeze", x, (*shape[:axis], 1, *shape[axis:]))
+    return _reshaped("Reshape.unsqueeze", x, (*shape[:axis], 1, *shape[axis:]))
 
 
 @operation
@@ -83,39 +86,50 @@ def permute(x: Tensor, *dims: Any) -> Tensor:
     if sorted(axes) != list(range(x.ndim)):
         raise RuntimeError(f"permute needs each of the {x.ndim} dimensions once, not {dims}.")
     back = [axes.index(axis) for axis in range(x.ndim)]
-    return record_view("Permute", x, x.array.transpose(axes), lambda grad: grad.transpose(back))
+    Y = shareable(x).transpose(axes)
+    return record_view("Transpose.permute", x, Y, lambda grad: grad.transpose(back))
 
 
 @operation
 def transpose(x: Tensor, dim0: int, dim1: int) -> Tensor:
     i, j = axis_of(dim0, array_of(x).ndim), axis_of(dim1, x.ndim)
-    return record_view("Transpose", x, x.array.swapaxes(i, j), lambda grad: grad.swapaxes(i, j))
+    Y = shareable(x).swapaxes(i, j)
+    return record_view("Transpose", x, Y, lambda grad: grad.swapaxes(i, j))
 
 
 @operation
 def t(x: Tensor) -> Tensor:
     if array_of(x).ndim > 2:
         raise RuntimeError(f"t() needs at most 2 dimensions, not {x.ndim}. Use transpose(i, j).")
-    return record_view("T", x, x.array.T, lambda grad: grad.T)
+    return record_view("Transpose.t", x, shareable(x).T, lambda grad: grad.T)
 
 
+@operation
 def expand(x: Tensor, *sizes: Any) -> Tensor:
     """Repeat axes of length 1 without copying. A size of −1 keeps an axis as it is."""
-    X, wanted = array_of(x), shape_of(sizes)
+    X, wanted = shareable(x), shape_of(sizes)
     padded = (1,) * (len(wanted) - X.ndim) + X.shape
     shape = tuple(old if new == -1 else new for old, new in zip(padded, wanted))
     if len(shape) < X.ndim or any(old not in (1, new) for old, new in zip(padded, shape)):
         raise RuntimeError(f"Cannot expand {X.shape} to {wanted}: only a size of 1 can grow.")
-    return record_view("Expand", x, array_module(X).broadcast_to(X, shape), lambda grad: grad)
+    xp = array_module(X)
+    Y = xp.lib.stride_tricks.as_strided(X, shape, xp.broadcast_to(X, shape).strides)  # writable
+    return record_view("Expand", x, Y, lambda grad: grad)
 
 
 @operation
 def clone(x: Tensor) -> Tensor:
-    return record("Clone", array_of(x).copy(order="C"), (x, lambda grad: grad))
+    X = array_of(x)
+    Y = X.copy(order="C" if 0 in X.strides else "K")  # a transpose stays one, as in torch
+    return record("Clone", Y, (x, lambda grad: grad), reusable=True)
 
 
+@operation
 def contiguous(x: Tensor) -> Tensor:
-    return x if x.array.flags.c_contiguous else clone(x)
+    """`x` in row-major order: itself if it already is, or else a copy."""
+    if shareable(x).flags.c_contiguous:
+        return x
+    return record("Clone", x.array.copy(order="C"), (x, lambda grad: grad), reusable=True)
 
 
 @operation
@@ -127,6 +141,10 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
 @operation
 def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     return _joined("Stack", [unsqueeze(x, dim) for x in tensors], dim)
+
+
+concat = concatenate = cat
+swapaxes = transpose
 
 
 def _joined(name: str, tensors: Sequence[Tensor], dim: int) -> Tensor:
@@ -145,11 +163,13 @@ def _joined(name: str, tensors: Sequence[Tensor], dim: int) -> Tensor:
     Y = array_module(arrays[0]).concatenate([X.astype(dtype, copy=False) for X in arrays], axis)
     ends = itertools.accumulate((X.shape[axis] for X in arrays), initial=0)
     parts = [(slice(None),) * axis + (slice(*span),) for span in itertools.pairwise(ends)]
-    return record(name, Y, *((x, lambda grad, p=p: grad[p]) for x, p in zip(tensors, parts)))
+    rules = [(x, lambda grad, part=part: grad[part]) for x, part in zip(tensors, parts)]
+    return record(name, row_major(Y), *rules, reusable=True)
 
 
 def _reshaped(name: str, x: Tensor, shape: tuple[int, ...]) -> Tensor:
-    X = array_of(x)
+    array_of(x)
+    X = shareable(x)
     try:
         Y, old_shape = X.reshape(shape), X.shape
     except ValueError:
@@ -159,4 +179,4 @@ def _reshaped(name: str, x: Tensor, shape: tuple[int, ...]) -> Tensor:
         ) from None
     if X.flags.c_contiguous or array_module(X).may_share_memory(X, Y):
         return record_view(name, x, Y, lambda grad: grad.reshape(old_shape))
-    return record("UnsafeView", Y, (x, lambda grad: grad.reshape(old_shape)))
+    return record("Reshape.copy", Y, (x, lambda grad: grad.reshape(old_shape)), reusable=True)

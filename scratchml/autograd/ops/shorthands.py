@@ -8,12 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import wrap
-from scratchml.autograd.operands import array_of, axes_of, axis_of, shape_of
+from scratchml.autograd.operands import array_of, axes_of, axis_of, indexes, shape_of
 from scratchml.autograd.ops.shapes import cat
 from scratchml.backend import array_module
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
+
+__all__ = [
+    "chunk", "flip", "hstack", "masked_fill", "split", "tril", "triu", "unbind", "unique", "vstack",
+]  # fmt: skip
 
 
 def view_as(x: Tensor, other: Tensor) -> Tensor:
@@ -28,16 +32,17 @@ def expand_as(x: Tensor, other: Tensor) -> Tensor:
     return x.expand(other.shape)
 
 
+@operation
 def repeat(x: Tensor, *counts: Any) -> Tensor:
     """Whole copies of `x`, side by side: `counts[d]` of them along dimension d."""
     counts = shape_of(counts)
     if len(counts) < x.ndim:
         raise RuntimeError(f"repeat needs a count for each of the {x.ndim} dimensions: {counts}.")
-    x = x[(None,) * (len(counts) - x.ndim)]
+    x = x[(None,) * (len(counts) - x.ndim)].clone().contiguous()
     for dim, count in enumerate(counts):
         shape = x.shape
         copies = x.unsqueeze(dim).expand(*shape[:dim], count, *shape[dim:])
-        x = copies.clone().flatten(dim, dim + 1)
+        x = copies.contiguous().flatten(dim, dim + 1)
     return x
 
 
@@ -65,16 +70,38 @@ def chunk(x: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
     return split(x, -(-x.size(dim) // chunks), dim)
 
 
+@operation
 def hstack(tensors: Sequence[Tensor]) -> Tensor:
     return cat([x if x.ndim else x[None] for x in tensors], dim=int(tensors[0].ndim > 1))
 
 
+@operation
 def vstack(tensors: Sequence[Tensor]) -> Tensor:
     return cat([x if x.ndim > 1 else x.reshape(1, -1) for x in tensors])
 
 
+@operation
 def masked_fill(x: Tensor, mask: Tensor, value: Any) -> Tensor:
-    return x.new_tensor(value).where(mask, x)
+    return x.new_tensor(value).where(mask, x).contiguous()
+
+
+@operation
+def tril(x: Tensor, diagonal: int = 0) -> Tensor:
+    """The lower triangle: zero wherever column − row > `diagonal`."""
+    return masked_fill(x, _column_minus_row(x) > diagonal, 0)
+
+
+@operation
+def triu(x: Tensor, diagonal: int = 0) -> Tensor:
+    """The upper triangle: zero wherever column − row < `diagonal`."""
+    return masked_fill(x, _column_minus_row(x) < diagonal, 0)
+
+
+@operation
+def unbind(x: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
+    """A view of each slice along `dim`: the reverse of `stack`."""
+    axis = axis_of(dim, array_of(x).ndim)
+    return tuple(x[(slice(None),) * axis + (i,)] for i in range(x.shape[axis]))
 
 
 @operation
@@ -82,4 +109,12 @@ def unique(x: Tensor, *, return_inverse: bool = False, return_counts: bool = Fal
     """The distinct values, in rising order."""
     X = array_of(x)
     found = array_module(X).unique(X, return_inverse=return_inverse, return_counts=return_counts)
-    return tuple(map(wrap, found)) if isinstance(found, tuple) else wrap(found)
+    return (wrap(found[0]), *map(indexes, found[1:])) if isinstance(found, tuple) else wrap(found)
+
+
+def _column_minus_row(x: Tensor) -> Tensor:
+    X = array_of(x)
+    if X.ndim < 2:
+        raise RuntimeError(f"A triangle needs a matrix, but the shape is {X.shape}.")
+    xp = array_module(X)
+    return indexes(xp.arange(X.shape[-1]) - xp.arange(X.shape[-2])[:, None])
