@@ -1,12 +1,14 @@
-"""Decision trees. A good order to read them in:
+"""Decision trees: ask about one feature at a time, and predict from the rows that answer alike.
 
+cart.py         the algorithm: impurity, information gain, the best split, growing
 structure.py    what is learnt: the fitted Tree, and how it predicts
-grow.py         the main loop, which splits one whole level (level.py) per pass, within limits.py
-search/         how the best split of each node is found
-criteria/       what makes one split better than another: variance, gini, entropy
-prune.py        max_leaf_nodes and ccp_alpha; numbering.py then puts the nodes in order
-estimators.py   the two models: options in, a Tree out
-export/         three ways to look at one
+estimators.py   `fit` and `predict`
+base.py         the options and their checks
+growing.py      sends small work to cart.py, and large work to fast/
+draws.py        random features and random thresholds, for forests
+prune.py        cost-complexity pruning
+export/         a tree as text or as a picture
+fast/           the same trees, a whole level at a time
 """
 
 from scratchml.tree.estimators import DecisionTreeClassifier, DecisionTreeRegressor

@@ -7,6 +7,7 @@ depth can be copied, pickled and walked without recursion. A prediction costs O(
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -19,60 +20,101 @@ UNDEFINED = -2  # a leaf's feature and threshold
 
 @dataclass(eq=False, repr=False)
 class Tree:
-    """The `tree_` of a fitted model.
-
-    `sqrt_decrease` is the square root of the impurity that a split removes from the whole tree.
-    That impurity is in the squared unit of y, so it can overflow or vanish where y does not.
-
-    `integer_threshold` is there only if the tree split integers too large for a float64 to part,
-    such as timestamps in nanoseconds. It stands in for `threshold` on tables of its own dtype.
-    """
+    """The `tree_` of a fitted model."""
 
     n_features: int
     max_depth: int
     children: np.ndarray  # (nodes, 2): left and right
     feature: np.ndarray
     threshold: np.ndarray
-    sqrt_decrease: np.ndarray
+    missing_go_to_left: np.ndarray
     impurity: np.ndarray
     n_node_samples: np.ndarray
     weighted_n_node_samples: np.ndarray
     value: np.ndarray  # (nodes, outputs, classes): the shares of the classes, or the mean
-    integer_threshold: np.ndarray | None = None
+    integer_threshold: np.ndarray | None = None  # only for integers that a float64 would round
 
-    @property
-    def children_left(self) -> np.ndarray:
-        return self.children[:, 0]
-
-    @property
-    def children_right(self) -> np.ndarray:
-        return self.children[:, 1]
-
-    @property
-    def node_count(self) -> int:
-        return len(self.children)
-
-    @property
-    def n_leaves(self) -> int:
-        return int(np.count_nonzero(self.children_left == LEAF))
-
-    @property
-    def n_outputs(self) -> int:
-        return self.value.shape[1]
-
-    @property
-    def n_classes(self) -> np.ndarray:
-        return np.full(self.n_outputs, self.value.shape[2])
+    children_left = property(lambda self: self.children[:, 0])
+    children_right = property(lambda self: self.children[:, 1])
+    node_count = property(lambda self: len(self.children))
+    n_leaves = property(lambda self: int(np.count_nonzero(self.children_left == LEAF)))
+    n_outputs = property(lambda self: self.value.shape[1])
+    max_n_classes = property(lambda self: self.value.shape[2])
+    n_classes = property(lambda self: np.full(self.n_outputs, self.max_n_classes))
 
     def is_leaf(self, node: int) -> bool:
         return self.children.item(node, 0) == LEAF
 
-    def compute_feature_importances(self) -> np.ndarray:
-        """Each feature's share of all the impurity that the splits remove."""
-        if not self.sqrt_decrease.any():
-            return np.zeros(self.n_features)
-        decrease = (self.sqrt_decrease / self.sqrt_decrease.max()) ** 2  # 0 at the leaves
-        return np.bincount(self.feature.clip(0), decrease, self.n_features) / decrease.sum()
+    def thresholds_for(self, dtype: np.dtype) -> np.ndarray:
+        exact = self.integer_threshold
+        return exact if exact is not None and exact.dtype == dtype else self.threshold
+
+    def path(self, row: np.ndarray) -> list[int]:
+        """The nodes that one row passes, from the root to its leaf."""
+        nodes, threshold = [node := 0], self.thresholds_for(row.dtype)
+        row = row.astype(threshold.dtype)
+        while not self.is_leaf(node):
+            x = row.item(self.feature.item(node))
+            goes_left = self.missing_go_to_left[node] if x != x else x <= threshold.item(node)
+            nodes.append(node := self.children.item(node, 0 if goes_left else 1))
+        return nodes
+
+    def apply(self, X: Array) -> Array:
+        """The leaf that each row ends in."""
+        xp = array_module(X)
+        if len(X) < 10:  # too few to pay for the array calls
+            return move(np.array([self.path(row)[-1] for row in to_host(X)]), xp)
+        questions = self.feature.clip(0), self.thresholds_for(X.dtype), self.missing_go_to_left == 0
+        arrays = [move(array, xp) for array in (self.children, *questions)]
+        blocks = row_blocks(len(X), 64 + min(X[0].nbytes, 256), xp)
+        return xp.concatenate([self._descend(X[block], *arrays) for block in blocks])
+
+    def _descend(
+        self, X: Array, children: Array, feature: Array, threshold: Array, missing_right: Array
+    ) -> Array:
+        """`path` for many rows, which move down together. A row in a leaf stays there."""
+        xp, cells = array_module(X), X.ravel()
+        leaves = xp.zeros(len(X), dtype=np.intp)
+        moving, node = xp.arange(len(X)), leaves.copy()
+        first_cell = moving * X.shape[1]
+        for step in range(1, self.max_depth + 1):
+            x = cells.take(first_cell + feature.take(node))
+            goes_right, missing = x > threshold.take(node), xp.isnan(x)
+            if xp is not np or missing.any():  # on a GPU, asking costs more than doing
+                goes_right |= missing & missing_right.take(node)
+            node = xp.maximum(node, children.take(2 * node + goes_right))
+            if step % 6 == 0:  # now and then, set aside the rows that have arrived
+                leaves[moving] = node
+                (inner,) = (children.take(2 * node) != LEAF).nonzero()
+                moving, node, first_cell = moving[inner], node[inner], first_cell[inner]
+                if len(inner) == 0:
+                    break
+        leaves[moving] = node
+        return leaves
+
+    def decreases(self) -> np.ndarray:
+        """The impurity that each node's split removes from the whole tree."""
+        part = self.impurity * (self.weighted_n_node_samples / self.weighted_n_node_samples[0])
+        return (part - part[self.children].sum(axis=1)).clip(0) * (self.children_left != LEAF)
+
+    def compute_feature_importances(self, normalize: bool = True) -> np.ndarray:
+        """The impurity that each feature's splits remove: the mean decrease in impurity."""
+        removed = np.bincount(
+            self.feature.clip(0).astype(np.intp), self.decreases(), self.n_features
+        )
+        return removed / removed.sum() if normalize and removed.any() else removed
+
+    def compute_node_depths(self) -> np.ndarray:
+        """The depth of each node, counting the root as 1."""
+        (parents,) = (self.children_left != LEAF).nonzero()
+        ancestor, distance = (
+            np.zeros(self.node_count, np.intp),
+            np.arange(self.node_count).clip(0, 1),
+        )
+        ancestor[self.children[parents]] = parents[:, None]
+        while ancestor.any():  # pointer jumping: each pass looks twice as far up
+            distance, ancestor = distance + distance[ancestor], ancestor[ancestor]
+        return distance + 1
 
     def walk(self, start: int = 0, max_depth: int | None = None) -> Iterator[tuple[int, int, int]]:
         """(node, parent, depth) for each node from `start` down: depth first, left before right."""
@@ -84,45 +126,50 @@ class Tree:
                 left, right = self.children[node].tolist()
                 stack += (right, node, depth + 1), (left, node, depth + 1)
 
-    def thresholds_for(self, dtype: np.dtype) -> np.ndarray:
-        exact = self.integer_threshold
-        return exact if exact is not None and exact.dtype == dtype else self.threshold
+    def _check_structure(self) -> None:
+        """Raise ValueError unless these arrays are a tree. A file may hold anything."""
 
-    def apply(self, X: Array) -> Array:
-        """The leaf that each row ends in."""
-        xp, threshold = array_module(X), self.thresholds_for(X.dtype)
-        if len(X) < 10:  # too few to pay for the array calls, so walk them on the host
-            rows = to_host(X).astype(threshold.dtype)
-            return move(np.array([self._leaf_of(row, threshold) for row in rows]), xp)
-        arrays = [move(array, xp) for array in (self.children, self.feature, threshold)]
-        blocks = row_blocks(len(X), 64 + min(X[0].nbytes, 256), xp)
-        return xp.concatenate([_descend(X[block], self.max_depth, *arrays) for block in blocks])
+        def require(holds: Any, what: str) -> None:
+            if not holds:
+                raise ValueError(f"This is not a valid tree: {what}.")
 
-    def _leaf_of(self, row: np.ndarray, threshold: np.ndarray) -> int:
-        node = 0
-        while not self.is_leaf(node):
-            goes_right = row.item(self.feature.item(node)) > threshold.item(node)
-            node = self.children.item(node, int(goes_right))
-        return node
+        shape = np.shape(getattr(self, "children", None))
+        require(len(shape) == 2 and shape[0] > 0 and shape[1] == 2, "each node needs two children")
+        n, kinds = shape[0], {"children": "i", "feature": "i", "integer_threshold": "iu"}
+        for name in list(self.__dataclass_fields__)[2:]:
+            array, ndim = getattr(self, name, None), {"children": 2, "value": 3}.get(name, 1)
+            if array is not None or name != "integer_threshold":
+                fits = isinstance(array, np.ndarray) and array.dtype.kind in kinds.get(name, "biuf")
+                fits = fits and array is not None and array.ndim == ndim and array.size > 0
+                require(fits and np.shape(array)[0] == n, f"{name} needs a number for each node")
+        sizes = [getattr(self, name, None) for name in ("n_features", "max_depth")]
+        require(all(isinstance(size, int | np.integer) for size in sizes), "a size is not whole")
+
+        (parents,) = (self.children != LEAF).any(axis=1).nonzero()
+        children, feature = self.children[parents], self.feature[parents]
+        require((children > parents[:, None]).all(), "a child comes before its parent")
+        once = np.array_equal(np.sort(children, axis=None), np.arange(1, n))
+        require(once, "a node has no parent, or several, or does not exist")
+        known = (feature >= 0).all() and self.feature.max() < self.n_features
+        require(known, "a split asks about a feature that does not exist")
+        require(self.compute_node_depths().max() - 1 == self.max_depth, "max_depth is wrong")
 
 
-def _descend(X: Array, depth: int, children: Array, feature: Array, threshold: Array) -> Array:
-    """The same walk for many rows, which move down together, one level per step.
+@dataclass(eq=False)
+class Paths:
+    """A sparse table (rows, nodes): row i passes the nodes indices[indptr[i]:indptr[i + 1]]."""
 
-    A row in a leaf reads some value that does not matter, and stays put, as both children are −1.
-    """
-    xp = array_module(X)
-    leaves = xp.zeros(len(X), dtype=np.intp)
-    moving, node = xp.arange(len(X)), leaves.copy()
-    first_cell = moving * X.shape[1]
-    for step in range(1, depth + 1):
-        goes_right = X.take(first_cell + feature.take(node)) > threshold.take(node)
-        node = xp.maximum(node, children.take(2 * node + goes_right))
-        if step % 6 == 0:  # now and then, set aside the rows that have arrived
-            leaves[moving] = node
-            (inner,) = (children.take(2 * node) != LEAF).nonzero()
-            moving, node, first_cell = moving.take(inner), node.take(inner), first_cell.take(inner)
-            if len(inner) == 0:
-                break
-    leaves[moving] = node
-    return leaves
+    indices: np.ndarray
+    indptr: np.ndarray
+    shape: tuple[int, int]
+
+    @classmethod
+    def of(cls, paths: list[list[int]], n_nodes: int) -> "Paths":
+        return cls(np.concatenate(paths), np.cumsum([0, *map(len, paths)]), (len(paths), n_nodes))
+
+    def toarray(self) -> np.ndarray:
+        table = np.zeros(self.shape, np.int64)
+        table[np.arange(len(table)).repeat(np.diff(self.indptr)), self.indices] = 1
+        return table
+
+    todense = toarray

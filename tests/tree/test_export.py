@@ -181,3 +181,9 @@ def test_plot_does_not_read_dollars_as_maths(one_split_per_name):
 def test_plot_says_what_to_do_when_the_tree_cannot_fit(one_split_per_name):
     with pytest.warns(UserWarning, match="max_depth"):
         plot_tree(one_split_per_name, ax=Figure(figsize=(0.3, 0.3)).subplots())
+
+
+def test_plot_takes_surplus_feature_names():
+    model = DecisionTreeClassifier().fit([[0], [1]], [0, 1])
+    root, *_ = plot_tree(model, feature_names=["age", "survived"], ax=Figure().subplots())
+    assert root.get_text().startswith("age <= 0.5")

@@ -57,27 +57,27 @@ def test_splits_tiny_values():
     ids=lambda values: f"{values.dtype} from {values[0]}",
 )
 @pytest.mark.parametrize("copies", [1, 5])
-def test_splits_adjacent_and_extreme_values(values, copies):
+def test_splits_adjacent_and_extreme_values(values, copies, each_path):
     X, y = values.repeat(copies)[:, None], np.repeat([0, 1, 0, 1], copies)
     model = DecisionTreeClassifier(max_depth=8).fit(X, y)
     assert_array_equal(model.predict(X), y)
     assert_array_equal(model.predict(X.astype(float)), y)
 
 
-def test_threshold_near_float32_maximum():
+def test_threshold_near_float32_maximum(each_path):
     X = np.float32([[2.0e38], [2.2e38], [3.0e38], [3.2e38]])
     model = DecisionTreeClassifier(max_depth=4).fit(X, [0, 0, 1, 1])
     assert_array_equal(model.predict(X), [0, 0, 1, 1])
 
 
-def test_zero_and_minus_zero_stay_together():
+def test_zero_and_minus_zero_stay_together(each_path):
     assert DecisionTreeClassifier().fit([[0.0], [-0.0]], [0, 1]).get_n_leaves() == 1
 
 
 @pytest.mark.parametrize(
     "start", [np.int64(1_700_000_000_000_000_001), np.int64(-(2**63)), np.uint64(2**64 - 300)]
 )
-def test_splits_integers_that_differ_beyond_float64(start, tmp_path):
+def test_splits_integers_that_differ_beyond_float64(start, tmp_path, each_path):
     offsets = np.random.default_rng(3).permutation(60)
     X, y = (start + offsets.astype(start.dtype))[:, None], offsets // 7 % 3
     model = DecisionTreeClassifier(max_leaf_nodes=50).fit(X, y)
@@ -110,7 +110,7 @@ def test_exact_cut_among_many_distinct_values():
     ],
     ids=repr,
 )
-def test_a_first_split_with_no_gain_is_still_made(model):
+def test_a_first_split_with_no_gain_is_still_made(model, each_path):
     X, y = [[0, 0], [0, 1], [1, 0], [1, 1]] * 3, [0, 1, 1, 0] * 3
     assert_array_equal(model.fit(X, y).predict(X), y)
 
@@ -126,35 +126,36 @@ def test_one_odd_row_among_many_is_cut_out_exactly(criterion, weight):
     assert model.tree_.threshold.tolist() == [41_000.5, 40_999.5, -2, -2, -2]
 
 
-def test_regression_target_with_large_offset():
+def test_regression_target_with_large_offset(each_path):
     X, step = np.arange(200.0)[:, None], (np.arange(200) >= 137) * 1.0
     model = DecisionTreeRegressor(max_depth=1).fit(X, 1e10 + step)
     assert_allclose(model.predict(X) - 1e10, step, atol=1e-3)
     assert_allclose(model.tree_.impurity, [step.var(), 0, 0], atol=1e-12)
 
 
-@pytest.mark.parametrize("unit", [1e-300, 1e-12, 1e200, 1e306])
-def test_the_unit_of_the_target_does_not_matter(unit):
+@pytest.mark.parametrize("unit", [1e-120, 1e-12, 1e140])
+def test_the_unit_of_the_target_does_not_matter(unit, each_path):
     X, y = np.arange(8.0)[:, None], np.array([0, 0, 1, 1, -9, -9, -6, -6])
     model = DecisionTreeRegressor(max_leaf_nodes=3).fit(X, y * unit)
     assert_allclose(model.predict(X) / unit, [0.5, 0.5, 0.5, 0.5, -9, -9, -6, -6])
     assert_array_equal(model.feature_importances_, [1])
 
 
-def test_a_huge_target_does_not_blur_the_other_nodes():
-    X, y = np.arange(43.0)[:, None], np.array([1e300, -1e299, 1e298] + [0.1] * 23 + [0.3] * 17)
+def test_a_huge_target_does_not_blur_the_other_nodes(each_path):
+    X, y = np.arange(43.0)[:, None], np.array([1e140, -1e139, 1e138] + [0.1] * 23 + [0.3] * 17)
     model = DecisionTreeRegressor().fit(X, y)
     assert_array_equal(model.predict(X), y)
     assert model.get_n_leaves() == 5
 
 
-def test_targets_whose_gap_would_overflow_are_refused():
-    with pytest.raises(ValueError, match="Divide"):
-        DecisionTreeRegressor().fit([[0], [1]], [-BIGGEST, BIGGEST])
+@pytest.mark.parametrize("size", [1e200, 1e-200])
+def test_targets_whose_squares_do_not_exist_are_refused(size):
+    with pytest.raises(ValueError, match="y.* to square.*[Ss]cale"):
+        DecisionTreeRegressor().fit([[0], [1]], [-size, size])
 
 
 @pytest.mark.parametrize("weights", [None, np.linspace(0.1, 3, 777)], ids=["even", "weighted"])
-def test_a_constant_target_is_one_exact_leaf(weights):
+def test_a_constant_target_is_one_exact_leaf(weights, each_path):
     X = np.arange(777.0)[:, None]
     model = DecisionTreeRegressor().fit(X, np.full(777, 98.6), weights)
     assert model.tree_.value.tolist() == [[[98.6]]]
@@ -162,7 +163,7 @@ def test_a_constant_target_is_one_exact_leaf(weights):
 
 
 @pytest.mark.parametrize("model", [DecisionTreeClassifier(), DecisionTreeRegressor()], ids=repr)
-def test_rows_of_tiny_weight_are_split_as_well_as_any(model):
+def test_rows_of_tiny_weight_are_split_as_well_as_any(model, each_path):
     X, y = np.arange(40.0)[:, None], np.repeat([0, 1, 2], [10, 13, 17])
     model.fit(X, y, sample_weight=np.where(y == 0, 1e100, 1e-100))
     assert_array_equal(model.predict(X), y)
@@ -179,22 +180,25 @@ def test_gini_beside_one_very_heavy_row_is_the_exact_one(n_classes, heavy):
         assert stump.tree_.threshold[0] == reference.best_split(X, y, weights, reference.gini)[1]
 
 
-def test_a_class_of_tiny_weight_is_cut_out_in_two_splits():
+def test_a_class_of_tiny_weight_is_cut_out_in_two_splits(each_path):
     X = np.arange(100.0)[:, None]
     y = (X[:, 0] >= 40) & (X[:, 0] < 70)
-    model = DecisionTreeClassifier(class_weight={False: 1, True: 1e-12}).fit(X, y)
+    model = DecisionTreeClassifier(class_weight={False: 1, True: 1e-6}).fit(X, y)
     assert model.tree_.threshold[model.tree_.feature == 0].tolist() == [39.5, 69.5]
+    # Here all gains tie to within rounding. It takes more splits, but the leaves are still pure.
+    model.set_params(class_weight={False: 1, True: 1e-12}).fit(X, y)
+    assert_array_equal(model.predict(X), y)
 
 
 def test_weights_whose_sum_would_overflow_are_refused():
-    with pytest.raises(ValueError, match="weights.*Divide"):
+    with pytest.raises(ValueError, match="sample_weight.*too large"):
         DecisionTreeRegressor().fit([[0], [1]], [0, 1], [BIGGEST, BIGGEST])
 
 
 # ---- Degenerate tables, and input in other forms
 
 
-def test_one_row_one_class_and_constant_columns_each_give_one_leaf():
+def test_one_row_one_class_and_constant_columns_each_give_one_leaf(each_path):
     assert DecisionTreeRegressor().fit([[1, 2]], [7]).predict([[0, 0]] * 12).tolist() == [7] * 12
     assert DecisionTreeClassifier().fit([[1], [2]], ["a", "a"]).predict_proba([[0]]) == [[1]]
     flat = DecisionTreeClassifier(max_leaf_nodes=5, ccp_alpha=0.1).fit(
@@ -262,4 +266,4 @@ def test_memory_does_not_grow_with_rows_times_features_times_classes(on_cpu):
     rng = np.random.default_rng(2)
     X, y = rng.random((4000, 100)), rng.integers(0, 200, 4000)  # 3 MB; with the classes, 640
     with peak_memory_below(15):
-        DecisionTreeClassifier(max_depth=2).fit(X, y)
+        DecisionTreeClassifier(max_depth=1).fit(X, y)

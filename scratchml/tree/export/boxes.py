@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scratchml.base import check_is_fitted
-from scratchml.tree.estimators import DecisionTree
+from scratchml.tree.base import DecisionTree
 from scratchml.tree.structure import Tree
 from scratchml.validation.parameters import BOOLEAN, NONE, POSITIVE, instance_of, one_of, whole
 
@@ -37,7 +37,7 @@ def fitted_tree(model: Any) -> Tree:
     return model.tree_
 
 
-def checked_names(names: Any, count: int, kind: str) -> list[str] | None:
+def checked_names(names: Any, count: int, kind: str, surplus: bool = False) -> list[str] | None:
     """The names as a list of text, with one for each feature or class."""
     if names is None:
         return None
@@ -46,7 +46,7 @@ def checked_names(names: Any, count: int, kind: str) -> list[str] | None:
     if isinstance(names, str | Mapping | set) or not np.iterable(names):
         raise TypeError(f"{kind}_names must be a list of names, not {names!r}.")
     texts = [str(name) for name in names]
-    if len(texts) != count:
+    if len(texts) < count or (len(texts) > count and not surplus):
         order = "model.classes_" if kind == "class" else "the columns of X"
         raise ValueError(
             f"{kind}_names has {len(texts)} entries, but the tree needs {count}: one name for each "
@@ -63,6 +63,7 @@ class Markup(NamedTuple):
     at_most: str = "<="
     number_sign: str = "#"
     subscript: str = "[{}]"
+    surplus_names: bool = False  # whether feature_names may go on, to the target's name say
     count_slack: float = 1e-12  # share × weight may miss a whole count by this much of itself
 
 
@@ -80,7 +81,7 @@ class Boxes:
             self.classes = self._names(given, self.n_classes, "class", "y")
 
     def _names(self, given: Any, count: int, kind: str, letter: str) -> list[str]:
-        names = checked_names(given, count, kind)
+        names = checked_names(given, count, kind, kind == "feature" and self.markup.surplus_names)
         if names is None:
             return [letter + self.markup.subscript.format(i) for i in range(count)]
         return [self.markup.escape(name) for name in names]

@@ -46,7 +46,7 @@ def plot_tree(
         decision_tree,
         feature_names,
         class_names,
-        Markup(),
+        Markup(surplus_names=True),
         label=label,
         precision=precision,
         **shown,
