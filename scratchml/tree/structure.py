@@ -133,15 +133,16 @@ class Tree:
             if not holds:
                 raise ValueError(f"This is not a valid tree: {what}.")
 
-        shape = np.shape(getattr(self, "children", None))
+        shape = getattr(getattr(self, "children", None), "shape", ())
         require(len(shape) == 2 and shape[0] > 0 and shape[1] == 2, "each node needs two children")
         n, kinds = shape[0], {"children": "i", "feature": "i", "integer_threshold": "iu"}
         for name in list(self.__dataclass_fields__)[2:]:
-            array, ndim = getattr(self, name, None), {"children": 2, "value": 3}.get(name, 1)
+            array: Any = getattr(self, name, None)
+            ndim = {"children": 2, "value": 3}.get(name, 1)
             if array is not None or name != "integer_threshold":
                 fits = isinstance(array, np.ndarray) and array.dtype.kind in kinds.get(name, "biuf")
-                fits = fits and array is not None and array.ndim == ndim and array.size > 0
-                require(fits and np.shape(array)[0] == n, f"{name} needs a number for each node")
+                fits = fits and array.ndim == ndim and array.size > 0 and len(array) == n
+                require(fits, f"{name} needs a number for each node")
         sizes = [getattr(self, name, None) for name in ("n_features", "max_depth")]
         require(all(isinstance(size, int | np.integer) for size in sizes), "a size is not whole")
 
