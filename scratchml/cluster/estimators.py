@@ -112,7 +112,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, Ba
         mean, variance, _ = column_moments(table)
         centred, w = table - mean, weights_or_ones(sample_weight, table)
 
-        is_fast = is_large(centred.size * self.n_clusters, threshold=5e5)
+        is_fast = is_large(len(table) * self.n_clusters * (table.shape[1] + 10), threshold=3e5)
         fast = Hamerly(centred, w) if is_fast else None
         self.inertia_ = np.inf
         for start in self._starts(centred, mean, w, is_fast):

@@ -73,21 +73,22 @@ class NearestNeighbors(KNeighbors):
         Q = to_active(self._fit_X) if X is None else self._features(X, precision="any")
         check_magnitude(Q, X, tiny=False)
 
-        blocks, n_pairs = [], 0
-        for found in self._search().within(Q, radius):
-            blocks.append([to_host(part) for part in found])
-            n_pairs += len(found[0])
-            require_memory(64 * n_pairs, "The neighbourhoods", "Lower the radius (eps).")
-        query, row, distance = map(np.concatenate, zip(*blocks))
-        if X is None:
-            query, row, distance = (part[query != row] for part in (query, row, distance))
-        if sort_results:
-            order = np.lexsort([distance, query])
-            row, distance = row[order], distance[order]
+        distances, rows = np.empty(len(Q), object), np.empty(len(Q), object)
+        distances.fill(np.zeros(0))
+        rows.fill(np.zeros(0, np.intp))
+        n_pairs = 0
+        for pairs in self._search().within(Q, radius):
+            query, row, distance = map(to_host, pairs)
+            n_pairs += len(row)
+            require_memory(32 * n_pairs, "The neighbourhoods", "Lower the radius (eps).")
+            if X is None:
+                query, row, distance = (part[query != row] for part in (query, row, distance))
+            if sort_results:
+                order = np.lexsort([distance, query])
+                row, distance = row[order], distance[order]
 
-        edges = query.searchsorted(np.arange(len(Q) + 1)).tolist()
-
-        def by_query(values: np.ndarray) -> np.ndarray:
-            return np.fromiter((values[a:b] for a, b in zip(edges, edges[1:])), object, len(Q))
-
-        return (by_query(distance), by_query(row)) if return_distance else by_query(row)
+            # The pairs of one query are a run.
+            starts = np.flatnonzero(np.diff(query, prepend=-1)).tolist()
+            for i, a, b in zip(query[starts].tolist(), starts, [*starts[1:], None]):
+                distances[i], rows[i] = distance[a:b], row[a:b]
+        return (distances, rows) if return_distance else rows

@@ -44,7 +44,7 @@ def minkowski(a: Array, b: Array, p: float = 2) -> Array:
 def squared_distances(A: Array, B: Array) -> Array:
     """‖a − b‖² for each row a of A and each row b of B: (len(A), len(B))."""
     xp = array_module(A)
-    if is_large(len(A) * B.size, threshold=1e7):
+    if is_large(len(A) * len(B) * (B.shape[1] + 10), threshold=1.5e7):
         return Products(B).squared_distances(A)
     D = xp.empty((len(A), len(B)))
     for block in row_blocks(len(A), 8 * B.size, xp):  # to bound the memory in use

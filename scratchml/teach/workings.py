@@ -9,7 +9,7 @@ import numpy as np
 from scratchml.autograd.engine import wrap
 from scratchml.backend import to_host
 from scratchml.neural_network.network import ACTIVATIONS
-from scratchml.numerics.kernels import kernel_matrix, prepare
+from scratchml.numerics.kernels import typical_row
 from scratchml.teach.explanation import Explanation, Term
 from scratchml.validation import as_features
 
@@ -98,13 +98,15 @@ def tree_path(model: Any, row: Row, choice: int) -> Explanation:
 def support_vectors(model: Any, row: Row, choice: int) -> Explanation:
     """Σ βᵢ·k(xᵢ, x) + b. Of many classes, the winner's closest contest is the one shown."""
     notes = ["Each term is a vector's weight × the kernel between it and this row."]
-    likeness, intercepts = np.zeros(0), model.intercept_
-    if len(model.support_):
-        points = prepare(model.support_vectors_, model._kernel)
-        likeness = kernel_matrix(points.alike(row.x[None]), points)[0]
+    likeness, intercepts, x, Z = np.zeros(0), model.intercept_, row.x[None], model.support_vectors_
+    if model._kernel.name == "precomputed":
+        likeness = model._given_kernel(x)[0, model.support_]
+    elif len(Z):
         if model.kernel == "linear":  # from far away, the terms would be huge and cancel
-            intercepts = intercepts + model.coef_ @ points.origin
+            origin = typical_row(Z)
+            x, Z, intercepts = x - origin, Z - origin, intercepts + model.coef_ @ origin
             notes.append("The dot products are taken from the middle of the data.")
+        likeness = model._kernel(x, Z)[0]
 
     scores = model._scores(row.x[None], np.transpose)[0]  # the model's own, for each machine
     who = [f"support vector, row {i}" for i in model.support_]

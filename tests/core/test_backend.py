@@ -23,7 +23,7 @@ CLASSICAL = """neighbors linear_model tree svm decomposition preprocessing pipel
     impute feature_selection inspection"""
 NETWORKS = "autograd nn optim utils cuda accelerator backends"
 LAYERS = [
-    "backend exceptions manual paths progress",
+    "backend exceptions manual parallel paths progress",
     "numerics",
     "base validation metrics",
     f"{CLASSICAL} autograd",

@@ -181,7 +181,7 @@ def test_a_projection_serves_wide_rows_only_if_few_axes_hold_their_spread(noise,
     [
         (20_000, [1e3, 1e3] + [1] * 8, "k-d tree"),
         (20_000, [1] * 10, "float32 product"),
-        (70_000, [1] * 7, "float32 product"),
+        (140_000, [1] * 7, "float32 product"),
     ],
 )
 def test_long_tables(n_rows, scales, method):

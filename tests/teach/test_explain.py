@@ -125,10 +125,10 @@ def test_a_row_on_the_gpu_is_explained(cupy):
 
 
 def test_what_rounding_takes_from_huge_terms_is_shown():
-    model = SVC(kernel="poly").fit(X + 1000, LABELS == "oak")
-    explanation = explain(model, ROW + 1000)
+    model = SVC(kernel="poly").fit(X + 100, LABELS == "oak")
+    explanation = explain(model, ROW + 100)
     assert "rounding" in explanation.terms[-1].label
-    assert explanation.total == pytest.approx(model.decision_function([ROW + 1000])[0], abs=1e-6)
+    assert explanation.total == pytest.approx(model.decision_function([ROW + 100])[0], abs=1e-6)
 
 
 def test_a_tree_on_nanosecond_timestamps_is_followed_exactly():

@@ -30,12 +30,12 @@ class Hamerly:
         self.norms = (norms / self.unit**2).astype(np.float32)
         self.rows = xp.empty(X.shape, np.float32)
         for block in row_blocks(len(X), 8 * X.shape[1], xp, MIB):
-            self.rows[block] = X[block] / self.unit
+            self.rows[block] = X[block] * (1 / self.unit)
 
     def lloyd(self, centres: Array) -> Iterator[Round]:
         xp, X, w, k = self.xp, self.X, self.w, len(centres)
         labels, margin = xp.full(len(X), -1), xp.zeros(len(X), np.float32)
-        sums, clusters = xp.zeros(centres.shape), xp.arange(k)[:, None]
+        sums, sizes, clusters = xp.zeros(centres.shape), xp.zeros((k, 1)), xp.arange(k)[:, None]
         while True:
             unsure = xp.flatnonzero(~(margin > 0))
             before, labels = labels, labels.copy()
@@ -48,8 +48,9 @@ class Hamerly:
                 rows = moved[block]
                 change = w[rows] * (labels[rows] == clusters) - w[rows] * (before[rows] == clusters)
                 sums += change @ X.take(rows, axis=0)
-            sizes = xp.bincount(labels, weights=w, minlength=k)[:, None]
-            new = sums / sizes if sizes.all() else means(X, labels, w, centres)
+                sizes += change.sum(axis=1, keepdims=True)
+            is_doubtful = sizes.min() < 1e-9 * sizes.max()  # a cluster may be empty
+            new = means(X, labels, w, centres) if is_doubtful else sums / sizes
 
             moves = (minkowski(new, centres) / self.unit * 1.001).astype(np.float32)
             margin -= (moves + moves.max()).take(labels)
@@ -65,7 +66,8 @@ class Hamerly:
         # ‖x − μ‖² − ‖x‖² = ‖μ‖² − 2·x·μ
         scores = (-2 * mu) @ self.rows.take(rows, axis=0).T  # (clusters, rows)
         scores += mu_norms[:, None]
-        first, labels = scores.min(axis=0), scores.argmin(axis=0)
+        first = scores.min(axis=0)
+        labels = ((scores == first) * xp.arange(len(mu), dtype=np.int32)[:, None]).max(axis=0)
         scores[labels, xp.arange(len(rows))] = xp.inf
         second = scores.min(axis=0)
 

@@ -6,6 +6,7 @@ line, which is finer and slower. The last in line is the plain algorithm.
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,10 +15,10 @@ from scratchml.backend import Array, array_module
 from scratchml.neighbors.fast.duplicates import Copies
 from scratchml.neighbors.fast.grid_bound import GridBound
 from scratchml.neighbors.fast.kd_tree import KDTree, suits_a_tree
+from scratchml.neighbors.fast.parts import Parts
 from scratchml.neighbors.fast.product_bound import ProductBound
 from scratchml.neighbors.fast.projection import Projection
 from scratchml.neighbors.fast.refine import refine
-from scratchml.neighbors.fast.shortlist import Shortlist
 from scratchml.neighbors.knn import nearest
 from scratchml.numerics.blocks import row_blocks
 from scratchml.progress import progress_bar
@@ -33,9 +34,9 @@ class Filter(Protocol):
 
 FILTERS: dict[str, Callable[[Array, float], Filter]] = {
     "k-d tree": KDTree,
-    "grid": lambda X, p: Shortlist(X, p, GridBound(X, p)),
-    "float32 product": lambda X, p: Shortlist(X, p, ProductBound(X, p, np.float32)),
-    "float64 product": lambda X, p: Shortlist(X, p, ProductBound(X, p, np.float64)),
+    "grid": lambda X, p: Parts(X, p, GridBound),
+    "float32 product": lambda X, p: Parts(X, p, partial(ProductBound, dtype=np.float32)),
+    "float64 product": lambda X, p: Parts(X, p, partial(ProductBound, dtype=np.float64)),
     "projection": lambda X, p: Projection(X),
 }
 

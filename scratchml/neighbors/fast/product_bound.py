@@ -33,7 +33,7 @@ class ProductBound:
             self.scale = 1.0
         # The bound serves other p too: the Euclidean distance is at most this many times longer.
         self.stretch = n_columns ** max(0.0, 1 / 2 - 1 / p)
-        self.least_queries = min(n_columns, 128)
+        self.least_queries = min(n_columns + 16, 128)
         # float32 has a cheap successor, float64. After that, every row must be measured.
         self.tolerated_share = 1 / 128 if dtype is np.float32 else 1 / 8
 
