@@ -14,9 +14,9 @@ from scratchml.linear_model.base import LinearModel
 from scratchml.neighbors.base import KNeighbors
 from scratchml.neural_network import MLPClassifier, MLPRegressor
 from scratchml.svm import SVC, SVR
-from scratchml.teach import workings
+from scratchml.teach import trees, workings
 from scratchml.teach.explanation import Explanation
-from scratchml.tree.estimators import DecisionTree
+from scratchml.tree.base import DecisionTree
 from scratchml.validation import as_features, column_names
 from scratchml.validation.parameters import one_of
 
@@ -24,7 +24,7 @@ _WORKINGS: list[tuple[Any, Any]] = [
     (KNeighbors, workings.neighbours),
     (KMeans, workings.nearest_centre),
     (LinearModel, workings.linear_score),
-    (DecisionTree, workings.tree_path),
+    (DecisionTree, trees.tree_path),
     (SVC | SVR, workings.support_vectors),
     (MLPClassifier | MLPRegressor, workings.hidden_units),
 ]
@@ -110,7 +110,7 @@ def _transformed(table: Any, names: Any, transformers: list[Any]) -> workings.Ro
             names = renamed.get_feature_names_out(names)
         else:
             names = None
-    x = as_features(table)[0]
+    x = as_features(table, allow_nan=True)[0]
     return workings.Row(
         table, x, [f"x{i}" for i in range(len(x))] if names is None else list(names)
     )

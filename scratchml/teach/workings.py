@@ -11,7 +11,6 @@ from scratchml.backend import to_host
 from scratchml.neural_network.network import ACTIVATIONS
 from scratchml.numerics.kernels import typical_row
 from scratchml.teach.explanation import Explanation, Term
-from scratchml.validation import as_features
 
 
 class Row(NamedTuple):
@@ -74,27 +73,6 @@ def _weighted_sum(model: Any, W: np.ndarray, b: Any, row: Row, choice: int) -> E
     return Explanation(quantity, [*terms, Term("intercept", float(bias))], notes)
 
 
-def tree_path(model: Any, row: Row, choice: int) -> Explanation:
-    """Each question moves the answer from that of a node's rows to that of its child's."""
-    tree, is_classifier = model.tree_, hasattr(model, "classes_")
-    answers = tree.value[:, 0, choice] if is_classifier else tree.value[:, choice, 0]
-    node, terms = 0, [Term(f"start with all {tree.n_node_samples[0]} training rows", answers[0])]
-    values = as_features(row.table, "any")[0]  # integers stay exact, as they do in `predict`
-    thresholds = tree.thresholds_for(values.dtype)
-    while not tree.is_leaf(node):
-        name, x = row.names[tree.feature[node]], values.item(tree.feature[node])
-        goes_left = x <= thresholds.item(node)
-        child = (tree.children_left if goes_left else tree.children_right)[node]
-        value, threshold = _told_apart(x, thresholds.item(node))
-        label = f"{name} <= {threshold}? {'yes' if goes_left else 'no'}, it is {value}"
-        terms.append(Term(label, answers[child] - answers[node]))
-        node = child
-    quantity = f"share of {model.classes_[choice]} in the leaf" if is_classifier else "prediction"
-    return Explanation(
-        quantity, terms, [f"Training rows in the leaf: {tree.n_node_samples[node]}."], True
-    )
-
-
 def support_vectors(model: Any, row: Row, choice: int) -> Explanation:
     """Σ βᵢ·k(xᵢ, x) + b. Of many classes, the winner's closest contest is the one shown."""
     notes = ["Each term is a vector's weight × the kernel between it and this row."]
@@ -136,11 +114,3 @@ def _closest_contest(model: Any, scores: np.ndarray, winner: int) -> tuple[int, 
     (i, j), codes = pairs[machine], np.repeat(range(len(classes)), model.n_support_)
     beta = dual[j - 1] * (codes == i) + dual[i] * (codes == j)
     return machine, f"score for {classes[i]} against {classes[j]}", beta
-
-
-def _told_apart(a: float, b: float) -> tuple[str, str]:
-    """Two numbers, with enough digits to show that they differ."""
-    if isinstance(b, int):
-        return str(a), str(b)
-    digits = next((n for n in range(4, 17) if a == b or f"{a:.{n}g}" != f"{b:.{n}g}"), 17)
-    return f"{a:.{digits}g}", f"{b:.{digits}g}"

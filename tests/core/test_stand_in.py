@@ -113,3 +113,9 @@ def test_fused_code_is_one_launch_and_may_not_branch(cupy, counting):
     for body in (lambda x, a: x if a > 0 else -x, lambda x, a: x if x.sum() else -x):
         with pytest.raises(TypeError, match="branch"):
             cupy.fuse(body)(x, 2.0)
+
+
+@pytest.mark.parametrize("name", ["maximum", "minimum"])
+def test_a_scattered_extreme_in_float64_is_refused(name, counting, cupy):
+    with pytest.raises(cupy.Trap, match="rounds float64 to float32"):
+        getattr(cupy, name).at(cupy.zeros(2), cupy.arange(2), cupy.ones(2))

@@ -255,6 +255,8 @@ class ufunc:
     def at(self, array, key, values):
         if array.dtype.char not in _allowed.SCATTER_DTYPES.get(self.name, ""):
             raise TypeError(f"CuPy has no {self.name}.at for {array.dtype}")
+        if self.name != "add" and array.dtype == np.float64:
+            raise Trap(f"CuPy's {self.name}.at rounds float64 to float32.")
         _counts.launch()
         turns = [(host_key(key)[0], operand(values))]
         is_aligned = isinstance(values, ndarray) and values.ndim == array.ndim
