@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 
 from scratchml.autograd.creation import leaf
+from scratchml.autograd.dtypes import BY_NUMPY
+from scratchml.serialization import torch_files
 from scratchml.serialization.decoding import Decoder
 from scratchml.serialization.encoding import Encoder
 from scratchml.serialization.limits import MAX_HEADER, Allowance, corrupt
@@ -22,7 +24,7 @@ FORMAT = 2
 
 
 def save(obj: Any, f: Any) -> None:
-    """Write tensors, state dicts, checkpoints or fitted estimators to a path or a binary file.
+    """Write tensors, checkpoints, networks or fitted estimators to a path or a binary file.
 
     >>> import io
     >>> from scratchml import ones
@@ -53,7 +55,7 @@ def save(obj: Any, f: Any) -> None:
 
 
 def load(f: Any, map_location: Any = None, *, weights_only: bool | None = None) -> Any:
-    """Read what `save` wrote, or the tensors of any safetensors file. No code in it is run.
+    """Read what `save` or `torch.save` wrote, or any safetensors file. No code in it is run.
 
     Tensors go to the device `map_location`, or else to the active back end. `weights_only` is
     torch's switch for refusing code, and has nothing to do here.
@@ -62,9 +64,25 @@ def load(f: Any, map_location: Any = None, *, weights_only: bool | None = None) 
     data = f.read() if hasattr(f, "read") else Path(f).expanduser().read_bytes()
     if not data and hasattr(f, "tell") and f.tell():
         raise ValueError("This open file is at its end, with nothing to read. Call seek(0) first.")
-    map_location = _device_of(map_location)
+    # Ours starts with the header's length, which can be any 4 bytes, then 4 zeros and a brace.
+    is_ours = b"\0\0\0\0{".startswith(data[4:9])
+    if data.startswith(b"\x80") and not is_ours:
+        raise ValueError(
+            "This file is a bare pickle, from pickle, joblib or a torch before 1.6, and opening it "
+            "could run any code. If it is torch's, save it again with a newer torch."
+        )
+    read = torch_files.read if data.startswith(b"PK\x03\x04") and not is_ours else _read
+    try:
+        return read(data, _device_of(map_location))
+    except (LookupError, TypeError, AttributeError, RecursionError, OverflowError) as error:
+        raise corrupt(f"its description is not valid: {error!r}") from error
+
+
+def _read(data: bytes, map_location: Any) -> Any:
     arrays, metadata = _open(data)
     if not any(key.startswith("scratchml.") for key in metadata):
+        if odd := {str(array.dtype) for array in arrays.values() if array.dtype not in BY_NUMPY}:
+            raise ValueError(f"A tensor cannot hold this file's {min(odd)}. Save it as float32.")
         return {name: leaf(array, map_location) for name, array in arrays.items()}
 
     version, contents = metadata.get("scratchml.format", ""), metadata.get("scratchml.contents", "")
@@ -76,10 +94,7 @@ def load(f: Any, map_location: Any = None, *, weights_only: bool | None = None) 
     if version not in ("1", "2") or metadata.get("scratchml.crc32") != _checksum(contents, arrays):
         raise corrupt("its checksum does not match")
     decoder = Decoder(arrays, map_location, int(version), Allowance(len(data)))
-    try:
-        return decoder.decode(json.loads(contents))
-    except (LookupError, TypeError, AttributeError, RecursionError, OverflowError) as error:
-        raise corrupt(f"its description is not valid: {error!r}") from error
+    return decoder.decode(json.loads(contents))
 
 
 def _check_file(f: Any, mode: str) -> None:
@@ -108,13 +123,6 @@ def _open(data: bytes) -> tuple[dict[str, np.ndarray], dict[str, str]]:
     try:
         arrays = safetensors.numpy.load(data)  # checks every size against the file's own
     except safetensors.SafetensorError as error:
-        # Ours starts with the header's length, which can be any 4 bytes, then 4 zeros and a brace.
-        is_ours = b"\0\0\0\0{".startswith(data[4:9])
-        if data.startswith((b"PK\x03\x04", b"\x80")) and not is_ours:
-            raise ValueError(
-                "This file comes from torch.save or pickle, and opening it could run any code. "
-                "With PyTorch, convert it: safetensors.torch.save_file(torch.load(old), new)."
-            ) from None
         raise corrupt(error) from None
     except (KeyError, TypeError, AttributeError) as error:
         raise ValueError(

@@ -7,6 +7,7 @@ import numpy as np
 
 from scratchml.autograd.creation import leaf
 from scratchml.nn import Parameter
+from scratchml.serialization import modules
 from scratchml.serialization.encoding import COLLECTIONS, MAPPINGS
 from scratchml.serialization.limits import Allowance, expect
 from scratchml.serialization.migrations import migrate
@@ -21,6 +22,7 @@ class Decoder:
         self, arrays: dict[str, np.ndarray], place: Any, version: int, allowance: Allowance
     ) -> None:
         self.arrays, self.place, self.version, self.allowance = arrays, place, version, allowance
+        self.parts: dict[int, tuple[Any, int]] = {}  # of networks, with the bytes that each took
 
     def decode(self, node: Any) -> Any:
         if isinstance(node, list):
@@ -32,9 +34,16 @@ class Decoder:
             return MAPPINGS[kind](self._pairs(node))
         if kind in COLLECTIONS:
             return COLLECTIONS[kind](self._items(node))
-        if kind in ("Tensor", "Parameter"):
-            tensor = leaf(self._stored_array(node), self.place, node["requires_grad"])
-            return Parameter(tensor, tensor.requires_grad) if kind == "Parameter" else tensor
+        if kind in ("Tensor", "Parameter", "module"):
+            before = self.allowance.left
+            part = self._module(node) if kind == "module" else self._tensor(node)
+            if "id" in node:
+                self.parts[node["id"]] = part, before - self.allowance.left
+            return part
+        if kind == "same":  # paid for again, since a walk through the network will visit it again
+            part, n_bytes = self.parts[node["as"]]
+            self.allowance.spend(n_bytes, "This network")
+            return part
         if kind in ("array", "scalar"):
             array = self._listed_array(node) if "items" in node else self._stored_array(node)
             return array[()] if kind == "scalar" else np.asarray(array, order=node.get("order"))
@@ -58,6 +67,17 @@ class Decoder:
         if not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
             raise TypeError("keys and values do not come in pairs")
         return pairs
+
+    def _tensor(self, node: dict[str, Any]) -> Any:
+        tensor = leaf(self._stored_array(node), self.place, node["requires_grad"])
+        return Parameter(tensor, tensor.requires_grad) if node["type"] == "Parameter" else tensor
+
+    def _module(self, node: dict[str, Any]) -> Any:
+        home, _, name = node["class"].partition(":")
+        if (cls := modules.find_class(home, name)) is None:
+            raise modules.unknown_class(home, name)
+        self.allowance.spend(1000, "This network")
+        return modules.put_together(cls, dict(self._pairs(node)), node["buffers"])
 
     def _stored_array(self, node: dict[str, Any]) -> np.ndarray:
         return self.arrays.pop(node["name"])  # each is used once, so none can be multiplied

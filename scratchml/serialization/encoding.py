@@ -10,7 +10,8 @@ import numpy as np
 
 from scratchml.autograd import Size, Tensor
 from scratchml.backend import on_gpu, to_host
-from scratchml.nn import Parameter
+from scratchml.nn import Module, Parameter
+from scratchml.serialization import modules
 from scratchml.serialization.names import name_of
 from scratchml.serialization.recipes import RECIPES
 
@@ -22,6 +23,8 @@ class Encoder:
     def __init__(self) -> None:
         self.arrays: dict[str, np.ndarray] = {}
         self.listed_bytes = 0  # the memory of the arrays whose entries go into the JSON
+        self.depth = 0  # how many modules we are inside
+        self.numbers: dict[int, int] = {}  # for each part of a network, by its `id`
 
     def encode_all(self, value: Any) -> Any:
         try:
@@ -42,9 +45,8 @@ class Encoder:
             return {"type": kind.__name__, "items": self._items(value, path)}
         if kind in MAPPINGS.values():
             return {"type": kind.__name__, "items": self._pairs(value, path)}
-        if kind in (Tensor, Parameter):
-            name = self._set_aside(value.array, path)
-            return {"type": kind.__name__, "name": name, "requires_grad": value.requires_grad}
+        if kind in (Tensor, Parameter) or isinstance(value, Module):
+            return self._part(value, path)
         if isinstance(value, np.ndarray | np.generic) or on_gpu(value):
             return self._array(value, path)
         if name_of(kind):
@@ -54,6 +56,28 @@ class Encoder:
             if recipe.suits(value):
                 return {"type": name, "value": self.encode(recipe.take_apart(value), path)}
         raise _refusal(value, path)
+
+    def _part(self, value: Any, path: str) -> dict[str, Any]:
+        """A tensor or a module. Inside networks, a part that is used twice stays one part."""
+        if id(value) in self.numbers and self.depth:
+            return {"type": "same", "as": self.numbers[id(value)]}
+        node: dict[str, Any]
+        if isinstance(value, Module):
+            cls, attributes, buffers = modules.take_apart(value)
+            self.depth += 1
+            node = {"type": "module", "class": cls, "buffers": buffers}
+            node["items"] = self._pairs(attributes, path)
+            self.depth -= 1
+        else:
+            name = self._set_aside(value.array, path)
+            node = {
+                "type": type(value).__name__,
+                "name": name,
+                "requires_grad": value.requires_grad,
+            }
+        if self.depth:
+            node["id"] = self.numbers[id(value)] = len(self.numbers)
+        return node
 
     def _array(self, value: Any, path: str) -> dict[str, Any]:
         if np.ma.isMaskedArray(value):
@@ -107,6 +131,6 @@ def _refusal(value: Any, path: str) -> TypeError:
     else:
         remedy = (
             "A file holds no code, so it can store only tensors, arrays, numbers, text, lists, "
-            "tuples, sets, dicts and scratchml's own estimators. Convert it, or leave it out."
+            "tuples, sets, dicts, modules and our own estimators. Convert it, or leave it out."
         )
     return TypeError(f"Cannot save a {type(value).__name__}{_at(path)}. {remedy}")

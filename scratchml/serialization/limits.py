@@ -7,20 +7,19 @@ few bytes could claim terabytes that way, so what it unfolds to is counted again
 
 MAX_HEADER = 10**8  # safetensors' own limit on the JSON, in bytes
 FREE_BYTES = 4 * 10**6
-MAX_GROWTH = 1000
 
 
 class Allowance:
     """The bytes that a file of this size may still unfold to."""
 
-    def __init__(self, file_size: int) -> None:
-        self.left = FREE_BYTES + MAX_GROWTH * file_size
+    def __init__(self, file_size: int, growth: int = 1000) -> None:
+        self.growth, self.left = growth, FREE_BYTES + growth * file_size
 
     def spend(self, n_bytes: int, what: str) -> None:
         self.left -= n_bytes
         if self.left < 0:
             raise ValueError(
-                f"{what} would take over {MAX_GROWTH:,} times the size of its file, which is "
+                f"{what} would take over {self.growth:,} times the size of its file, which is "
                 "refused as a sign of damage. If it is your own, store it in a smaller form."
             )
 

@@ -11,12 +11,14 @@ from typing import Any
 
 FAMILIES = """preprocessing linear_model neighbors tree svm pipeline model_selection metrics
     decomposition ensemble cluster mixture manifold naive_bayes discriminant_analysis dummy
-    multiclass compose impute feature_selection inspection neural_network"""
+    multiclass compose impute feature_selection inspection neural_network
+    metrics.pairwise"""
 PARTS = {
     "Kernel": "numerics.kernels",
     "Moments": "numerics.moments",
     "Scorer": "metrics.scorers",
     "Tree": "tree.structure",
+    "make_column_selector": "compose",
 }
 
 
@@ -60,4 +62,4 @@ def _offered(family: str) -> dict[str, Any]:
 def _may_be_named(value: Any, family: str) -> bool:
     if inspect.isclass(value):
         return hasattr(value, "get_params") or hasattr(value, "split")
-    return inspect.isfunction(value) and family in ("metrics", "feature_selection")
+    return inspect.isfunction(value) and family.startswith(("metrics", "feature_selection"))

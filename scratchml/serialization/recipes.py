@@ -18,9 +18,12 @@ import numpy as np
 from scratchml.autograd.devices import device
 from scratchml.autograd.dtypes import dtype, from_numpy_dtype
 from scratchml.serialization.limits import expect
+from scratchml.serialization.modules import functions
 from scratchml.serialization.names import look_up, name_of
 
-PYTHON_TYPES = {kind.__name__: kind for kind in (bool, int, float, str, list, set, dict)}
+PYTHON_TYPES = {kind.__name__: kind for kind in (bool, int, float, str, list, set, dict, object)}
+_NUMPY_KINDS = {kind.__name__: kind for kind in (np.number, np.integer, np.floating)}
+_UFUNCS = {name: value for name, value in vars(np).items() if isinstance(value, np.ufunc)}
 
 
 class Recipe(NamedTuple):
@@ -64,6 +67,9 @@ RECIPES = {
     "range": Recipe(
         _exactly(range), list, lambda r: [r.start, r.stop, r.step], lambda r: range(*r)
     ),
+    "slice": Recipe(
+        _exactly(slice), list, lambda s: [s.start, s.stop, s.step], lambda s: slice(*s)
+    ),
     "Path": Recipe(_exactly(type(Path())), str, Path.as_posix, Path),
     "date": Recipe(_exactly(date), str, date.isoformat, date.fromisoformat),
     "datetime": Recipe(_exactly(datetime), str, datetime.isoformat, datetime.fromisoformat),
@@ -101,14 +107,33 @@ RECIPES = {
     "numpy type": Recipe(
         lambda value: isinstance(value, type) and issubclass(value, np.number | np.bool_),
         str,
-        lambda kind: np.dtype(kind).name,
-        lambda name: np.dtype(name).type,
+        lambda kind: kind.__name__ if kind in _NUMPY_KINDS.values() else np.dtype(kind).name,
+        lambda name: _NUMPY_KINDS.get(name) or np.dtype(name).type,
+    ),
+    "ufunc": Recipe(
+        lambda value: isinstance(value, np.ufunc) and value is _UFUNCS.get(value.__name__),
+        str,
+        lambda function: function.__name__,
+        lambda name: _UFUNCS[name],
+    ),
+    # ---- pandas' column names, which come back as a list
+    "Index": Recipe(
+        lambda value: type(value).__name__ == "Index" and hasattr(value, "tolist"),
+        list,
+        lambda index: index.tolist(),
+        list,
     ),
     # ---- Ours
     "dtype": Recipe(
         _exactly(dtype), str, lambda d: d.numpy.name, lambda d: from_numpy_dtype(np.dtype(d))
     ),
     "device": Recipe(_exactly(device), str, str, device),
+    "nn function": Recipe(
+        lambda value: any(value is function for function in functions().values()),
+        str,
+        lambda value: next(name for name, function in functions().items() if value is function),
+        lambda name: functions()[name],
+    ),
     "function": Recipe(
         lambda value: not isinstance(value, type) and name_of(value) is not None,
         str,

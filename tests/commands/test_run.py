@@ -200,7 +200,10 @@ def test_the_extension_maps_a_real_kernel(tmp_path, monkeypatch):
         assert "still do: early." in printed("%load_ext scratchml.commands.extension")
         assert printed("from torch import nn; print(nn.__name__)") == "scratchml.nn\n"
         assert "scratchml does not have torch.nn.Conv3d" in printed("nn.Conv3d")
-        assert printed("%unload_ext scratchml.commands.extension\nprint(__import__.__module__)") == "builtins\n"
+        assert (
+            printed("%unload_ext scratchml.commands.extension\nprint(__import__.__module__)")
+            == "builtins\n"
+        )
     finally:
         client.stop_channels()
         kernel.shutdown_kernel(now=True)

@@ -70,7 +70,9 @@ def test_the_usual_notes_of_a_checkpoint_come_back():
         Counter("aab"), deque([1], 3), frozenset([1]), b"\0\xff",
         np.array([b"oak"]), np.array(["2020-01-02", "NaT"], "M8[D]"), np.array(["oak"], "T"),
     ]  # fmt: skip
+    notes += [slice(1, None), object, np.number, np.float32, np.log1p, np.array([[Ridge()]])]
     assert repr(round_trip(notes)) == repr(notes)
+    assert round_trip(pd.Index(["age", "fare"])) == ["age", "fare"]
 
 
 def test_slips_in_naming_the_file_are_named(tmp_path):
@@ -179,7 +181,9 @@ def test_the_released_file_of_format_1_opens_whole():
 
 @pytest.mark.parametrize(
     ("value", "message"),
-    [(lambda: {"net": nn.ReLU()}, r"ReLU \(at 'net'\).*state_dict"),
+    [(lambda: {"a": scratchml.optim.SGD([nn.Linear(1, 1).bias], 1)}, r"SGD \(at 'a'\).*state_dict"),
+     (lambda: type("Local", (nn.ReLU,), {})(), "could not find its class"),
+     (lambda: (net := nn.ReLU(), net.register_forward_hook(print))[0], "has hooks"),
      (lambda: namedtuple("Point", "x")(1), "_asdict"),
      (lambda: [print], "holds no code"),
      (lambda: type("Ridge", (Ridge,), {})(), "Cannot save a Ridge")],
@@ -211,12 +215,12 @@ def test_saving_keeps_a_link_and_the_files_permissions(tmp_path):
 
 
 def test_other_kinds_of_file_say_what_to_do(tmp_path, monkeypatch):
-    torch.save(torch.ones(1), tmp_path / "torch")
+    torch.save(torch.ones(1), tmp_path / "torch", _use_new_zipfile_serialization=False)
     safetensors.torch.save_file({"x": torch.ones(1).bfloat16()}, tmp_path / "bfloat")
     with monkeypatch.context() as patch:
         patch.setattr(container, "FORMAT", 3)
         save(1, tmp_path / "newer")
-    for name, message in [("torch", "save_file"), ("bfloat", "float32"), ("newer", "Upgrade")]:
+    for name, message in [("torch", "before 1.6"), ("bfloat", "float32"), ("newer", "Upgrade")]:
         with pytest.raises(ValueError, match=message):
             load(tmp_path / name)
 
