@@ -196,6 +196,9 @@ class Pipeline(WrapperMixin, Composite):
     def _active_steps(self) -> list[Any]:
         return [step for step in self.named_steps.values() if not _is_skipped(step)]
 
+    def _diagram(self) -> list[list[tuple[str, Any]]]:
+        return [[step] for step in self.named_steps.items()]
+
     # ---- What a pipeline takes from its first and last steps
 
     @property

@@ -63,6 +63,11 @@ class Composite(BaseEstimator):
             ]
         super()._assign(params)
 
+    def _diagram(self) -> list[list[tuple[str, Any]]]:
+        """For display.py: the stages from first to last, each with its parts side by side."""
+        others = super()._inner_estimators().items()
+        return [list(self._parts().items()), *([other] for other in others)]
+
     def _check_params(self) -> None:
         super()._check_params()
         names = [name for name, *_ in getattr(self, self._parts_option)]

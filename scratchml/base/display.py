@@ -10,11 +10,15 @@ indented to their bracket, and an item that is too long for a line is laid out i
                                         max_iter=500))])
 
 The widths and limits are scikit-learn's, so that a lesson prints what its textbook shows.
+
+A notebook draws an estimator that holds others as boxes in boxes: see `as_html`.
 """
 
 import inspect
+from html import escape
 from typing import Any, NamedTuple
 
+from scratchml.base.output import get_config
 from scratchml.base.wrapping import is_estimator
 
 WIDTH = 80
@@ -101,3 +105,43 @@ def _shortened(text: str) -> str:
     if "\n" in text[head:tail]:
         tail = text.rindex("\n", head, tail)  # resume with a whole line
     return f"{text[:head]}...{text[tail:]}" if tail - head > len("...") else text
+
+
+# ---- In a notebook. Inline styles need no script, and see-through colours suit a dark page too.
+
+BOX = "border:1px solid #8888;border-radius:6px;padding:6px 10px;background:#4a90d918;min-width:0"
+LABEL = "font-size:85%;opacity:.75;max-width:22em;overflow-wrap:anywhere"
+ROW = "display:flex;flex-wrap:wrap;gap:8px;justify-content:center;align-items:start;margin-top:4px"
+ARROW = '<div style="text-align:center;line-height:1.1">&darr;</div>'
+
+
+def as_html(estimator: Any) -> str | None:
+    """A diagram of an estimator that holds others. None tells a notebook to show the text."""
+    if get_config()["display"] == "text" or not _stages(estimator):
+        return None
+    return f'<div style="display:inline-block;font-family:sans-serif">{_box("", estimator)}</div>'
+
+
+def _stages(part: Any) -> list[list[tuple[str, Any]]]:
+    """What it holds, from first to last. The (label, part) pairs of a stage work side by side."""
+    if hasattr(part, "_diagram"):
+        return [stage for stage in part._diagram() if stage]
+    if hasattr(part, "best_estimator_"):
+        return [[("best_estimator_", part.best_estimator_)]]
+    options = part.get_params(deep=False).items() if is_estimator(part) else ()
+    inner = [(name, value) for name, value in options if is_estimator(value)]
+    return [inner] if inner else []
+
+
+def _box(label: str, part: Any) -> str:
+    """A click on the title shows the options. Every text is escaped, as users choose the names."""
+    title = type(part).__name__ if is_estimator(part) else str(part)
+    body = f"<b>{escape(title[:WIDTH])}</b>"
+    if is_estimator(part):
+        summary = f'<summary style="cursor:pointer">{body}</summary>'
+        code = f'<pre style="margin:4px 0;white-space:pre-wrap">{escape(describe(part))}</pre>'
+        body = f"<details>{summary}{code}</details>"
+    rows = ["".join(_box(*pair) for pair in stage) for stage in _stages(part)]
+    inside = ARROW.join(f'<div style="{ROW}">{row}</div>' for row in rows)
+    label = label if len(label) <= 2 * WIDTH else label[: 2 * WIDTH] + "..."
+    return f'<div style="{BOX}"><div style="{LABEL}">{escape(label)}</div>{body}{inside}</div>'

@@ -6,20 +6,26 @@ computed on the host, wherever their inputs live, and in float64.
     classification.py     accuracy, the confusion matrix, log loss
     precision_recall.py   precision, recall and F1; report.py prints them as a table
     curves.py             the ROC and precision-recall curves; ranking.py, the areas under them
-    regression.py         MAE, MSE, RMSE and R²
+    regression.py         MAE, MSE, RMSE and their kin, and R²
+    pairwise.py           distances and similarities between all pairs of rows
     clustering.py         the silhouette, and the adjusted Rand index
     scorers.py            a metric as a search calls it
     inputs.py             the checks that they share
 """
+
+import importlib
+from typing import Any
 
 from scratchml.metrics.classification import (
     accuracy_score,
     balanced_accuracy_score,
     confusion_matrix,
     log_loss,
+    matthews_corrcoef,
 )
 from scratchml.metrics.clustering import adjusted_rand_score, silhouette_samples, silhouette_score
 from scratchml.metrics.curves import auc, precision_recall_curve, roc_curve
+from scratchml.metrics.pairwise import euclidean_distances, pairwise_distances
 from scratchml.metrics.precision_recall import (
     f1_score,
     fbeta_score,
@@ -30,9 +36,13 @@ from scratchml.metrics.precision_recall import (
 from scratchml.metrics.ranking import average_precision_score, roc_auc_score
 from scratchml.metrics.regression import (
     mean_absolute_error,
+    mean_absolute_percentage_error,
     mean_squared_error,
+    mean_squared_log_error,
+    median_absolute_error,
     r2_score,
     root_mean_squared_error,
+    root_mean_squared_log_error,
 )
 from scratchml.metrics.report import classification_report
 from scratchml.metrics.scorers import get_scorer, get_scorer_names, make_scorer
@@ -45,14 +55,20 @@ __all__ = [
     "balanced_accuracy_score",
     "classification_report",
     "confusion_matrix",
+    "euclidean_distances",
     "f1_score",
     "fbeta_score",
     "get_scorer",
     "get_scorer_names",
     "log_loss",
     "make_scorer",
+    "matthews_corrcoef",
     "mean_absolute_error",
+    "mean_absolute_percentage_error",
     "mean_squared_error",
+    "mean_squared_log_error",
+    "median_absolute_error",
+    "pairwise_distances",
     "precision_recall_curve",
     "precision_recall_fscore_support",
     "precision_score",
@@ -61,6 +77,20 @@ __all__ = [
     "roc_auc_score",
     "roc_curve",
     "root_mean_squared_error",
+    "root_mean_squared_log_error",
     "silhouette_samples",
     "silhouette_score",
 ]
+_DISPLAYS = [
+    "ConfusionMatrixDisplay",
+    "PrecisionRecallDisplay",
+    "PredictionErrorDisplay",
+    "RocCurveDisplay",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """The pictures are drawn by scratchml.plot, which loads on first use."""
+    if name in _DISPLAYS:
+        return getattr(importlib.import_module("scratchml.plot.displays"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

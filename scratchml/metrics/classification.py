@@ -49,6 +49,22 @@ def balanced_accuracy_score(
     return float(recalls.mean() - chance) / (1 - chance) if chance < 1 else np.nan
 
 
+def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+    """The correlation of truth and prediction: 1 if perfect, 0 for chance, even with rare classes.
+
+    >>> matthews_corrcoef([0, 0, 0, 1], [0, 0, 0, 0])
+    0.0
+    """
+    truth, guess = (flattened(y, "y_true") for y in true_and_predicted(y_true, y_pred))
+    weights = row_weights(sample_weight, len(truth))
+    tp, fp, fn = count_outcomes(truth, guess, labels_in(truth, guess), weights).astype(np.float64)
+    t, p = tp + fn, tp + fp  # how often each class is true, and predicted
+
+    # MCC = (n·Σ TP − t·p) / √((n² − t·t)·(n² − p·p)), for any number of classes (Gorodkin, 2004)
+    spread = (t.sum() ** 2 - t @ t) * (p.sum() ** 2 - p @ p)
+    return float((t.sum() * tp.sum() - t @ p) / np.sqrt(spread)) if spread > 0 else 0.0
+
+
 def confusion_matrix(
     y_true: Any,
     y_pred: Any,

@@ -56,6 +56,49 @@ def root_mean_squared_error(
     return _combined(np.sqrt(_mean(_squared(y - y_hat), w)), multioutput)
 
 
+def median_absolute_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """The median distance from the truth, which a few outliers cannot move."""
+    y, y_hat, w = _outputs(y_true, y_pred, sample_weight)
+    errors = abs(y - y_hat)
+    if w is None:
+        return _combined(np.median(errors, axis=1), multioutput)
+    # With weights, the mean of the medians that are found from below and from above.
+    up, down = (np.quantile(e, 0.5, 1, method="inverted_cdf", weights=w) for e in (errors, -errors))
+    return _combined((up - down) / 2, multioutput)
+
+
+def mean_absolute_percentage_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """The mean error relative to the truth: 0.1 is 10%. It is huge if some true value is 0."""
+    y, y_hat, w = _outputs(y_true, y_pred, sample_weight)
+    # MAPE = mean |y − ŷ| / |y|
+    return _combined(_mean(abs(y - y_hat) / abs(y).clip(np.finfo(float).eps), w), multioutput)
+
+
+def mean_squared_log_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """The mean squared error of log(1 + y), which counts ratios and not differences."""
+    y, y_hat, w = _outputs(y_true, y_pred, sample_weight)
+    if min(y.min(), y_hat.min()) <= -1:
+        raise ValueError("log(1 + y) needs values above -1. Clip the predictions, or use the MSE.")
+    # MSLE = mean (log(1 + y) − log(1 + ŷ))²
+    return _combined(_mean((np.log1p(y) - np.log1p(y_hat)) ** 2, w), multioutput)
+
+
+def root_mean_squared_log_error(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, multioutput: Any = "uniform_average"
+) -> Any:
+    """The root of the mean squared log error."""
+    msle = mean_squared_log_error(
+        y_true, y_pred, sample_weight=sample_weight, multioutput="raw_values"
+    )
+    return _combined(np.sqrt(msle), multioutput)
+
+
 def r2_score(
     y_true: Any,
     y_pred: Any,

@@ -10,16 +10,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scratchml.metrics.classification import accuracy_score, balanced_accuracy_score, log_loss
+from scratchml.metrics import regression
+from scratchml.metrics.classification import (
+    accuracy_score,
+    balanced_accuracy_score,
+    log_loss,
+    matthews_corrcoef,
+)
 from scratchml.metrics.clustering import adjusted_rand_score
 from scratchml.metrics.precision_recall import f1_score, precision_score, recall_score
 from scratchml.metrics.ranking import average_precision_score, roc_auc_score
-from scratchml.metrics.regression import (
-    mean_absolute_error,
-    mean_squared_error,
-    r2_score,
-    root_mean_squared_error,
-)
 from scratchml.validation.parameters import CALLABLE, one_of
 
 RESPONSES = one_of("predict", "predict_proba", "predict_log_proba", "decision_function")
@@ -175,10 +175,12 @@ def _named_scorers() -> dict[str, Scorer]:
         "roc_auc": make_scorer(roc_auc_score, response_method=ranks),
         "neg_log_loss": Scorer(log_loss, "predict_proba", False, {}),
         "adjusted_rand_score": make_scorer(adjusted_rand_score),
-        "r2": make_scorer(r2_score),
+        "matthews_corrcoef": make_scorer(matthews_corrcoef),
+        "r2": make_scorer(regression.r2_score),
     }
-    for error in (mean_absolute_error, mean_squared_error, root_mean_squared_error):
-        named[f"neg_{error.__name__}"] = make_scorer(error, greater_is_better=False)
+    for name, error in vars(regression).items():
+        if name.endswith("_error"):
+            named[f"neg_{name}"] = make_scorer(error, greater_is_better=False)
     for metric in (precision_score, recall_score, f1_score):
         name = metric.__name__.removesuffix("_score")
         named[name] = make_scorer(metric, average="binary")

@@ -74,7 +74,7 @@ class ParameterSampler:
         if len(grid) < self.n_iter:
             message = f"n_iter is {self.n_iter}, but there are only {len(grid)} combinations."
             warnings.warn(f"{message} Each is tried once.", stacklevel=2)
-        yield from (grid[number] for number in _distinct_numbers(len(self), len(grid), random))
+        yield from (grid[number] for number in distinct_numbers(len(self), len(grid), random))
 
     def _has_distributions(self) -> bool:
         spaces = self.param_distributions
@@ -91,7 +91,7 @@ def _draw(values: Any, random: "np.random.RandomState") -> Any:
     return values[random.randint(len(values))]
 
 
-def _distinct_numbers(count: int, total: int, random: "np.random.RandomState") -> list[int]:
+def distinct_numbers(count: int, total: int, random: "np.random.RandomState") -> list[int]:
     """`count` different numbers below `total`. The three ways, and when, are scikit-learn's."""
     if count / total <= 0.01:  # few of many: draw, and draw again after a repeat
         drawn: dict[int, None] = {}

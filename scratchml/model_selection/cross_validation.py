@@ -17,11 +17,11 @@ from scratchml.backend import returned_like, to_host
 from scratchml.base import clone
 from scratchml.metrics.scorers import RESPONSES, is_several, scorers_for
 from scratchml.model_selection.folds import make_splits
-from scratchml.model_selection.rows import count_rows, take_rows
-from scratchml.model_selection.trials import Experiment, fit_on_rows
+from scratchml.model_selection.trials import Experiment, fit_on_rows, usable_columns
 from scratchml.parallel import Workers
 from scratchml.validation.categories import find_codes
 from scratchml.validation.labels import distinct
+from scratchml.validation.rows import count_rows, take_rows
 
 
 def cross_validate(
@@ -133,7 +133,7 @@ def cross_val_predict(
 def _predict_fold(
     estimator: Any, X: Any, y: Any, params: Any, method: str, train: Any, test: Any
 ) -> tuple[np.ndarray, Any]:
-    model = clone(estimator)
+    model, X = clone(estimator), usable_columns(estimator, X, train)
     fit_on_rows(model.fit, X, y, train, params)
     return to_host(getattr(model, method)(take_rows(X, test))), getattr(model, "classes_", None)
 

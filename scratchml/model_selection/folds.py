@@ -14,10 +14,16 @@ import numpy as np
 
 from scratchml.backend import to_host
 from scratchml.base import is_classifier
-from scratchml.model_selection.rows import count_rows
 from scratchml.model_selection.splitter import Split, Splitter, rows_by_class
 from scratchml.validation import as_labels, check_random_state
 from scratchml.validation.parameters import BOOLEAN, is_whole, whole
+from scratchml.validation.rows import count_rows
+
+
+def each_fold_in_turn(folds: np.ndarray, n_folds: int) -> Iterator[Split]:
+    """(train, test) with each fold as the test set. `folds` holds every row's fold number."""
+    for fold in range(n_folds):
+        yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
 
 
 @dataclass(eq=False, repr=False)
@@ -50,10 +56,7 @@ class KFold(Splitter):
                 f"{n_rows} rows (n_samples={n_rows}) cannot fill n_splits={self.n_splits} folds. "
                 "Use fewer folds."
             )
-        folds = self._fold_of_each_row(n_rows, y)
-        for fold in range(self.n_splits):
-            held_out = folds == fold
-            yield np.flatnonzero(~held_out), np.flatnonzero(held_out)
+        yield from each_fold_in_turn(self._fold_of_each_row(n_rows, y), self.n_splits)
 
     def _fold_of_each_row(self, n_rows: int, y: Any) -> np.ndarray:
         folds = _deal(n_rows, self.n_splits)
@@ -94,6 +97,56 @@ class StratifiedKFold(KFold):
         if min(sizes) < self.n_splits:
             message = f"The smallest class has only {min(sizes)} members, so some of the"
             warnings.warn(f"{message} {self.n_splits} folds will not test it.", stacklevel=4)
+
+
+class LeaveOneOut(Splitter):
+    """As many folds as rows. It costs one fit per row, and R2 is undefined on a single row."""
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return count_rows(X)
+
+    def _splits(self, n_rows: int, y: Any) -> Iterator[Split]:
+        return KFold(max(2, n_rows))._splits(n_rows, y)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class RepeatedKFold(Splitter):
+    """KFold several times over, with a new shuffle each time.
+
+    Options:
+        n_splits: k, the number of folds.
+        n_repeats: How many shuffles. More give a steadier mean score, and cost more fits.
+        random_state: A seed. Give any integer, to get the same folds on every run.
+    """
+
+    n_splits: int = 5
+    n_repeats: int = 10
+    random_state: Any = None
+    _folds = KFold
+
+    def __post_init__(self) -> None:
+        whole(2).check("n_splits", self.n_splits)
+        whole(1).check("n_repeats", self.n_repeats)
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return self.n_splits * self.n_repeats
+
+    def _splits(self, n_rows: int, y: Any) -> Iterator[Split]:
+        random = check_random_state(self.random_state)
+        for _ in range(self.n_repeats):
+            yield from self._folds(self.n_splits, shuffle=True, random_state=random)._splits(
+                n_rows, y
+            )
+
+
+class RepeatedStratifiedKFold(RepeatedKFold):
+    """StratifiedKFold several times over, with a new shuffle each time.
+
+    Options:
+        n_splits, n_repeats, random_state: As in RepeatedKFold.
+    """
+
+    _folds = StratifiedKFold
 
 
 def _deal(n_rows: int, n_folds: int, first: int = 0) -> np.ndarray:

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from scratchml.model_selection.rows import count_rows, take_rows
 from scratchml.model_selection.splitter import Split, Splitter, rows_by_class
 from scratchml.validation import check_random_state
 from scratchml.validation.parameters import BOOLEAN, NONE, between, is_whole, whole
+from scratchml.validation.rows import count_rows, take_rows
 
 SIZE = between(0, 1, "()") | whole(1) | NONE
 

@@ -11,9 +11,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from scratchml.backend import to_host
-from scratchml.model_selection.rows import count_rows
 from scratchml.validation.arrays import as_array
-from scratchml.validation.categories import find_categories, find_codes, is_nan
+from scratchml.validation.categories import find_categories, find_codes, is_blank
+from scratchml.validation.rows import count_rows
 
 Split: TypeAlias = tuple[np.ndarray, np.ndarray]
 
@@ -37,7 +37,7 @@ class Splitter:
         """Every option, with lines broken where scikit-learn breaks them."""
         name = type(self).__name__
         new_line = ",\n" + " " * (len(name) // 2 + 1)
-        first, *others = (f"{key}={value!r}" for key, value in sorted(vars(self).items()))
+        first, *others = [f"{key}={value!r}" for key, value in sorted(vars(self).items())] or [""]
         text, used = first, len(name) + len(first)
         for option in others:
             fits = used + len(option) < 75
@@ -50,11 +50,17 @@ def rows_by_class(y: Any) -> list[np.ndarray]:
     """The row numbers of each class, for the classes in sorted order."""
     if y is None:
         raise ValueError("A stratified split needs the labels. Call split(X, y).")
-    labels = to_host(as_array(y, "y"))
+    codes = numbered(y, "labels to stratify by")
+    small = codes.astype(np.min_scalar_type(codes.max()))  # quicker to sort
+    return np.split(small.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
+
+
+def numbered(values: Any, name: str) -> np.ndarray:
+    """Each row's class or group as a code: 0, 1, 2, ... in sorted order."""
+    labels = to_host(as_array(values, name))
     if labels.ndim == 2:  # each combination of values is a class
         labels = np.array([" ".join(row) for row in labels.astype(str).tolist()])
-    classes = find_categories(labels, "the labels to stratify by")
-    if is_nan(classes).any() or classes[-1] is None:
-        raise ValueError("The labels to stratify by have missing values. Drop or fill those rows.")
-    codes = find_codes(labels, classes).astype(np.min_scalar_type(len(classes)))  # quicker to sort
-    return np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
+    classes = find_categories(labels, f"the {name}")
+    if is_blank(classes).any():
+        raise ValueError(f"The {name} have missing values. Drop or fill those rows first.")
+    return find_codes(labels, classes)

@@ -14,12 +14,13 @@ from typing import Any
 
 import numpy as np
 
+from scratchml.backend import to_host
 from scratchml.base import clone
 from scratchml.exceptions import FitFailedWarning
 from scratchml.metrics.scorers import apply_scorer
-from scratchml.model_selection.rows import count_rows, take_rows
 from scratchml.parallel import Workers
 from scratchml.validation.parameters import Rule, is_real, one_of
+from scratchml.validation.rows import count_rows, take_rows
 
 
 @dataclass
@@ -54,6 +55,7 @@ class Experiment:
 
     def trial(self, X: Any, y: Any, options: dict[str, Any], train: Any, test: Any) -> Outcome:
         model = with_options(self.estimator, options)
+        X = usable_columns(model, X, train)
         outcome = self.fit(model.fit, X, y, train)
         return self.score(model, X, y, train, test, outcome)
 
@@ -120,6 +122,16 @@ def fit_on_rows(fit: Any, X: Any, y: Any, rows: np.ndarray, params: dict[str, An
         if is_array and count_rows(value) == count_rows(X):
             params[name] = take_rows(value, rows)
     fit(*(take_rows(data, rows) for data in (X, y) if data is not None), **params)
+
+
+def usable_columns(model: Any, X: Any, train: np.ndarray) -> Any:
+    """X, unless it is a precomputed kernel, whose columns stand for rows: then those of `train`."""
+    if not (hasattr(model, "__sklearn_tags__") and model.__sklearn_tags__().input_tags.pairwise):
+        return X
+    kernel = to_host(X)
+    if kernel.shape != (len(kernel), len(kernel)):
+        raise ValueError(f"A precomputed kernel must be square, but X has shape {kernel.shape}.")
+    return kernel[:, train]
 
 
 def with_options(estimator: Any, options: dict[str, Any]) -> Any:

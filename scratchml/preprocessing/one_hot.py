@@ -17,7 +17,9 @@ from scratchml.base import all_or_nothing, check_is_fitted
 from scratchml.preprocessing.encoder import PER_COLUMN, Encoder, decoded
 from scratchml.validation import as_features, require_memory
 from scratchml.validation.categories import UNKNOWN, describe_unknown, find_codes
-from scratchml.validation.parameters import BOOLEAN, CALLABLE, NONE, one_of
+from scratchml.validation.parameters import BOOLEAN, CALLABLE, NONE, between, one_of, whole
+
+INFREQUENT = "infrequent_sklearn"  # the name that lessons expect for the rare categories together
 
 
 def one_hot(codes: list[np.ndarray], kept: list[np.ndarray], dtype: Any) -> np.ndarray:
@@ -61,10 +63,14 @@ class OneHotEncoder(Encoder):
         sparse_output: Whether the result has a `toarray` method. It is dense either way.
         handle_unknown: For a category that `fit` did not see: "error", or "ignore" for all zeros.
             "infrequent_if_exist" counts it as infrequent, and "warn" does so with a warning.
+        min_frequency: Categories with fewer rows (an integer) or a smaller share (a float) are
+            infrequent, and share one column. Raise it for fewer columns.
+        max_categories: The most columns that one column becomes. The rarest share the last.
         feature_name_combiner: A function from a column's name and a category to a new name.
 
     Learns:
         categories_: Each column's categories. A missing value is one, and comes last.
+        infrequent_categories_: Those of them that share a column, if an option asks for that.
         drop_idx_: The place of each column's dropped category among them.
     """
 
@@ -72,8 +78,8 @@ class OneHotEncoder(Encoder):
         "drop": one_of(None, "first", "if_binary") | PER_COLUMN,
         "sparse_output": BOOLEAN,
         "handle_unknown": one_of("error", "ignore", "warn", "infrequent_if_exist"),
-        "min_frequency": NONE,
-        "max_categories": NONE,
+        "min_frequency": whole(1) | between(0, 1, "()") | NONE,
+        "max_categories": whole(1) | NONE,
         "feature_name_combiner": one_of("concat") | CALLABLE,
     }
     _remedy = "Use handle_unknown='ignore' to encode them as zeros."
@@ -102,7 +108,10 @@ class OneHotEncoder(Encoder):
     @all_or_nothing
     def fit(self, X: Any, y: Any = None) -> Self:
         columns = self._fit_categories(X)
-        dropped = [self._code_to_drop(j) for j in range(len(columns))]
+        vars(self).pop("infrequent_categories_", None)
+        if self.min_frequency or self.max_categories:
+            self.infrequent_categories_ = [self._rare(j, x) for j, x in enumerate(columns)]
+        dropped = [self._place_to_drop(j) for j in range(len(columns))]
         self.drop_idx_ = None if self.drop is None else np.array(dropped, dtype=object)
         return self
 
@@ -127,40 +136,67 @@ class OneHotEncoder(Encoder):
                     f"Row {codes.argmin()} is all zeros for {self._label(j)}, which stands for no "
                     "category. Use handle_unknown='ignore' to get None for it."
                 )
-            columns.append(decoded(codes, self.categories_[j]))
+            columns.append(decoded(codes, self._shown(j)))
         return returned_like(np.column_stack(columns), X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         names, combine = self._input_names(input_features), self.feature_name_combiner
         if isinstance(combine, str):
             combine = "{}_{!s}".format
-        shown = [self.categories_[j][kept] for j, kept in enumerate(self._kept())]
+        shown = [self._shown(j)[kept] for j, kept in enumerate(self._kept())]
         return np.array([combine(n, c) for n, each in zip(names, shown) for c in each], object)
 
+    def _rare(self, j: int, values: np.ndarray) -> np.ndarray | None:
+        categories, codes = self.categories_[j], self._codes(j, values)
+        counts = np.bincount(codes[codes != UNKNOWN], minlength=len(categories))
+        least = self.min_frequency or 0
+        is_rare = counts < (least * len(values) if least < 1 else least)
+        if self.max_categories and self.max_categories <= (~is_rare).sum():
+            is_rare[counts.argsort(kind="stable")[: len(counts) - self.max_categories + 1]] = True
+        return categories[is_rare] if is_rare.any() else None
+
+    def _shown(self, j: int) -> np.ndarray:
+        """The categories of column j that have a code of their own, then one for all rare ones."""
+        categories = self.categories_[j]
+        rare = self.infrequent_categories_[j] if hasattr(self, "infrequent_categories_") else None
+        if rare is None:
+            return categories
+        return np.append(
+            categories[find_codes(categories, rare) == UNKNOWN].astype("O"), INFREQUENT
+        )
+
     def _hot_codes(self, j: int, values: np.ndarray) -> np.ndarray:
-        codes = self._codes(j, values)
-        if codes.min() == UNKNOWN and (self.handle_unknown == "warn" or self.drop is not None):
+        """The place of each value among those that are shown, or UNKNOWN."""
+        codes, shown = self._codes(j, values), self._shown(j)
+        is_unknown = codes == UNKNOWN
+        if is_unknown.any() and (self.handle_unknown == "warn" or self.drop is not None):
             problem = describe_unknown(values, codes, self._label(j))
             warnings.warn(f"{problem} They get no column of their own.", stacklevel=4)
+        if shown is not self.categories_[j]:
+            codes = find_codes(values, shown)
+            is_left_out = is_unknown & (self.handle_unknown == "ignore")
+            codes[(codes == UNKNOWN) & ~is_left_out] = len(shown) - 1
         return codes
 
-    def _code_to_drop(self, j: int) -> int | None:
-        categories = self.categories_[j]
-        if not PER_COLUMN.accepts(self.drop):
-            drops = self.drop == "first" or (self.drop == "if_binary" and len(categories) == 2)
-            return 0 if drops else None
-        self._check_one_per_column("drop")
-        code = int(find_codes(np.array([self.drop[j]], dtype=object), categories)[0])
-        if code == UNKNOWN:
-            raise ValueError(f"drop names {self.drop[j]!r}, but {self._label(j)} has {categories}.")
-        return code
+    def _place_to_drop(self, j: int) -> int | None:
+        shown = self._shown(j)
+        if PER_COLUMN.accepts(self.drop):
+            self._check_one_per_column("drop")
+            chosen = np.array([self.drop[j]], dtype=object)
+            if find_codes(chosen, shown)[0] == UNKNOWN:
+                raise ValueError(f"drop names {chosen[0]!r}, but {self._label(j)} has {shown}.")
+        elif self.drop == "first" or (self.drop == "if_binary" and len(shown) == 2):
+            chosen = shown[:1]
+        else:
+            return None
+        return max(0, int(find_codes(chosen, self.categories_[j])[0]))  # 0 if all are rare
 
     def _dropped(self, j: int) -> int:
         """The code that a row of zeros stands for."""
-        is_whole = self.drop_idx_ is None or self.drop_idx_[j] is None
-        return UNKNOWN if is_whole else self.drop_idx_[j]  # type: ignore[index]
+        place = None if self.drop_idx_ is None else self.drop_idx_[j]
+        return UNKNOWN if place is None else self._hot_codes(j, self.categories_[j][[place]])[0]
 
     def _kept(self) -> list[np.ndarray]:
         """For each column, the codes that get a column in the output."""
-        every = [np.arange(len(categories)) for categories in self.categories_]
+        every = [np.arange(len(self._shown(j))) for j in range(self.n_features_in_)]
         return [codes[codes != self._dropped(j)] for j, codes in enumerate(every)]

@@ -23,6 +23,13 @@ def is_nan(values: np.ndarray) -> np.ndarray:
         return np.array([str(value) == "<NA>" or value != value for value in values])
 
 
+def is_blank(values: np.ndarray) -> np.ndarray:
+    """Which values are NaN or None."""
+    if values.dtype != object:
+        return is_nan(values)
+    return is_nan(values) | np.array([value is None for value in values], dtype=bool)
+
+
 def find_categories(values: np.ndarray, name: str) -> np.ndarray:
     """The distinct values, sorted, and then None and NaN if they occur."""
     if values.dtype.kind == "c":

@@ -40,12 +40,14 @@ PAIRS = {
 def test_every_form_of_label_scores_as_in_the_oracle(form, agrees):
     for name in ("accuracy_score", "balanced_accuracy_score", "confusion_matrix"):
         agrees(name, *PAIRS[form], rtol=0)
+    agrees("matthews_corrcoef", *PAIRS[form])
     agrees("f1_score", *PAIRS[form], average="macro", rtol=0)
     agrees("classification_report", *PAIRS[form])
 
 
 @pytest.mark.parametrize("weights", [None, WEIGHTS, TRUTH + 1])
 def test_accuracy_and_confusion_options(weights, agrees):
+    agrees("matthews_corrcoef", TRUTH, GUESS, sample_weight=weights)
     for flag in (True, False):
         agrees("accuracy_score", TRUTH, GUESS, normalize=flag, sample_weight=weights)
         agrees("accuracy_score", MARKS, MARKED, normalize=flag, sample_weight=weights)

@@ -31,6 +31,21 @@ def test_several_outputs(name, multioutput, agrees):
     agrees(name, pd.DataFrame(TRUTH), GUESS, multioutput=multioutput, sample_weight=WEIGHTS)
 
 
+@pytest.mark.parametrize("weights", [None, WEIGHTS, np.ones(300)])
+@pytest.mark.parametrize(
+    "name",
+    ["median_absolute", "mean_absolute_percentage", "mean_squared_log", "root_mean_squared_log"],
+)
+def test_median_relative_and_log_errors(name, weights, agrees):
+    agrees(f"{name}_error", abs(TRUTH), abs(GUESS), sample_weight=weights)
+    agrees(f"{name}_error", [0, 1, 4], [1, 1, 2], multioutput="raw_values")
+
+
+def test_log_errors_refuse_what_has_no_logarithm():
+    with pytest.raises(ValueError, match="above -1"):
+        metrics.mean_squared_log_error([1, 2], [1, -1])
+
+
 def test_r2_weighted_by_variance(agrees):
     agrees("r2_score", TRUTH, GUESS, multioutput="variance_weighted")
     agrees("r2_score", TRUTH * [1, 0, 1], GUESS, multioutput="variance_weighted")

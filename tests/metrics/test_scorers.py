@@ -18,7 +18,7 @@ TWO, THREE = np.digitize(QUANTITY, [0]), np.digitize(QUANTITY, [-0.5, 0.5])
 
 def problem_for(name):
     if name == "r2" or name.endswith("error"):
-        return LinearRegression(), QUANTITY
+        return LinearRegression(), QUANTITY + 9
     if name.endswith("samples"):
         return KNeighborsClassifier(3), np.column_stack([TWO, 1 - TWO])
     binary = name in ("precision", "recall", "f1", "roc_auc", "average_precision")

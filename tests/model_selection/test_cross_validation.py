@@ -8,6 +8,7 @@ from sklearn import model_selection as oracle
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
+from sklearn.svm import SVC
 
 from scratchml import model_selection as ours
 from scratchml.base import BaseEstimator, RegressorMixin
@@ -57,6 +58,8 @@ class Mean(RegressorMixin, BaseEstimator):
             {"cv": [(list(range(30)), [40, 41]), (WEIGHTS > 0.5, X[:, 0] > 0)]},
         ),
         (Ridge(), (X, QUANTITY), {"scoring": lambda model, X, y: model.coef_[0]}),
+        (Ridge(), (X, QUANTITY), {"cv": ours.LeaveOneGroupOut(), "groups": LABELS}),
+        (SVC(kernel="precomputed"), (X @ X.T, LABELS), {"cv": 2}),
         (PCA(2), (X,), {"cv": 2}),
     ],
 )

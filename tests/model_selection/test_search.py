@@ -78,6 +78,16 @@ def test_our_model_and_theirs_give_one_result_in_either_search():
         assert_allclose(search.predict(X), expected.predict(X))
 
 
+def test_groups_reach_the_splitter_of_a_search():
+    search, expected = (
+        library.GridSearchCV(GaussianNB(), SMOOTHING, cv=library.GroupKFold(2)).fit(
+            X, LABELS, groups=np.arange(48) % 5
+        )
+        for library in (ours, oracle)
+    )
+    assert_same_search(search, expected)
+
+
 def test_random_search_is_the_oracles():
     space = {"alpha": scipy.stats.loguniform(0.01, 100), "fit_intercept": [True, False]}
     search, expected = (

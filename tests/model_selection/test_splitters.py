@@ -40,6 +40,28 @@ def test_random_splits_are_the_oracles(name, y, train_size, seed):
     assert_same_splits(name, y, 3, test_size=0.35, train_size=train_size, random_state=seed)
 
 
+@pytest.mark.filterwarnings("ignore:.*groups")
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("GroupKFold", {"n_splits": 3}),
+        ("GroupKFold", {"n_splits": 4, "shuffle": True, "random_state": 1}),
+        ("LeaveOneGroupOut", {}),
+        ("LeaveOneOut", {}),
+        ("TimeSeriesSplit", {}),
+        ("TimeSeriesSplit", {"n_splits": 3, "max_train_size": 36, "test_size": 5, "gap": 4}),
+        ("RepeatedKFold", {"n_repeats": 2, "random_state": 0}),
+        ("RepeatedStratifiedKFold", {"n_splits": 3, "n_repeats": 2, "random_state": 0}),
+    ],
+)
+def test_the_other_splitters_are_the_oracles(name, options):
+    groups = np.random.default_rng(1).choice(list("qwertyuiopasdfghjklz"), 53)
+    mine, theirs = (getattr(library, name)(**options) for library in (ours, oracle))
+    assert repr(mine) == repr(theirs)
+    assert mine.get_n_splits(X, Y, groups) == theirs.get_n_splits(X, Y, groups)
+    assert repr(list(mine.split(X, Y, groups))) == repr(list(theirs.split(X, Y, groups)))
+
+
 def test_more_folds_and_classes_than_a_byte_holds():
     assert_same_splits("KFold", np.arange(300), 257, shuffle=True, random_state=0)
     assert_same_splits("StratifiedKFold", np.arange(600) % 300, 2, shuffle=True, random_state=0)
@@ -132,6 +154,14 @@ def test_folds_that_cannot_be_made_name_their_cause():
         list(KFold(54).split(X))
     with pytest.raises(ValueError, match="continuous"):
         list(StratifiedKFold().split(X, X[:, 0]))
+    for splitter, groups, cause in [
+        (ours.GroupKFold(), None, "Pass groups"),
+        (ours.GroupKFold(), Y, "need 5 groups"),
+        (ours.LeaveOneGroupOut(), np.where(Y == "pike", np.nan, 1), "missing"),
+        (ours.TimeSeriesSplit(gap=13), None, "too few"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            list(splitter.split(X, Y, groups))
     with pytest.warns(UserWarning, match="only 11 members"):
         list(StratifiedKFold(12).split(X, Y))
     with pytest.warns(UserWarning, match="ignores groups"):

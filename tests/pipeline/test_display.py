@@ -1,6 +1,7 @@
 """Twin classes, one on each library's base, must print the same text."""
 
 import random
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -15,6 +16,12 @@ import scratchml.linear_model
 import scratchml.model_selection
 import scratchml.pipeline
 import scratchml.preprocessing
+from scratchml.base.display import as_html
+from scratchml.base.output import config_context
+from scratchml.compose import ColumnTransformer
+from scratchml.linear_model import Ridge
+from scratchml.model_selection import GridSearchCV
+from scratchml.pipeline import Pipeline
 
 
 def store(self, a=None, beta=1.0, a_rather_long_option="auto", missing=np.nan):
@@ -66,3 +73,17 @@ def searched_pipeline(steps, wrappers):
 @pytest.mark.parametrize("steps", [scratchml, sklearn])
 def test_a_searched_pipeline_prints_as_in_the_oracle(steps):
     assert str(searched_pipeline(steps, scratchml)) == str(searched_pipeline(sklearn, sklearn))
+
+
+def test_the_diagram_shows_every_part_and_users_text_stays_text():
+    text = '<i a="b">R&D</i>'
+    columns = ColumnTransformer([(text, "passthrough", [text, "age"])], remainder=text)
+    search = GridSearchCV(Pipeline([("prepare", columns), (text, Ridge(solver=text))]), {})
+    page = ElementTree.fromstring(as_html(search).replace("&darr;", ""))
+    titles = ["GridSearchCV", "Pipeline", "ColumnTransformer", "passthrough", text, "Ridge"]
+    assert [title.text for title in page.iter("b")] == titles
+    assert {tag.tag for tag in page.iter()} == {"div", "details", "summary", "b", "pre"}
+    assert f"{text}: {text}, age" in page.itertext()
+    assert as_html(Ridge()) is as_html(Pipeline(None)) is None
+    with config_context(display="text"):
+        assert as_html(search) is None

@@ -143,7 +143,7 @@ def test_a_missing_value_is_the_last_category(column):
         ({"drop": ["z"]}, [["a"]], "drop names 'z'"),
         ({"drop": ["a", "b"]}, [["a"]], "one entry per column"),
         ({"categories": [["a", "a"]]}, [["a"]], "none repeated"),
-        ({"min_frequency": 2}, [["a"]], "min_frequency must be None"),
+        ({"min_frequency": 0}, [["a"]], "min_frequency must be"),
     ],
 )
 def test_bad_input_is_named(options, X, message):
