@@ -186,6 +186,8 @@ def test_a_whole_model_matches_the_oracle_and_is_saved(options, tmp_path):
         for m in BOTH
     )
     assert_allclose(ours.predict(PEOPLE), theirs.predict(PEOPLE), strict=True)
+    scratchml.save(ours, tmp_path / "model")
+    assert_array_equal(scratchml.load(tmp_path / "model").predict(PEOPLE), ours.predict(PEOPLE))
 
 
 def test_explain_sees_through_a_column_transformer():
