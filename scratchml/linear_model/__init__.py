@@ -13,6 +13,7 @@ from scratchml.linear_model.lasso.estimators import ElasticNet, Lasso
 from scratchml.linear_model.least_squares.estimators import LinearRegression, Ridge
 from scratchml.linear_model.logistic import LogisticRegression
 from scratchml.linear_model.sgd.classifier import SGDClassifier
+from scratchml.linear_model.sgd.perceptron import Perceptron
 from scratchml.linear_model.sgd.regressor import SGDRegressor
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "Lasso",
     "LinearRegression",
     "LogisticRegression",
+    "Perceptron",
     "Ridge",
     "SGDClassifier",
     "SGDRegressor",

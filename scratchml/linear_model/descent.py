@@ -1,15 +1,12 @@
-"""Gradient descent on a linear model: find the slope of the loss, step downhill, and repeat.
+"""Gradient descent on a linear model: find the gradient of the loss, step against it, and repeat.
 
-With scores Z = WXᵀ + b, and a loss that gives its slope S = ∂loss/∂Z (numerics/losses.py):
+The scores are Z = WXᵀ + b, with one row for each output. A loss (numerics/losses.py) gives its
+gradient G = ∂loss/∂Z, and the chain rule does the rest. α is the strength of L2 regularization.
 
-    objective = mean(loss) + α‖W‖²/2        ∂/∂W = SX / n + αW        ∂/∂b = Σ S / n
-
-    W ← W − rate · ∂/∂W                     b ← b − rate · ∂/∂b
+    objective = mean(loss) + α‖W‖²/2
 
 An epoch is one step on all n rows, or one step on each mini-batch of them, in a fresh random order.
-Either way it costs O(rows · features · outputs). tests/reference/descent.py spells out the sums.
-
-Scores are laid out with one row per output, so that softmax adds whole rows to each other.
+Either way it costs O(rows · features · outputs).
 """
 
 import math
@@ -18,10 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scratchml.backend import Array, array_module, to_host
+from scratchml.backend import Array, array_module, fuse, to_host
 from scratchml.exceptions import DivergenceError
 from scratchml.numerics.losses import Loss
-from scratchml.numerics.moments import column_moments
 
 
 class Objective(NamedTuple):
@@ -30,13 +26,21 @@ class Objective(NamedTuple):
 
     def with_gradient(self, W: Array, b: Array, X: Array, Y: Array) -> tuple[Array, Array, Array]:
         """The objective on the rows X, whose targets are the columns of Y, and its gradients."""
-        losses, slopes = self.loss(W @ X.T + b, Y)  # slopes: (outputs, rows)
-        slopes /= losses.size
-        value, grad_W = losses.sum() / losses.size, slopes @ X
+        losses, G = self.loss(W @ X.T + b, Y)  # G: (outputs, rows)
+        G /= losses.size
+
+        # ∂/∂W = GX / n + αW,    ∂/∂b = Σ G / n
+        value, grad_W, grad_b = losses.mean(), G @ X, G.sum(axis=1, keepdims=True)
         if self.alpha:
             value += self.alpha / 2 * (W * W).sum()
             grad_W += self.alpha * W
-        return value, grad_W, slopes.sum(axis=1, keepdims=True)
+        return value, grad_W, grad_b
+
+
+@fuse
+def step(weights: Array, gradient: Array, rate: float) -> Array:
+    # w ← w − rate · ∂/∂w
+    return weights - rate * gradient
 
 
 class Position(NamedTuple):
@@ -55,44 +59,51 @@ def descend(
     random: "np.random.RandomState",
 ) -> Iterator[Position]:
     """Where descent starts, at zero, and where it is after each epoch. The caller stops it."""
-    xp = array_module(X)
-    W, b = xp.zeros((len(Y), X.shape[1])), xp.zeros((len(Y), 1))
+    xp, rate, dtype = array_module(X), float(rate), np.result_type(X.dtype, Y.dtype, np.float32)
+    W, b = xp.zeros((len(Y), X.shape[1]), dtype), xp.zeros((len(Y), 1), dtype)
     while True:
         loss, grad_W, grad_b = objective.with_gradient(W, b, X, Y)
-        steepest = xp.maximum(xp.abs(grad_W).max(), xp.abs(grad_b).max())
-        yield Position(W, b, *to_host(xp.stack([loss, steepest])).tolist())  # one wait on a GPU
+        numbers = to_host(xp.concatenate([loss.ravel(), grad_W.ravel(), grad_b.ravel()]))  # 1 wait
+        yield Position(W, b, float(numbers[0]), float(abs(numbers[1:]).max()))
 
         if batch_size >= len(X):
-            W, b = W - rate * grad_W, b - rate * grad_b
+            W, b = step(W, grad_W, rate), step(b, grad_b, rate)
             continue
         order = xp.asarray(random.permutation(len(X)))
         for start in range(0, len(X), batch_size):
             rows = order[start : start + batch_size]
             batch = X.take(rows, axis=0), Y.take(rows, axis=1)
             _, grad_W, grad_b = objective.with_gradient(W, b, *batch)
-            W, b = W - rate * grad_W, b - rate * grad_b
+            W, b = step(W, grad_W, rate), step(b, grad_b, rate)
 
 
 # ---- When it goes wrong
 
 
-def divergence(losses: list[float], when: str, X: Array, rate_option: str) -> DivergenceError:
+def divergence(losses: list[float], when: str, advice: str) -> DivergenceError:
     """The error for a run whose steps overshoot the minimum by more each time."""
     if math.isfinite(losses[0]):
-        cause = f"went from {losses[0]:.3g} to {losses[-1]:.3g}. {remedy(X, rate_option)}"
+        cause = f"went from {losses[0]:.3g} to {losses[-1]:.3g}. {advice}"
     else:
         cause = "overflows from the start, so scale the features and the targets to a size near 1."
     return DivergenceError(f"Gradient descent diverged at {when}: the loss {cause}", losses)
 
 
-def remedy(X: Array, rate_option: str) -> str:
+def remedy(X: Array, rate_option: str, names: np.ndarray | None) -> str:
     """What to do about overshooting. The loss curves with the square of a feature's size, so one
     large feature forces a rate at which the others hardly learn, and scaling is the better cure."""
-    mean, _, std = map(to_host, column_moments(X))
-    sizes = np.hypot(mean, std)
-    if sizes.max() <= 3:
+    column, size = largest_column(X, names)
+    if size <= 3:
         return f"The steps are too long: lower {rate_option}, by a factor of 10 to begin with."
     return (
-        f"Feature {sizes.argmax()} has values of about {sizes.max():.3g}, too large for steps of "
-        f"this length: scale the features with StandardScaler (or else lower {rate_option})."
+        f"The values in {column} are too large for steps of this length: "
+        f"scale the features with StandardScaler (or else lower {rate_option})."
     )
+
+
+def largest_column(X: Array, names: np.ndarray | None) -> tuple[str, float]:
+    """The column with the largest root mean square, as a message should name it, and that size."""
+    with np.errstate(over="ignore"):
+        sizes = np.sqrt(to_host(array_module(X).square(X, dtype=np.float64).mean(axis=0)))
+    j = int(sizes.argmax())
+    return f"column {j if names is None else repr(str(names[j]))}", float(sizes[j])

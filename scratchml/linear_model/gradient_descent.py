@@ -1,14 +1,14 @@
 """Linear and softmax regression, fitted by plain gradient descent (descent.py).
 
-    GDRegressor:         minimise  mean (y − z)²             + α‖w‖²/2
-    SoftmaxRegression:   minimise  mean −log softmax(z)[y]   + α‖W‖²/2
+    GDRegressor:         minimize  mean (y − z)²             + α‖w‖²/2
+    SoftmaxRegression:   minimize  mean −log softmax(z)[y]   + α‖W‖²/2
 
 They start from zero and take the data as it is given, so that `loss_curve_` shows what the learning
 rate and the features' scale do. LinearRegression and LogisticRegression need no such tuning.
 
-A step that is too long lands further from the minimum than it began. With squared error the slope
-is steeper there, the next step is longer still, and the loss grows without end: we raise an error.
-The slope of cross-entropy is never above 1, so its loss only bounces, and often comes down again.
+A step that is too long lands further from the minimum than it began. With squared error the
+gradient is larger there, the next step is longer still, and the loss grows without end: we raise an
+error. The gradient of cross-entropy is bounded, so its loss only bounces, and often recovers.
 """
 
 import functools
@@ -18,11 +18,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from scratchml.backend import Array, returned_like, to_active, to_host
+from scratchml.backend import Array, get_backend, returned_like, to_active, to_host
 from scratchml.base import all_or_nothing
 from scratchml.exceptions import ConvergenceWarning
 from scratchml.linear_model.base import LinearClassifier, LinearModel, LinearRegressor
-from scratchml.linear_model.descent import Objective, Position, descend, divergence, remedy
+from scratchml.linear_model.descent import Objective, descend, divergence, remedy
 from scratchml.numerics.activations import log_softmax, softmax
 from scratchml.numerics.losses import Loss, cross_entropy, squared_error
 from scratchml.progress import progress_bar
@@ -39,10 +39,15 @@ from scratchml.validation.parameters import NON_NEGATIVE, NONE, POSITIVE, SEED, 
 
 
 class GradientDescentModel(LinearModel):
-    """Runs `max_iter` epochs, or until no entry of the gradient is larger than `tol`.
+    """A linear model that learns by gradient descent.
 
-    `batch_size=None` takes all rows in each step. `loss_curve_[i]` is the objective on all rows
-    after i epochs, so it begins with that of zero weights.
+    Options:
+        learning_rate: The length of a step, per unit of gradient. Lower it if the loss bounces or
+            grows, and raise it if the loss falls slowly.
+        max_iter: The most epochs, which are passes over the rows.
+        tol: Stop once no entry of the gradient is larger. None runs all epochs.
+        batch_size: Rows for each step. None is all of them. Fewer give more, but noisier, steps.
+        alpha: α, the strength of L2 regularization. Raise it for smaller weights.
     """
 
     _rules = {
@@ -74,53 +79,48 @@ class GradientDescentModel(LinearModel):
         self.random_state = random_state
         self.verbose = verbose
 
+    def _table(self, X: Any) -> Array:
+        """X in float64. On a GPU float32 stays as it is, as most cards are far quicker at it."""
+        return self._fit_features(X, "float64" if get_backend() == "numpy" else "float")
+
+    @np.errstate(over="ignore", invalid="ignore")
     def _descend(self, loss: Loss, X: Array, Y: Array, can_diverge: bool) -> None:
         batch_size, random = self.batch_size or len(X), check_random_state(self.random_state)
-        path = descend(Objective(loss, self.alpha), X, Y, self.learning_rate, batch_size, random)
-        bar = progress_bar(self.max_iter, type(self).__name__, self.verbose)
-        with bar, np.errstate(over="ignore", invalid="ignore"):
-            losses = [next(path).loss]
-            for epoch, position in zip(range(1, self.max_iter + 1), path):
+        objective, Y = Objective(loss, float(self.alpha)), Y.astype(X.dtype, order="C")
+        path = descend(objective, X, Y, self.learning_rate, batch_size, random)
+        losses = [next(path).loss]
+        with progress_bar(self.max_iter, type(self).__name__, self.verbose) as bar:
+            for _, position in zip(range(self.max_iter), path):
                 losses.append(position.loss)
-                if not math.isfinite(position.loss) or (can_diverge and has_exploded(losses)):
-                    raise divergence(losses, self._step(epoch, len(X)), X, "learning_rate")
                 bar.update()
-                if self.tol is not None and position.steepest <= self.tol:
+                has_converged = self.tol is not None and position.steepest <= self.tol
+                has_exploded = can_diverge and position.loss > 1e12 * losses[0]
+                if has_converged or has_exploded or not math.isfinite(position.loss):
                     break
+        self._check_run(losses, position.steepest, X, can_diverge)
+        self.coef_ = to_host(position.W).astype(np.float64)
+        self.intercept_ = to_host(position.b[:, 0]).astype(np.float64)
+        self.loss_curve_, self.loss_, self.n_iter_ = losses[:-1], losses[-1], len(losses) - 1
 
-        if can_diverge and is_climbing(losses, noisy=batch_size < len(X)):
-            raise divergence(losses, self._step(epoch, len(X)), X, "learning_rate")
-        if self.tol and position.steepest > self.tol:
-            self._warn_unfinished(losses, position, X)
-        self.coef_, self.intercept_ = to_host(position.W), to_host(position.b[:, 0])
-        self.loss_curve_, self.loss_, self.n_iter_ = losses[:-1], losses[-1], epoch
+    def _check_run(self, losses: list[float], steepest: float, X: Array, can_diverge: bool) -> None:
+        epochs, n_batches = len(losses) - 1, math.ceil(len(X) / (self.batch_size or len(X)))
+        cure = functools.partial(remedy, X, "learning_rate", vars(self).get("feature_names_in_"))
 
-    def _step(self, epoch: int, n_rows: int) -> str:
-        steps = epoch * math.ceil(n_rows / (self.batch_size or n_rows))
-        return f"step {steps}" if steps == epoch else f"step {steps} (epoch {epoch})"
-
-    def _warn_unfinished(self, losses: list[float], position: Position, X: Array) -> None:
-        advice = "Raise max_iter or learning_rate, or scale the features with StandardScaler."
-        if (np.diff(losses[-10:]) > 0).any():
-            advice = f"The loss bounces instead of falling. {remedy(X, 'learning_rate')}"
-        warnings.warn(
-            f"{type(self).__name__} did not converge in max_iter={self.max_iter} epochs: the "
-            f"gradient is still {position.steepest:.2g}, above tol={self.tol}. {advice}",
-            ConvergenceWarning,
-            stacklevel=5,
-        )
-
-
-def has_exploded(losses: list[float]) -> bool:
-    return losses[-1] > 1e12 * losses[0]
-
-
-def is_climbing(losses: list[float], noisy: bool) -> bool:
-    """Whether a run that ended before it exploded was on its way there.
-
-    On all rows, a squared error that has risen once rises for ever. Mini-batches make it jitter.
-    """
-    return losses[-1] > (100 * losses[0] if noisy else min(losses) + 1e-9 * losses[0])
+        # On all rows, a squared error that has risen once rises for ever. Mini-batches jitter.
+        rounding = (1e-9 if X.dtype == np.float64 else 1e-5) * losses[0]
+        ceiling = 100 * losses[0] if n_batches > 1 else min(losses) + rounding
+        if not math.isfinite(losses[-1]) or (can_diverge and losses[-1] > ceiling):
+            raise divergence(losses, f"step {epochs * n_batches} (epoch {epochs})", cure())
+        if self.tol and steepest > self.tol:
+            advice = "Raise max_iter or learning_rate, or scale the features with StandardScaler."
+            if (np.diff(losses[-10:]) > rounding).any():
+                advice = f"The loss bounces instead of falling. {cure()}"
+            warnings.warn(
+                f"{type(self).__name__} did not converge in max_iter={self.max_iter} epochs: the "
+                f"gradient is still {steepest:.2g}, above tol={self.tol}. {advice}",
+                ConvergenceWarning,
+                stacklevel=6,
+            )
 
 
 class GDRegressor(LinearRegressor, GradientDescentModel):
@@ -131,15 +131,20 @@ class GDRegressor(LinearRegressor, GradientDescentModel):
     array([7.])
     >>> [round(loss, 2) for loss in model.loss_curve_[:3]]
     [11.67, 3.21, 0.9]
+
+    Learns:
+        coef_, intercept_: w and b.
+        loss_curve_: The objective on all rows after 0, 1, 2, ... epochs. `loss_` is the final one.
+        n_iter_: The number of epochs.
     """
 
     _multi_output = True
 
     @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
-        X = self._fit_features(X)
+        X = self._table(X)
         y = as_targets(y, len(X), multi_output=True)
-        self._descend(squared_error, X, y.reshape(len(X), -1).T.copy(), can_diverge=True)
+        self._descend(squared_error, X, y.reshape(len(X), -1).T, can_diverge=True)
         if y.ndim == 1:
             self.coef_, self.intercept_ = self.coef_[0], self.intercept_[0]
         return self
@@ -153,11 +158,16 @@ class SoftmaxRegression(LinearClassifier, GradientDescentModel):
     ['no', 'yes']
     >>> model.predict_proba([[0]]).round(2)
     array([[0.5, 0.5]])
+
+    Learns:
+        coef_, intercept_: w and b for each class.
+        loss_curve_: The objective on all rows after 0, 1, 2, ... epochs. `loss_` is the final one.
+        n_iter_: The number of epochs.
     """
 
     @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
-        X = self._fit_features(X)
+        X = self._table(X)
         self.classes_, Y = class_shares(y, len(X))
         # Each step multiplies W by 1 − rate·α. Only a factor below −1 makes it grow without end.
         can_diverge = self.learning_rate * self.alpha > 2
@@ -187,11 +197,11 @@ def class_shares(y: Any, n_rows: int) -> tuple[np.ndarray, Array]:
     if is_one_hot(y):
         rows = one_hot_rows(y)
         check_same_rows(n_rows, rows, "y")
-        return np.arange(rows.shape[1]), to_active(rows).T.copy()
+        return np.arange(rows.shape[1]), to_active(rows).T
     classes, codes = encode_labels(y, n_rows, min_classes=2)
     what = f"Scoring {n_rows:,} rows for {len(classes):,} classes"
     require_memory(40 * n_rows * len(classes), what, "If y is a quantity, use GDRegressor.")
-    return classes, (to_active(np.arange(len(classes)))[:, None] == to_active(codes)).astype(float)
+    return classes, to_active(np.arange(len(classes)))[:, None] == to_active(codes)
 
 
 def is_one_hot(y: Any) -> bool:

@@ -84,22 +84,3 @@ class Kernel(NamedTuple):
         if self.name == "sigmoid":
             return sigmoid(X, Z, self.gamma, self.coef0)
         return linear(X, Z)
-
-
-class Points(NamedTuple):
-    """Rows and their kernel, as teach/workings.py asks for them."""
-
-    kernel: Kernel
-    origin: Array
-    rows: Array
-
-    def alike(self, X: Array) -> "Points":
-        return self._replace(rows=X - self.origin)
-
-
-def prepare(X: Array, kernel: Kernel) -> Points:
-    return Points(kernel, typical_row(X) * (kernel.name == "linear"), X).alike(X)
-
-
-def kernel_matrix(a: Points, b: Points) -> Array:
-    return a.kernel(a.rows, b.rows)

@@ -179,3 +179,18 @@ def test_an_epoch_waits_once_and_uploads_only_its_order(Model, y, batch_size, co
         return np.array([len(counts.syncs), len(counts.uploads)])
 
     assert_array_equal(counted(7) - counted(2), [5, 5 if batch_size else 0])
+
+
+@pytest.mark.parametrize("batch_size", [None, 5])
+def test_on_a_device_float32_stays_and_a_softmax_step_is_few_launches(batch_size, counting):
+    def launches(epochs):
+        with counting() as counts:
+            model.set_params(max_iter=epochs).fit(np.float32(X), LABELS)
+        return counts.launches
+
+    model = SoftmaxRegression(tol=None, batch_size=batch_size, random_state=0)
+    per_epoch = (launches(7) - launches(2)) / 5
+    assert per_epoch <= (13 + 16 * 10 if batch_size else 15)
+    narrow = model.coef_
+    assert_array_equal(narrow, np.float32(narrow))
+    assert_allclose(narrow, model.fit(X, LABELS).coef_, atol=1e-6)

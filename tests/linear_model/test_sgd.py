@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import linear_model as oracle
 
+from scratchml.datasets import load_wine
 from scratchml.exceptions import ConvergenceWarning, DivergenceError
-from scratchml.linear_model import SGDClassifier, SGDRegressor
-from scratchml.linear_model.sgd.losses import PLAIN, WITH_EPSILON, loss_named
+from scratchml.linear_model import Perceptron, SGDClassifier, SGDRegressor
+from scratchml.linear_model.sgd.losses import PLAIN, WITH_EPSILON, for_arrays, loss_named
+from scratchml.paths import use_path
 from tests.helpers import peak_memory_below
 from tests.reference.sgd import sgd
 
@@ -21,11 +23,12 @@ RNG = np.random.default_rng(0)
 X = RNG.normal(size=(110, 5))
 SCORES = X[:, :3] @ RNG.normal(size=(3, 3)) + RNG.normal(1, 0.5, (110, 3))
 Y, LABELS = SCORES[:, 0], np.array(["ash", "elm", "oak"])[SCORES.argmax(axis=1)]
+FIVE = X.argmax(axis=1)  # enough classes to step together
 WEIGHTS = RNG.integers(0, 3, 110)
 LOSSES = [*PLAIN, *WITH_EPSILON]
 each_task = pytest.mark.parametrize(
     ("Model", "y"),
-    [(SGDRegressor, Y), (SGDClassifier, Y > 1), (SGDClassifier, LABELS)],
+    [(SGDRegressor, Y), (SGDClassifier, Y > 1), (SGDClassifier, FIVE)],
     ids=["regression", "binary", "multiclass"],
 )
 
@@ -42,12 +45,16 @@ def assert_same_model(ours, theirs):
 
 
 def check_fit(Model, y, options, x=X, **arguments):
-    ours, theirs = (model.fit(x, y, **arguments) for model in pair(Model, **options))
-    assert_same_model(ours, theirs)
+    ours, theirs = pair(Model, **options)
+    theirs.fit(x, y, **arguments)
+    has_fast_path = ours.penalty in ("l2", None) and not ours.average and not ours.warm_start
+    for path in ["fast"] * has_fast_path + ["plain"]:
+        with use_path(path):
+            assert_same_model(ours.fit(x, y, **arguments), theirs)
     return ours, theirs
 
 
-@pytest.mark.parametrize("Model", [SGDClassifier, SGDRegressor])
+@pytest.mark.parametrize("Model", [SGDClassifier, SGDRegressor, Perceptron])
 def test_options_have_the_oracles_order_and_defaults(Model):
     ours, theirs = (inspect.signature(type(model)).parameters.values() for model in pair(Model))
     assert [(p.name, p.kind, p.default) for p in ours] == [
@@ -56,10 +63,10 @@ def test_options_have_the_oracles_order_and_defaults(Model):
 
 
 @pytest.mark.parametrize("name", LOSSES)
-def test_the_slope_of_one_score_is_the_slope_of_the_array_loss(name):
-    loss, slope = loss_named(name, epsilon=0.5)
-    z, y = np.tile([*np.arange(-3, 3, 0.25), -1e4, 1e4], 2), np.repeat([-1.0, 1.0], 26)
-    assert_allclose(list(map(slope, z, y)), loss(z, y)[1], atol=1e-15)
+def test_each_gradient_is_the_derivative_of_its_loss(name):
+    loss = for_arrays(loss_named(name, epsilon=0.5))
+    z, y = np.tile([*np.arange(-3.1, 3, 0.25), -1e3, 1e3], 2), np.repeat([-1.0, 1.0], 27)
+    assert_allclose(loss(z, y)[1], (loss(z + 1e-5, y)[0] - loss(z - 1e-5, y)[0]) / 2e-5, atol=1e-7)
 
 
 @each_task
@@ -105,7 +112,7 @@ def test_each_loss_matches_the_oracle(loss, penalty):
 @pytest.mark.filterwarnings("ignore:Gradient descent diverged")
 def test_a_chaotic_run_still_gives_the_oracles_weights(loss, penalty):
     options = {"loss": loss, "penalty": penalty, "max_iter": 20, "tol": None}
-    check_fit(SGDClassifier, LABELS, options, X + 1, sample_weight=WEIGHTS * 0.7)
+    check_fit(SGDClassifier, FIVE, options, X + 1, sample_weight=WEIGHTS * 0.7)
 
 
 @each_task
@@ -170,11 +177,12 @@ def test_a_wide_table_is_worked_through_in_several_parts(options):
 
 
 @given(st.sampled_from(LOSSES), st.sampled_from([0, 0.3, 1]), st.integers(1, 110), st.booleans())
-def test_both_step_functions_follow_the_loop(loss, l1_ratio, n_rows, average):
+def test_the_steps_follow_the_loop(loss, l1_ratio, n_rows, average):
     x, y = X[:n_rows], np.sign(Y[:n_rows] - 1)
     model = SGDClassifier(loss, penalty="elasticnet", alpha=0.1, l1_ratio=l1_ratio, shuffle=False)
     model.set_params(learning_rate="constant", average=average).partial_fit(x, y, classes=[-1, 1])
-    path = sgd(x, y, loss_named(loss, 0.1)[1], 0.01, 0.1 * l1_ratio, 0.1 * (1 - l1_ratio))
+    function = loss_named(loss, 0.1)
+    path = sgd(x, y, lambda *a: function(*a)[1], 0.01, 0.1 * l1_ratio, 0.1 * (1 - l1_ratio))
     expected = path.mean(axis=0) if average else path[-1]
     assert_allclose(np.append(model.coef_, model.intercept_), expected, atol=1e-13)
 
@@ -266,6 +274,41 @@ def test_a_regression_that_stalls_far_from_the_fit_says_so():
 @pytest.mark.filterwarnings("error")
 def test_a_regression_on_scaled_features_gives_no_warning(loss, y):
     assert SGDRegressor(loss, tol=1e-4, random_state=0).fit(X, y).n_iter_ < 1000
+
+
+@pytest.mark.parametrize("y", [FIVE, Y > 1], ids=["five", "two"])
+@pytest.mark.parametrize("options", [{}, {"penalty": "elasticnet", "eta0": 0.3}], ids=str)
+def test_the_perceptron_matches_the_oracle(y, options):
+    assert not hasattr(check_fit(Perceptron, y, options)[0], "predict_proba")
+
+
+@pytest.mark.parametrize("Model", [SGDClassifier, Perceptron])
+def test_a_classifier_near_chance_on_unscaled_features_says_so(Model):
+    wine, y = load_wine(return_X_y=True, as_frame=True)
+    says_so = pytest.warns(ConvergenceWarning, match="column 'proline'.*StandardScaler")
+    with says_so as caught:
+        Model(random_state=1).fit(wine, y)
+    assert caught[0].filename == __file__
+    for size in (1, 178):
+        model = Model(random_state=1)
+        with pytest.warns(ConvergenceWarning, match="StandardScaler"):
+            for rows in np.random.RandomState(0).permutation(178).reshape(-1, size)[:20]:
+                model.partial_fit(wine.iloc[rows], y.iloc[rows], classes=[0, 1, 2])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_good_fit_on_large_features_and_a_poor_one_on_noise_give_no_warning():
+    model = SGDClassifier(random_state=0, max_iter=20, tol=None)
+    assert model.fit(100 * X, X[:, 0] > 0).score(100 * X, X[:, 0] > 0) > 0.9
+    assert model.fit(X, WEIGHTS).score(X, WEIGHTS) < 0.6
+
+
+@pytest.mark.parametrize("size", [1, 110])
+def test_a_stream_of_unscaled_regression_rows_says_so(size):
+    model = SGDRegressor("huber", random_state=0)
+    with pytest.warns(ConvergenceWarning, match="scale the features"):
+        for rows in np.arange(110).reshape(-1, size)[:20]:
+            model.partial_fit(1e3 * X[rows], Y[rows])
 
 
 def test_running_out_of_epochs_warns():

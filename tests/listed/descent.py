@@ -1,11 +1,12 @@
 from tests.listed import EXEMPT, WEIGHTS, Listed
 
 LISTED = [
+    Listed("linear_model.Perceptron", fails={WEIGHTS: EXEMPT}),
     Listed("linear_model.SGDClassifier", fails={WEIGHTS: EXEMPT}),
     Listed(
         "linear_model.SGDRegressor",
-        {"eta0": 1e-05},
-        good_fit={"eta0": 0.01},
+        {"eta0": 1e-05, "max_iter": 10},
+        good_fit={"eta0": 0.01, "max_iter": 100},
         fails={WEIGHTS: EXEMPT},
     ),
     Listed(

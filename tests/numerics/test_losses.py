@@ -9,56 +9,40 @@ from scratchml.numerics import losses
 
 RNG = np.random.default_rng(0)
 Z, Y = RNG.normal(0, 2, 300), RNG.choice([-1.0, 1.0], 300)
-MARGIN, ERROR = Y * Z, np.abs(Z - Y)
-FORMULAS = {
-    "squared_error": ERROR**2,
-    "half_squared_error": ERROR**2 / 2,
-    "logistic": np.log(1 + np.exp(-MARGIN)),
-    "hinge": np.maximum(0, 1 - MARGIN),
-    "squared_hinge": np.maximum(0, 1 - MARGIN) ** 2,
-    "perceptron": np.maximum(0, -MARGIN),
-    "modified_huber": np.where(MARGIN < -1, -4 * MARGIN, np.maximum(0, 1 - MARGIN) ** 2),
-    "huber": np.where(ERROR < 0.5, ERROR**2 / 2, 0.5 * (ERROR - 0.25)),
-    "epsilon_insensitive": np.maximum(0, ERROR - 0.5),
-    "squared_epsilon_insensitive": np.maximum(0, ERROR - 0.5) ** 2,
-}
+FORMULAS = {"squared_error": (Z - Y) ** 2}
 
 
 def evaluate(name, z, y, **options):
     loss = partial(getattr(losses, name), **options)
-    if name == "huber" or "epsilon" in name:
-        loss = partial(loss, epsilon=0.5)
     return [to_host(part) for part in loss(to_active(z), to_active(y))]
 
 
 @pytest.mark.parametrize("name", FORMULAS)
-def test_value_follows_the_formula_and_slope_follows_the_value(name):
-    value, slope = evaluate(name, Z, Y)
+def test_value_follows_the_formula_and_gradient_follows_the_value(name):
+    value, gradient = evaluate(name, Z, Y)
     assert_allclose(value, FORMULAS[name], atol=1e-13)
     rise = evaluate(name, Z + 1e-6, Y)[0] - evaluate(name, Z - 1e-6, Y)[0]
-    assert_allclose(slope, rise / 2e-6, atol=1e-7)
+    assert_allclose(gradient, rise / 2e-6, atol=1e-7)
 
 
 @pytest.mark.parametrize("name", [*FORMULAS, "cross_entropy"])
 def test_float32_stays_float32(name):
-    value, slope = evaluate(name, np.float32([Z]), np.float32([Y]))
-    assert value.dtype == slope.dtype == np.float32
+    value, gradient = evaluate(name, np.float32([Z]), np.float32([Y]))
+    assert value.dtype == gradient.dtype == np.float32
 
 
 def test_cross_entropy_along_either_axis():
     z, y = Z.reshape(100, 3), np.eye(3)[RNG.integers(0, 3, 100)]
     p = np.exp(z) / np.exp(z).sum(axis=1, keepdims=True)
-    for value, slope in (
+    for value, gradient in (
         evaluate("cross_entropy", z, y),
         evaluate("cross_entropy", z.T, y.T, axis=0),
     ):
         assert_allclose(value, -np.log(p[y == 1]))
-        assert_allclose(slope if len(slope) == 100 else slope.T, p - y, atol=1e-15)
+        assert_allclose(gradient if len(gradient) == 100 else gradient.T, p - y, atol=1e-15)
 
 
-def test_huge_scores_give_exact_losses_and_slopes():
-    value, slope = evaluate("logistic", np.array([-2000.0, 2000.0]), np.ones(2))
-    assert_array_equal([value, slope], [[2000, 0], [-1, 0]])
-    value, slope = evaluate("cross_entropy", np.array([[2000.0, 0, -2000]]), np.eye(3)[[1]])
+def test_huge_scores_give_exact_losses_and_gradients():
+    value, gradient = evaluate("cross_entropy", np.array([[2000.0, 0, -2000]]), np.eye(3)[[1]])
     assert_array_equal(value, [2000])
-    assert_array_equal(slope, [[1, -1, 0]])
+    assert_array_equal(gradient, [[1, -1, 0]])

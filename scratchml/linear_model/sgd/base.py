@@ -1,84 +1,86 @@
-"""What SGDClassifier and SGDRegressor share: their options, and training each row of coef_."""
+"""What the SGD estimators share: their options, and training from the present weights."""
 
-import math
 import warnings
-from collections.abc import Callable, Iterable
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from scratchml.backend import to_host, use_backend
 from scratchml.exceptions import ConvergenceWarning, DivergenceError, InvalidParameterError
 from scratchml.linear_model.base import LinearModel
-from scratchml.linear_model.descent import divergence
+from scratchml.linear_model.descent import divergence, remedy
 from scratchml.linear_model.sgd.diagnosis import has_run_away, mean_loss
-from scratchml.linear_model.sgd.epochs import Options, Problem, State, epochs, row_orders
+from scratchml.linear_model.sgd.epochs import Problem, State, epochs
+from scratchml.paths import is_large
 from scratchml.progress import progress_bar
 from scratchml.validation import as_numbers, as_sample_weight
-from scratchml.validation.parameters import (
-    BOOLEAN,
-    NON_NEGATIVE,
-    NONE,
-    POSITIVE,
-    SEED,
-    VERBOSE,
-    between,
-    one_of,
-    whole,
-)
+from scratchml.validation import parameters as rules
 
 MAX_SEED = 2**31 - 1
+SCHEDULES = "constant", "optimal", "invscaling", "adaptive", "pa1", "pa2"
 
 
 class SGDModel(LinearModel):
+    """A linear model that learns by stochastic gradient descent.
+
+    Options:
+        penalty: The regularization. "l2" keeps weights small, "l1" sets some to 0, and
+            "elasticnet" mixes the two. Or None.
+        alpha: α, the strength of the penalty. Raise it for a simpler model.
+        l1_ratio: The share of L1 in "elasticnet".
+        epsilon: The error at which "huber" turns linear, or up to which errors are free.
+        learning_rate: How η changes with the step t. "constant" is η₀, "invscaling" η₀ / tᵖ, and
+            "optimal" 1 / (α·(t₀ + t)). "adaptive" divides η by 5 whenever progress stops. "pa1"
+            and "pa2" are the passive-aggressive rules.
+        eta0: η₀. Lower it if the loss bounces or grows, and raise it if learning is slow.
+        power_t: The p of "invscaling". Raise it, and the rate falls sooner.
+        max_iter: The most epochs, which are passes over the rows.
+        tol, n_iter_no_change: Stop after that many epochs in a row that improve by less than tol.
+            tol=None runs all epochs.
+        early_stopping, validation_fraction: Whether to judge progress by the score on held-out
+            rows, and not by the training loss; and the share of rows to hold out.
+        shuffle: Whether each epoch takes the rows in a new order.
+        average: True returns the mean of the weights over all steps, which is less noisy. A number
+            starts the mean at that step.
+    """
+
     _rules = {
-        "penalty": one_of("l2", "l1", "elasticnet", None),
-        "alpha": NON_NEGATIVE,
-        "l1_ratio": between(0, 1) | NONE,
-        "fit_intercept": BOOLEAN,
-        "max_iter": whole(1),
-        "tol": NON_NEGATIVE | NONE,
-        "shuffle": BOOLEAN,
-        "verbose": VERBOSE,
-        "epsilon": NON_NEGATIVE,
-        "random_state": SEED,
-        "learning_rate": one_of("constant", "optimal", "invscaling", "adaptive", "pa1", "pa2"),
-        "eta0": POSITIVE,
-        "power_t": NON_NEGATIVE,
-        "early_stopping": BOOLEAN,
-        "validation_fraction": between(0, 1, "()"),
-        "n_iter_no_change": whole(1),
-        "warm_start": BOOLEAN,
-        "average": BOOLEAN | whole(1),
+        "penalty": rules.one_of("l2", "l1", "elasticnet", None),
+        "alpha": rules.NON_NEGATIVE,
+        "l1_ratio": rules.between(0, 1) | rules.NONE,
+        "fit_intercept": rules.BOOLEAN,
+        "max_iter": rules.whole(1),
+        "tol": rules.NON_NEGATIVE | rules.NONE,
+        "shuffle": rules.BOOLEAN,
+        "verbose": rules.VERBOSE,
+        "epsilon": rules.NON_NEGATIVE,
+        "random_state": rules.SEED,
+        "learning_rate": rules.one_of(*SCHEDULES),
+        "eta0": rules.POSITIVE,
+        "power_t": rules.NON_NEGATIVE,
+        "early_stopping": rules.BOOLEAN,
+        "validation_fraction": rules.between(0, 1, "()"),
+        "n_iter_no_change": rules.whole(1),
+        "warm_start": rules.BOOLEAN,
+        "average": rules.BOOLEAN | rules.whole(1),
     }
     _passive_aggressive_loss: str
+    if TYPE_CHECKING:  # the options, which `_store` sets
 
-    loss: str
-    penalty: str | None
-    alpha: float
-    l1_ratio: float | None
-    fit_intercept: bool
-    max_iter: int
-    tol: float | None
-    shuffle: bool
-    verbose: int
-    epsilon: float
-    random_state: Any
-    learning_rate: str
-    eta0: float
-    power_t: float
-    early_stopping: bool
-    validation_fraction: float
-    n_iter_no_change: int
-    warm_start: bool
-    average: bool | int
+        def __getattr__(self, name: str) -> Any: ...
 
     _unaveraged: np.ndarray | None  # under `average`, where the steps are; coef_ is their mean
     t_: float  # the number of the next step
 
-    def _options(self) -> Options:
-        """The options as the solver takes them, once we know that they go together."""
+    # ---- The way in
+
+    def _store(self, arguments: dict[str, Any]) -> None:
+        """Keep each of the constructor's arguments under its own name."""
+        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+
+    def _check_params(self) -> None:
+        super()._check_params()
         if self.learning_rate == "optimal" and self.alpha == 0:
             raise InvalidParameterError(
                 "learning_rate='optimal' divides by alpha. Set alpha > 0, or choose another rate."
@@ -87,25 +89,8 @@ class SGDModel(LinearModel):
             raise InvalidParameterError(
                 f"The rate {self.learning_rate!r} needs loss={self._passive_aggressive_loss!r}."
             )
-        l1_share = {None: 0, "l2": 0, "l1": 1, "elasticnet": self.l1_ratio}[self.penalty]
-        if l1_share is None:
+        if self.penalty == "elasticnet" and self.l1_ratio is None:
             raise InvalidParameterError("penalty='elasticnet' needs an l1_ratio from 0 to 1.")
-        return Options(
-            loss=self.loss,
-            epsilon=float(self.epsilon),
-            alpha=float(self.alpha),
-            l1=float(l1_share),
-            l2=0.0 if self.penalty is None else 1 - float(l1_share),
-            fit_intercept=bool(self.fit_intercept),
-            schedule=self.learning_rate,
-            eta0=float(self.eta0),
-            power_t=self.power_t,
-            average_from=int(self.average),
-            tol=self.tol,
-            patience=self.n_iter_no_change,
-        )
-
-    # ---- The way in
 
     def _table(self, X: Any, first: bool) -> np.ndarray:
         with use_backend("numpy"):
@@ -146,66 +131,57 @@ class SGDModel(LinearModel):
 
     # ---- Training
 
-    def _train(
-        self, problems: Iterable[tuple[Problem, int]], held_out: np.ndarray, n_epochs: int
-    ) -> None:
-        """Carry on from the present weights: one problem and its seed for each row of `coef_`."""
-        average = np.column_stack([np.atleast_2d(self.coef_), self.intercept_]).astype(np.float64)
-        latest = average.copy() if self._unaveraged is None else self._unaveraged.copy()
+    def _train(self, problem: Problem, seeds: np.ndarray, held_out: np.ndarray, limit: int) -> None:
+        """Carry on from the present weights. y has a column, and a seed, for each row of coef_."""
+        X, y, weights = problem
+        mean = np.vstack([np.atleast_2d(self.coef_).T, self.intercept_], dtype=np.float64)
+        theta = mean.copy() if self._unaveraged is None else self._unaveraged.T.copy()
+
+        # Five classes or more are quicker if they step together. For that they must share a rate.
+        fast = is_large(len(X), threshold=2000) and not (self._l1_share() or self.average)
+        apart = fast or len(seeds) < 5 or self.learning_rate in ("adaptive", "pa1", "pa2")
+        groups: Any = range(len(seeds)) if apart else [slice(None)]
         self.n_iter_ = 0
-        with progress_bar(len(average) * n_epochs, type(self).__name__, self.verbose) as bar:
-            for k, (problem, seed) in enumerate(problems):
-                start = State(latest[k], average[k])
-                end, used = self._run(problem, seed, start, held_out, n_epochs, bar)
-                latest[k], average[k] = end
-                self.n_iter_ = max(self.n_iter_, used)
-                bar.update(n_epochs - used)
+        bar = progress_bar(len(groups) * limit, type(self).__name__, self.verbose)
+        with bar, np.errstate(all="ignore"):
+            for k in groups:
+                part, curve = Problem(X, y[:, k], weights[:, k]), []
+                start = State(theta[:, k].copy(), mean[:, k].copy(), np.nan)
+                run = epochs(self, part, start, seeds[k], held_out, fast)
+                for end in islice(run, limit):
+                    curve.append(end.objective)
+                    bar.update()
+                    if not np.isfinite(end.objective + end.theta.sum()):
+                        raise self._divergence(part, start.theta, end.theta, curve)
+                if has_run_away(part, start.theta, end.theta, self):
+                    self._on_runaway(self._divergence(part, start.theta, end.theta, curve))
+                theta[:, k], mean[:, k] = end.theta, end.mean
+                self.n_iter_ = max(self.n_iter_, len(curve))
+                bar.update(limit - len(curve))
 
-        self.t_ += self.n_iter_ * len(held_out)
-        self._unaveraged = latest if self.average else None
-        dtype = np.float32 if problem.X.dtype == np.float32 else np.float64
-        self.coef_, self.intercept_ = average[:, :-1].astype(dtype), average[:, -1].copy()
+        self.t_ += self.n_iter_ * len(X)
+        self._unaveraged = theta.T.copy() if self.average else None
+        self.coef_ = mean[:-1].T.astype(np.float32 if X.dtype == np.float32 else float, order="C")
+        self.intercept_ = mean[-1].copy()
 
-    def _run(
-        self, problem: Problem, seed: int, start: State, held_out: np.ndarray, limit: int, bar: Any
-    ) -> tuple[State, int]:
-        """Where up to `limit` epochs on one problem end, and how many it took."""
-        options, scorer, curve = self._options(), self._validation_scorer(problem, held_out), []
-        orders = row_orders(len(held_out), seed if self.shuffle else None, held_out)
-        run = epochs(problem, start, self.t_, options, orders, scorer)
-        with np.errstate(over="ignore", invalid="ignore"):
-            for state, objective in islice(run, limit):
-                curve.append(objective)
-                bar.update()
-                if not (math.isfinite(objective) and np.isfinite(state.latest).all()):
-                    raise self._divergence(problem, start, state, curve)
-            if has_run_away(problem, start, state, options):
-                self._on_runaway(self._divergence(problem, start, state, curve))
-        return state, len(curve)
+    def _l1_share(self) -> float:
+        return float({"l1": 1, "elasticnet": self.l1_ratio}.get(self.penalty or "") or 0)
 
-    def _validation_scorer(
-        self, problem: Problem, held_out: np.ndarray
-    ) -> Callable[..., float] | None:
-        """A function that scores weights on the held-out rows, if there are any."""
-        if not held_out.any():
-            return None
-        X, y, weights = (array[held_out] for array in problem)
-        return lambda latest: self._held_out_score(X @ latest[:-1] + latest[-1], y, weights)
-
-    def _held_out_score(self, z: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
+    def _held_out_score(self, z: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Any:
         raise NotImplementedError
 
-    def _divergence(
-        self, problem: Problem, start: State, end: State, curve: list[float]
-    ) -> DivergenceError:
-        first, last = (mean_loss(problem, state.latest, self._options()) for state in (start, end))
-        when = f"step {int(self.t_) - 1 + len(curve) * len(problem.y)} (epoch {len(curve)})"
-        return divergence([first, *curve[:-1], last], when, problem.X, self._rate_option())
+    # ---- When it goes wrong
 
-    def _rate_option(self) -> str:
+    def _divergence(self, problem: Problem, start: Any, end: Any, curve: Any) -> DivergenceError:
+        losses = [mean_loss(problem, start, self), *curve[:-1], mean_loss(problem, end, self)]
+        when = f"step {int(self.t_) - 1 + len(curve) * len(problem.y)} (epoch {len(curve)})"
+        return divergence(losses, when, self._remedy(problem.X))
+
+    def _remedy(self, X: np.ndarray) -> str:
+        option = "eta0"
         if self.learning_rate == "optimal":
-            return "the rate (learning_rate='invscaling' with a small eta0)"
-        return "eta0"
+            option = "the rate (learning_rate='invscaling' with a small eta0)"
+        return remedy(X, option, getattr(self, "feature_names_in_", None))
 
     def _on_runaway(self, error: DivergenceError) -> None:
         raise error

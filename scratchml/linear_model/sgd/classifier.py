@@ -1,14 +1,10 @@
-"""Linear classification by stochastic gradient descent, which learns from one row at a time.
+"""Linear classification by SGD (steps.py), with labels y = ±1. The loss picks the model.
 
-    minimise  mean loss(w·x + b, y) + α · penalty(w),        y = ±1
-
-The loss picks the model: "hinge" is a linear SVM, "log_loss" logistic regression. More than two
-classes make one such problem each, that class against the rest. The steps are in steps.py and
-their schedule in epochs.py. They run on the host, whatever the back end.
+More than two classes make one problem each, that class against all others: *one-vs-rest*.
 """
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -17,12 +13,20 @@ from scratchml.backend import Array, array_module, returned_like
 from scratchml.base import all_or_nothing
 from scratchml.exceptions import ConvergenceWarning, DivergenceError, InvalidParameterError
 from scratchml.linear_model.base import LinearClassifier
+from scratchml.linear_model.descent import largest_column
 from scratchml.linear_model.sgd.base import MAX_SEED, SGDModel
+from scratchml.linear_model.sgd.diagnosis import is_near_chance, is_unscaled, some_rows
 from scratchml.linear_model.sgd.epochs import Problem
 from scratchml.linear_model.sgd.losses import PLAIN, WITH_EPSILON
 from scratchml.model_selection import StratifiedShuffleSplit
-from scratchml.numerics.activations import log_softmax, sigmoid, softmax, softplus
-from scratchml.validation import as_labels, check_random_state, encode_labels, weight_of_classes
+from scratchml.numerics.activations import log_softmax, softplus
+from scratchml.validation import (
+    as_labels,
+    check_random_state,
+    encode_labels,
+    require_memory,
+    weight_of_classes,
+)
 from scratchml.validation.parameters import CLASS_WEIGHT, INTEGER, NONE, one_of
 
 
@@ -33,6 +37,16 @@ class SGDClassifier(LinearClassifier, SGDModel):
     >>> model = model.partial_fit([[-1], [-2]], ["no", "no"], classes=["no", "yes"])
     >>> model.partial_fit([[1], [2]], ["yes", "yes"]).predict([[-3], [3]]).tolist()
     ['no', 'yes']
+
+    Options:
+        loss: "hinge" is a linear SVM, and "log_loss" logistic regression. "modified_huber" also
+            gives probabilities. Or "perceptron", "squared_hinge", or a loss of SGDRegressor.
+        n_jobs: Accepted and not used.
+
+    Learns:
+        coef_, intercept_: w and b for each class. Two classes share one.
+        n_iter_: The number of epochs.
+        t_: The number of the next step.
     """
 
     _rules = SGDModel._rules | {
@@ -67,27 +81,7 @@ class SGDClassifier(LinearClassifier, SGDModel):
         warm_start: bool = False,
         average: bool | int = False,
     ) -> None:
-        self.loss = loss
-        self.penalty = penalty
-        self.alpha = alpha
-        self.l1_ratio = l1_ratio
-        self.fit_intercept = fit_intercept
-        self.max_iter = max_iter
-        self.tol = tol
-        self.shuffle = shuffle
-        self.verbose = verbose
-        self.epsilon = epsilon
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.learning_rate = learning_rate
-        self.eta0 = eta0
-        self.power_t = power_t
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.class_weight = class_weight
-        self.warm_start = warm_start
-        self.average = average
+        self._store(locals())
 
     @all_or_nothing
     def fit(
@@ -123,24 +117,19 @@ class SGDClassifier(LinearClassifier, SGDModel):
         return self
 
     @property
-    def predict_proba(self) -> Callable[[Any], Array]:
-        """`predict_proba(X)`, for the two losses whose scores stand for probabilities."""
-        self._require_probabilities()
-        proba = logistic_probabilities if self.loss == "log_loss" else huber_probabilities
-        return lambda X: returned_like(proba(self._scores(X)), X)
-
-    @property
     def predict_log_proba(self) -> Callable[[Any], Array]:
-        self._require_probabilities()
-        log = logistic_log_probabilities if self.loss == "log_loss" else huber_log_probabilities
-        return lambda X: returned_like(log(self._scores(X)), X)
-
-    def _require_probabilities(self) -> None:
         if self.loss not in ("log_loss", "modified_huber"):
             raise AttributeError(
-                f"loss={self.loss!r} gives no probabilities. Use decision_function, or fit with "
-                "loss='log_loss' or 'modified_huber'."
+                f"loss={self.loss!r} gives no probabilities. Use decision_function, or fit an "
+                "SGDClassifier with loss='log_loss' or 'modified_huber'."
             )
+        return lambda X: returned_like(log_probabilities(self._scores(X), self.loss), X)
+
+    @property
+    def predict_proba(self) -> Callable[[Any], Array]:
+        """`predict_proba(X)`, for the two losses whose scores stand for probabilities."""
+        log_proba = self.predict_log_proba
+        return lambda X: array_module(X).exp(log_proba(X))
 
     def _n_models(self) -> int:
         return 1 if len(self.classes_) == 2 else len(self.classes_)
@@ -175,58 +164,62 @@ class SGDClassifier(LinearClassifier, SGDModel):
     def _learn(self, X: np.ndarray, codes: np.ndarray, sample_weight: Any, n_epochs: int) -> None:
         weights = self._row_weights(sample_weight, len(X))
         held_out = self._held_out(StratifiedShuffleSplit, codes, weights)
-        self._train(self._problems(X, codes, weights), held_out, n_epochs)
+        k, earlier = self._n_models(), (self.coef_, self.intercept_)
+        what = f"Training on {len(X):,} rows for {k:,} classes"
+        require_memory(48 * len(X) * k, what, "If y is a quantity, use SGDRegressor.")
 
-    def _problems(
-        self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray
-    ) -> Iterator[tuple[Problem, int]]:
-        """Each two-class problem, and the seed that scikit-learn would shuffle its rows with."""
-        class_weights = weight_of_classes(self.class_weight, self.classes_, codes)
-        random = check_random_state(self.random_state)
-        if len(self.classes_) == 2:
-            yield Problem(X, 2.0 * codes - 1, weights * class_weights[codes]), shuffle_seed(random)
-            return
-        own = np.random.RandomState(0)
-        for k, seed in enumerate(random.randint(MAX_SEED, size=len(self.classes_))):
-            own.seed(seed)
-            y = np.where(codes == k, 1.0, -1.0)
-            yield Problem(X, y, weights * np.where(y > 0, class_weights[k], 1)), shuffle_seed(own)
+        class_weights = weight_of_classes(self.class_weight, self.classes_, codes)[codes]
+        is_own = codes[:, None] == (np.arange(k) if k > 1 else 1)  # (rows, problems)
+        costs = weights[:, None] * np.where(is_own | (k == 1), class_weights[:, None], 1)
+        seeds = shuffle_seeds(check_random_state(self.random_state), k)
+        is_continued = self.t_ > 1
+        self._train(Problem(X, 2.0 * is_own - 1, costs), seeds, held_out, n_epochs)
 
-    def _held_out_score(self, z: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
-        return float(weights @ ((z > 0) == (y > 0)) / (weights.sum() or 1))
+        # After a small batch the weights suit that batch. The earlier ones show how new rows fare.
+        judged = [(self.coef_, self.intercept_)] + [earlier] * is_continued
+        self._check_scaling(some_rows(Problem(X, codes, weights * class_weights)), judged)
+
+    def _check_scaling(self, rows: Problem, judged: list[tuple[Array, Array]]) -> None:
+        X, codes, weights = rows
+        for coef, intercept in judged if is_unscaled(X) else []:
+            z = X @ coef.T + intercept
+            predicted = z[:, 0] > 0 if len(coef) == 1 else z.argmax(axis=1)
+            if is_near_chance(predicted, codes, weights, len(self.classes_)):
+                column = largest_column(X, getattr(self, "feature_names_in_", None))[0]
+                message = (
+                    f"{type(self).__name__} gets many training rows wrong, and its features are "
+                    f"not scaled (see {column}). Scale them with StandardScaler."
+                )
+                warnings.warn(message, ConvergenceWarning, stacklevel=5)
+                return
+
+    def _held_out_score(self, z: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Any:
+        return (weights * ((z > 0) == (y > 0))).sum(axis=0) / weights.sum(axis=0).clip(1e-300)
 
     def _on_runaway(self, error: DivergenceError) -> None:
         """Only the sign of a score counts, so weights that are far too large may still classify."""
-        warnings.warn(str(error), ConvergenceWarning, stacklevel=7)
+        warnings.warn(str(error), ConvergenceWarning, stacklevel=6)
 
 
-def shuffle_seed(random: "np.random.RandomState") -> int:
-    random.randint(1, MAX_SEED)  # scikit-learn draws this number first, and shuffles by the next
-    return random.randint(MAX_SEED)
+def shuffle_seeds(random: "np.random.RandomState", k: int) -> np.ndarray:
+    """The seed that scikit-learn would shuffle each of k problems with: the second of two draws."""
+    own, seeds = random, []
+    for seed in random.randint(MAX_SEED, size=k) if k > 1 else [None]:
+        if seed is not None:
+            own = np.random.RandomState(0) if own is random else own  # making one is slow
+            own.seed(seed)
+        own.randint(1, MAX_SEED)
+        seeds.append(own.randint(MAX_SEED))
+    return np.array(seeds)
 
 
-def logistic_probabilities(scores: Array) -> Array:
-    """Each class's sigmoid, as a share of their sum. Through logarithms, as all may round to 0."""
-    if scores.shape[1] == 1:
-        return array_module(scores).hstack([sigmoid(-scores), sigmoid(scores)])
-    return softmax(-softplus(-scores))
-
-
-def logistic_log_probabilities(scores: Array) -> Array:
-    if scores.shape[1] == 1:
-        return -softplus(array_module(scores).hstack([scores, -scores]))
-    return log_softmax(-softplus(-scores))
-
-
-def huber_probabilities(scores: Array) -> Array:
-    """Scores from −1 to 1 as chances from 0 to 1. If no class has any, all are equally likely."""
-    chances = (scores.clip(-1, 1) + 1) / 2
-    if scores.shape[1] == 1:
-        return array_module(scores).hstack([1 - chances, chances])
-    chances += ~chances.any(axis=1, keepdims=True)
-    return chances / chances.sum(axis=1, keepdims=True)
-
-
-def huber_log_probabilities(scores: Array) -> Array:
-    with np.errstate(divide="ignore"):
-        return array_module(scores).log(huber_probabilities(scores))
+@np.errstate(divide="ignore")
+def log_probabilities(z: Array, loss: str) -> Array:
+    """Each class's chance against the rest, as a share of the sum of those chances."""
+    xp = array_module(z)
+    z = xp.hstack([-z, z]) if z.shape[1] == 1 else z
+    if loss == "log_loss":
+        return log_softmax(-softplus(-z))  # the chance is sigmoid(z)
+    chances = (z.clip(-1, 1) + 1) / 2
+    chances += ~chances.any(axis=1, keepdims=True)  # if no class has any, all are equally likely
+    return log_softmax(xp.log(chances))

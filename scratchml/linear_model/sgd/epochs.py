@@ -1,162 +1,122 @@
-"""The outer loop of stochastic gradient descent: the order of the rows, the rate, and when to stop.
+"""The outer loop of SGD. An *epoch* is a step on every row, in shuffled order.
 
-One row's slope is a noisy guess at the gradient, so the rate η has to fall for the noise to settle:
-
-    constant     η = η₀                    invscaling   η = η₀ / tᵖ,  at step t
-    optimal      η = 1 / (α·(t₀ + t))      adaptive     η = η₀, divided by 5 whenever progress stops
-
-The passive-aggressive rates, pa1 and pa2, instead take the step that would bring this row's loss to
-0, which is loss / ‖x‖²: pa1 caps it at η₀, and pa2 damps it. The steps are in steps.py.
+The learning rate η falls as the steps t go by, so that the noise can settle. `options` is the
+estimator: base.py explains each one.
 """
 
 import math
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from scratchml.linear_model.sgd.blocks import step_by_blocks
-from scratchml.linear_model.sgd.losses import CURVATURE, loss_named
-from scratchml.linear_model.sgd.steps import Model, Plan, step_by_rows
+from scratchml.linear_model.sgd.fast.gram_blocks import sgd_in_blocks, suits_blocks
+from scratchml.linear_model.sgd.losses import Loss, for_arrays, loss_named
+from scratchml.linear_model.sgd.steps import Model, sgd
 from scratchml.numerics.blocks import MIB, row_blocks
-
-MAX_SLOPE = 1e12  # a cap on the slope, which lets a run come back from long early steps
-
-
-class Options(NamedTuple):
-    loss: str
-    epsilon: float
-    alpha: float
-    l1: float  # the penalty is α·(l1·‖w‖₁ + l2·‖w‖²/2)
-    l2: float
-    fit_intercept: bool
-    schedule: str
-    eta0: float
-    power_t: float
-    average_from: int  # the first step to be averaged, or 0 for none
-    tol: float | None
-    patience: int
-
-    @property
-    def is_passive_aggressive(self) -> bool:
-        return self.schedule in ("pa1", "pa2")
 
 
 class Problem(NamedTuple):
     X: np.ndarray
-    y: np.ndarray
-    weights: np.ndarray
+    y: np.ndarray  # (rows,), or (rows, classes) if these step together
+    weights: np.ndarray  # likewise
 
 
 class State(NamedTuple):
-    latest: np.ndarray  # w, then b
-    average: np.ndarray  # the mean of `latest` over the averaged steps, or `latest` before them
+    theta: np.ndarray  # w followed by b
+    mean: np.ndarray  # the mean of θ since averaging began, or θ itself before that
+    objective: float  # the mean over this epoch's steps
 
 
 def epochs(
-    problem: Problem,
-    start: State,
-    t: float,
-    options: Options,
-    orders: Iterator[np.ndarray],
-    held_out_score: Callable[[np.ndarray], float] | None = None,
-) -> Iterator[tuple[State, float]]:
-    """The state and the mean objective after each epoch from step `t`, until progress stops."""
-    loss, slope = loss_named(options.loss, options.epsilon)
-    if options.is_passive_aggressive:  # the slope of loss² is 2·loss, in the direction of the step
-        _, slope = loss_named(f"squared_{options.loss}", options.epsilon)
-    model = Model(start.latest[:-1], float(start.latest[-1]), slope, options.fit_intercept)
-    average, best, stalled = start.average, math.inf, 0
-    row_bytes = 8 * len(average) + 200  # the row itself, and its step's Python floats
+    options: Any, problem: Problem, start: State, seeds: Any, held_out: np.ndarray, fast: bool
+) -> Iterator[State]:
+    """The state after each epoch, until progress stops. A class that has stopped keeps its θ."""
+    theta, mean, _ = start
+    l1 = options._l1_share()
+    l2 = 0 if options.penalty is None else 1 - l1
+    model = Model(
+        theta[:-1], theta[-1], l2 * options.alpha, l1 * options.alpha, options.fit_intercept
+    )
+    t, eta0, average_from = int(options.t_), options.eta0, int(options.average) or math.inf
+    best, stalled, running = np.inf, np.zeros(seeds.shape), np.ones(seeds.shape, bool)
 
-    for order in orders:
-        total = 0.0
-        for part in row_blocks(len(order), row_bytes, np, cpu_bytes=MIB):
-            plan = plan_steps(problem, order[part], t, options)
-            if options.average_from:
-                path = np.empty((len(plan.X), len(average)))
-                trace = step_by_rows(model, plan, path)
-                average = updated_average(average, path, t, options.average_from)
-            elif options.l1 or is_chaotic(plan, options):
-                trace = step_by_rows(model, plan)
-            else:
-                trace = step_by_blocks(model, plan)
-            t += len(plan.X)
-            total += float(loss(np.array(trace.scores), plan.y)[0].sum())
-            if not options.is_passive_aggressive:
-                total += options.alpha * (options.l1 * trace.l1 + options.l2 * trace.l2 / 2)
+    for order in row_orders(seeds, held_out, options.shuffle):
+        eta = learning_rates(t + np.arange(len(order)), eta0, options)
+        total, average = 0.0, mean
+        for step, objective in enumerate(one_epoch(model, problem, order, eta, options, fast), t):
+            total = total + objective
+            if step >= average_from:  # Polyak averaging: mean ← mean + (θ − mean) / count
+                average = average + (model.theta - average) / (step - average_from + 1)
+        t, progress = t + len(order), total / len(order)
+        theta = np.where(running, model.theta, theta)
+        mean = np.where(running, average, mean) if t > average_from else theta
+        yield State(theta, mean, float(np.asarray(progress)[running].mean()))
 
-        latest, objective = np.append(model.scale * model.v, model.b), total / len(order)
-        yield State(latest, average if 0 < options.average_from < t else latest), objective
-
-        badness = objective if held_out_score is None else -held_out_score(latest)
-        stalled = stalled + 1 if options.tol is not None and badness > best - options.tol else 0
-        best = min(best, badness)
-        if stalled >= options.patience:
-            if options.schedule != "adaptive" or options.eta0 <= 1e-6:
-                return
-            options, stalled = options._replace(eta0=options.eta0 / 5), 0
+        # Count the epochs in a row that have not beaten the best by tol.
+        if options.early_stopping:
+            X, y, weights = (array[held_out] for array in problem)
+            progress = -options._held_out_score(X @ model.w + model.b, y, weights)
+        if options.tol is not None:
+            stalled = np.where(progress > best - options.tol, stalled + 1, 0)
+            best = np.minimum(best, progress)
+        is_stuck = stalled >= options.n_iter_no_change
+        if options.learning_rate == "adaptive" and is_stuck and eta0 > 1e-6:
+            eta0, stalled = eta0 / 5, 0 * stalled
+        elif not (running := running & ~is_stuck).any():
+            return
 
 
-def plan_steps(problem: Problem, rows: np.ndarray, t: float, options: Options) -> Plan:
-    """All that is known beforehand about the steps t, t + 1, ... on these rows."""
-    X = problem.X.take(rows, axis=0).astype(np.float64, copy=False)
-    eta, weight = learning_rates(t + np.arange(len(rows)), options), problem.weights[rows]
-    rate, limit = eta, eta * MAX_SLOPE * weight
-    if options.schedule == "pa1":
-        lengths = squared_lengths(X)
-        eta = eta * (lengths > 0)  # no step on w can mend a row of zeros
-        rate, limit = 1 / np.where(lengths > 0, 2 * lengths, np.inf), eta * weight
-    elif options.schedule == "pa2":
-        rate = 1 / (2 * squared_lengths(X) + 1 / eta)
-    decay = np.maximum(0, 1 - options.l2 * eta * options.alpha)
-    return Plan(X, problem.y[rows], rate, weight, limit, decay, options.l1 * eta * options.alpha)
+def one_epoch(
+    model: Model, problem: Problem, order: np.ndarray, eta: np.ndarray, options: Any, fast: bool
+) -> Iterator[Any]:
+    """Step on the rows in `order`, at the rates `eta`, and yield each step's objective."""
+    loss = loss_named(options.loss, options.epsilon)
+    for block in row_blocks(len(order), 8 * model.v.size + 200, np, MIB):  # to bound the memory
+        X = problem.X[order[block]].astype(np.float64, copy=False).swapaxes(1, -1)
+        y, weights = (np.take_along_axis(column, order[block], axis=0) for column in problem[1:])
+        rows = zip(X, y.tolist(), eta[block].tolist(), weights.tolist())
+        if options.learning_rate in ("pa1", "pa2"):
+            yield from passive_aggressive(model, loss, rows, options.learning_rate)
+        elif fast and suits_blocks(X, eta[block] * weights, options):
+            yield from sgd_in_blocks(model, loss, X, y, eta[block], weights)
+        else:
+            yield from sgd(model, loss if y.ndim == 1 else for_arrays(loss), rows)
 
 
-def learning_rates(t: np.ndarray, options: Options) -> np.ndarray:
-    if options.schedule == "optimal":
+def learning_rates(t: np.ndarray, eta0: float, options: Any) -> np.ndarray:
+    if options.learning_rate == "optimal":
         first = math.sqrt(1 / math.sqrt(options.alpha))  # Bottou's guess at the size of a weight
+        # η = 1 / (α·(t₀ + t − 1))
         return 1 / (options.alpha * (1 / (first * options.alpha) + t - 1))
-    if options.schedule == "invscaling":
-        return options.eta0 / np.float_power(t, options.power_t)
-    return np.full(len(t), options.eta0)
+    if options.learning_rate == "invscaling":
+        # η = η₀ / tᵖ
+        return eta0 / np.float_power(t, options.power_t)
+    return np.full(len(t), float(eta0))
 
 
-def is_chaotic(plan: Plan, options: Options) -> bool:
-    """Whether some step overshoots so far that it magnifies rounding errors.
-
-    The default rate starts out like that. A difference in the last digit then grows into another
-    model, as good but not the same, so to repeat scikit-learn's we must round as it does.
-    """
-    if options.loss not in CURVATURE:
-        return False
-    reach = plan.rate * plan.weight * (squared_lengths(plan.X) + 1)  # how far z moves, per slope
-    return reach.max() * CURVATURE[options.loss] > 2
-
-
-def squared_lengths(X: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->i", X, X)
+def passive_aggressive(model: Model, loss: Loss, rows: Any, variant: str) -> Iterator[float]:
+    """Crammer et al. (2006): take the step that brings this row's loss to 0, capped or damped."""
+    for x, y, C, weight in rows:
+        value, length = loss(model.dot(x) + model.b, y)[0], x @ x
+        if variant == "pa2":
+            next(sgd(model, loss, [(x, y, C, weight * value / (length + 0.5 / C) / C)]))
+        elif length:
+            next(sgd(model, loss, [(x, y, C, weight * min(C, value / length) / C)]))
+        yield value
 
 
-def updated_average(average: np.ndarray, path: np.ndarray, t: float, first: int) -> np.ndarray:
-    """The mean of the weights since step `first`, given their `path` over steps t, t + 1, ..."""
-    count = t + len(path) - first
-    if count <= 0:
-        return average
-    counted = path[max(0, int(first - t)) :]
-    return (average * (count - len(counted)) + counted.sum(axis=0)) / count
-
-
-def row_orders(n_rows: int, seed: int | None, skipped: np.ndarray) -> Iterator[np.ndarray]:
-    """The rows of each epoch. Like scikit-learn, we apply one shuffle again and again."""
-    order = np.arange(n_rows)
-    shuffle = order if seed is None else xorshift_shuffle(n_rows, seed)
+def row_orders(seeds: np.ndarray, skipped: np.ndarray, shuffle: bool) -> Iterator[np.ndarray]:
+    """Each epoch's rows, a column for each seed. Like scikit-learn, we repeat one shuffle."""
+    n, shape = len(skipped), (*seeds.shape, -1)
+    shuffles = np.array([xorshift_shuffle(n, int(s)) if shuffle else range(n) for s in seeds.flat])
+    order = shuffles
     while True:
-        order = order[shuffle]
-        yield order[~skipped[order]]
+        yield order[~skipped[order]].reshape(shape).T
+        order = np.take_along_axis(order, shuffles, axis=1)
 
 
-def xorshift_shuffle(n: int, seed: int) -> np.ndarray:
+def xorshift_shuffle(n: int, seed: int) -> list[int]:
     """The Fisher-Yates shuffle on Marsaglia's xorshift numbers: scikit-learn's order for a seed."""
     order, bits = list(range(n)), seed or 1
     for i in range(n - 1):
@@ -165,4 +125,4 @@ def xorshift_shuffle(n: int, seed: int) -> np.ndarray:
         bits ^= (bits << 5) & 0xFFFFFFFF
         j = i + (bits & 0x7FFFFFFF) % (n - i)
         order[i], order[j] = order[j], order[i]
-    return np.array(order)
+    return order

@@ -1,94 +1,79 @@
-"""The losses that stochastic gradient descent offers, each with its slope at a single score.
+"""The losses of SGD. Each takes one score z and its target y, and returns the loss and ∂loss/∂z.
 
-numerics/losses.py works on whole arrays, and we use it to add up an epoch's loss. But SGD needs
-each row's slope before it can score the next, and on one number an `if` is far faster than a
-handful of NumPy calls. So the slopes are written out here for plain floats.
+For classes y = ±1, so the *margin* y·z is positive when the answer is right.
 """
 
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from scratchml.numerics import losses
+import numpy as np
 
-Slope: TypeAlias = Callable[[float, float], float]
-
-# ---- For classes, with y = ±1
-
-
-def hinge(z: float, y: float) -> float:
-    return -y if y * z <= 1 else 0.0
+Loss: TypeAlias = Callable[[Any, Any], Any]
+Pair: TypeAlias = tuple[float, float]
 
 
-def perceptron(z: float, y: float) -> float:
-    return -y if y * z <= 0 else 0.0
+def hinge(z: float, y: float) -> Pair:
+    return (1 - y * z, -y) if y * z <= 1 else (0.0, 0.0)
 
 
-def squared_hinge(z: float, y: float) -> float:
-    return 2 * (z - y) if y * z < 1 else 0.0
+def perceptron(z: float, y: float) -> Pair:
+    return (-y * z, -y) if y * z <= 0 else (0.0, 0.0)
 
 
-def modified_huber(z: float, y: float) -> float:
-    return -4 * y if y * z < -1 else squared_hinge(z, y)
+def squared_hinge(z: float, y: float) -> Pair:
+    return ((z - y) * (z - y), clipped(2 * (z - y))) if y * z < 1 else (0.0, 0.0)
 
 
-def logistic(z: float, y: float) -> float:
+def modified_huber(z: float, y: float) -> Pair:
+    return (-4 * y * z, -4 * y) if y * z < -1 else squared_hinge(z, y)
+
+
+def log_loss(z: float, y: float) -> Pair:
+    """log(1 + exp(−y·z)), the negative log-likelihood of logistic regression."""
+    value = max(-y * z, 0) + math.log1p(math.exp(-abs(z)))
     if z <= -37:  # e⁻ᶻ may overflow, and 1 + eᶻ rounds to 1
-        return math.exp(z) - (y > 0)
+        return value, math.exp(z) - float(y > 0)
     odds_against = math.exp(-z)
-    return (-odds_against if y > 0 else 1) / (1 + odds_against)
+    return value, (-odds_against if y > 0 else 1) / (1 + odds_against)
 
 
-# ---- For quantities
+def squared_error(z: float, y: float) -> Pair:
+    return (z - y) * (z - y) / 2, clipped(z - y)
 
 
-def half_squared_error(z: float, y: float) -> float:
-    return z - y
+def huber(epsilon: float, z: float, y: float) -> Pair:
+    if abs(z - y) <= epsilon:
+        return squared_error(z, y)
+    return epsilon * (abs(z - y) - epsilon / 2), math.copysign(epsilon, z - y)
 
 
-def huber(epsilon: float, z: float, y: float) -> float:
-    return z - y if abs(z - y) <= epsilon else math.copysign(epsilon, z - y)
+def epsilon_insensitive(epsilon: float, z: float, y: float) -> Pair:
+    return (abs(z - y) - epsilon, math.copysign(1, z - y)) if abs(z - y) > epsilon else (0.0, 0.0)
 
 
-def epsilon_insensitive(epsilon: float, z: float, y: float) -> float:
-    return 0.0 if abs(z - y) <= epsilon else math.copysign(1, z - y)
+def squared_epsilon_insensitive(epsilon: float, z: float, y: float) -> Pair:
+    excess, sign = epsilon_insensitive(epsilon, z, y)
+    return excess * excess, clipped(2 * sign * excess)
 
 
-def squared_epsilon_insensitive(epsilon: float, z: float, y: float) -> float:
-    return 0.0 if abs(z - y) <= epsilon else 2 * (z - y - math.copysign(epsilon, z - y))
+def clipped(gradient: float) -> float:
+    """Gradient clipping, which lets a run come back from long early steps."""
+    return gradient if -1e12 < gradient < 1e12 else math.copysign(1e12, gradient)
 
 
-PLAIN: dict[str, tuple[losses.Loss, Slope]] = {
-    "hinge": (losses.hinge, hinge),
-    "perceptron": (losses.perceptron, perceptron),
-    "squared_hinge": (losses.squared_hinge, squared_hinge),
-    "modified_huber": (losses.modified_huber, modified_huber),
-    "log_loss": (losses.logistic, logistic),
-    "squared_error": (losses.half_squared_error, half_squared_error),
+PLAIN = {
+    f.__name__: f
+    for f in (hinge, perceptron, squared_hinge, modified_huber, log_loss, squared_error)
 }
-WITH_EPSILON = {
-    "huber": (losses.huber, huber),
-    "epsilon_insensitive": (losses.epsilon_insensitive, epsilon_insensitive),
-    "squared_epsilon_insensitive": (
-        losses.squared_epsilon_insensitive,
-        squared_epsilon_insensitive,
-    ),
-}
-# The most that the slope changes per unit of z. The other losses are straight lines with a corner.
-CURVATURE = {
-    "log_loss": 0.25,
-    "squared_error": 1,
-    "huber": 1,
-    "squared_hinge": 2,
-    "modified_huber": 2,
-    "squared_epsilon_insensitive": 2,
-}
+WITH_EPSILON = {f.__name__: f for f in (huber, epsilon_insensitive, squared_epsilon_insensitive)}
 
 
-def loss_named(name: str, epsilon: float) -> tuple[losses.Loss, Slope]:
-    """The loss for arrays, and its slope for one score."""
-    if name in PLAIN:
-        return PLAIN[name]
-    loss, slope = WITH_EPSILON[name]
-    return partial(loss, epsilon=epsilon), partial(slope, epsilon)
+def loss_named(name: str, epsilon: float) -> Loss:
+    return PLAIN[name] if name in PLAIN else partial(WITH_EPSILON[name], float(epsilon))
+
+
+def for_arrays(loss: Loss) -> Loss:
+    """The same loss, for an array of scores."""
+    return lambda z, y: np.array(list(map(loss, z.tolist(), y))).T

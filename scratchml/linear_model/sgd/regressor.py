@@ -1,10 +1,4 @@
-"""Linear regression by stochastic gradient descent, which learns from one row at a time.
-
-    minimise  mean loss(w·x + b, y) + α · penalty(w)
-
-It never needs all rows at once, so `partial_fit` can learn from a stream. The steps are in
-steps.py and their schedule in epochs.py. They run on the host, whatever the back end.
-"""
+"""Linear regression by SGD (steps.py). `partial_fit` learns from a stream, a batch at a time."""
 
 import warnings
 from typing import Any, Self
@@ -15,11 +9,10 @@ from scratchml.backend import use_backend
 from scratchml.base import all_or_nothing
 from scratchml.exceptions import ConvergenceWarning
 from scratchml.linear_model.base import LinearRegressor
-from scratchml.linear_model.descent import remedy
 from scratchml.linear_model.sgd.base import MAX_SEED, SGDModel
-from scratchml.linear_model.sgd.diagnosis import error_beside_a_constant, is_bouncing
-from scratchml.linear_model.sgd.epochs import Problem
-from scratchml.linear_model.sgd.losses import WITH_EPSILON
+from scratchml.linear_model.sgd.diagnosis import is_unscaled, overshoots, some_rows
+from scratchml.linear_model.sgd.epochs import Problem, learning_rates
+from scratchml.linear_model.sgd.losses import WITH_EPSILON, loss_named
 from scratchml.metrics import r2_score
 from scratchml.model_selection import ShuffleSplit
 from scratchml.validation import as_targets, check_random_state
@@ -34,6 +27,15 @@ class SGDRegressor(LinearRegressor, SGDModel):
     ...     model = model.partial_fit([[-1], [0], [1]], [-1, 1, 3])
     >>> model.coef_.round(2), model.intercept_.round(2)
     (array([2.]), array([1.]))
+
+    Options:
+        loss: "squared_error" is least squares, and "huber" minds outliers less.
+            "epsilon_insensitive" and "squared_epsilon_insensitive" are support vector regression.
+
+    Learns:
+        coef_, intercept_: w and b.
+        n_iter_: The number of epochs.
+        t_: The number of the next step.
     """
 
     _rules = SGDModel._rules | {"loss": one_of("squared_error", *WITH_EPSILON)}
@@ -62,25 +64,7 @@ class SGDRegressor(LinearRegressor, SGDModel):
         warm_start: bool = False,
         average: bool | int = False,
     ) -> None:
-        self.loss = loss
-        self.penalty = penalty
-        self.alpha = alpha
-        self.l1_ratio = l1_ratio
-        self.fit_intercept = fit_intercept
-        self.max_iter = max_iter
-        self.tol = tol
-        self.shuffle = shuffle
-        self.verbose = verbose
-        self.epsilon = epsilon
-        self.random_state = random_state
-        self.learning_rate = learning_rate
-        self.eta0 = eta0
-        self.power_t = power_t
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.warm_start = warm_start
-        self.average = average
+        self._store(locals())
 
     @all_or_nothing
     def fit(
@@ -95,7 +79,7 @@ class SGDRegressor(LinearRegressor, SGDModel):
         self._restart(1, coef_init, intercept_init)
         problem = self._learn(X, y, sample_weight, self.max_iter)
         self._warn_if_unfinished()
-        self._warn_if_poor(problem)
+        self._check_fit(some_rows(problem), is_final=True)
         return self
 
     @all_or_nothing
@@ -106,7 +90,7 @@ class SGDRegressor(LinearRegressor, SGDModel):
         X = self._table(X, first)
         if first:
             self._restart(1)
-        self._learn(X, y, sample_weight, n_epochs=1)
+        self._check_fit(some_rows(self._learn(X, y, sample_weight, n_epochs=1)), is_final=False)
         return self
 
     def _learn(self, X: np.ndarray, y: Any, sample_weight: Any, n_epochs: int) -> Problem:
@@ -115,19 +99,29 @@ class SGDRegressor(LinearRegressor, SGDModel):
         held_out = self._held_out(ShuffleSplit, problem.y, problem.weights)
         random = check_random_state(self.random_state)
         seed, _ = random.randint(MAX_SEED), random.randint(1, MAX_SEED)  # as scikit-learn draws
-        self._train([(problem, seed)], held_out, n_epochs)
+        columns = Problem(X, problem.y[:, None], problem.weights[:, None])
+        self._train(columns, np.array([seed]), held_out, n_epochs)
         self.coef_ = self.coef_[0]
         return problem
 
     @np.errstate(over="ignore", invalid="ignore")
-    def _warn_if_poor(self, problem: Problem) -> None:
+    def _check_fit(self, rows: Problem, is_final: bool) -> None:
         """A loss that has stopped falling passes for convergence, even far from the minimum."""
-        end, options = np.append(self.coef_, self.intercept_), self._options()
-        has_stalled = self.n_iter_ < self.max_iter
-        if is_bouncing(problem, end, self.t_, options):
-            advice = remedy(problem.X, self._rate_option())
-            message = f"SGDRegressor bounces about instead of settling on a fit. {advice}"
-        elif has_stalled and error_beside_a_constant(problem, end, options) > 1.5:
+        X, y, weights = rows
+        unscaled, z = is_unscaled(X), X @ self.coef_ + self.intercept_
+        if not (is_final or unscaled):
+            return
+
+        # The error, as a share of that made by ignoring X. It is 0 if that makes none.
+        spread = weights @ abs(y - self.fit_intercept * (weights @ y) / (weights.sum() or 1))
+        error = weights @ abs(z - y) / spread if spread and np.ptp(y) else 0
+
+        eta = learning_rates(np.array([self.t_]), self.eta0, self)[0]
+        adapts = self.learning_rate in ("adaptive", "pa1", "pa2")  # these shorten their steps
+        matters = error > (1 if self.average else 0.05) or not (is_final or spread)
+        if matters and not adapts and overshoots(rows, z, eta, loss_named(self.loss, self.epsilon)):
+            message = f"SGDRegressor bounces about instead of settling on a fit. {self._remedy(X)}"
+        elif error > (1 if unscaled else 1.5) and self.n_iter_ < self.max_iter:
             message = (
                 "SGDRegressor stopped at a fit that is worse than predicting the mean of y. "
                 "Scale the features and the targets with StandardScaler, or lower tol."
