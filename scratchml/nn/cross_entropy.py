@@ -40,7 +40,7 @@ def softmax_cross_entropy(z: Tensor, y: Array, w: Array = None, reduction: str =
         gradient *= grad[..., None]
         return gradient
 
-    return _record_rows("NllLoss", losses, w, reduction, z, by_scores)
+    return _record_rows("CrossEntropy", losses, w, reduction, z, by_scores)
 
 
 @quiet
@@ -55,7 +55,7 @@ def negative_log_likelihood(log_p: Tensor, y: Array, w: Array, reduction: str) -
         gradient[right] = -grad
         return gradient
 
-    return _record_rows("NllLoss", -log_p.array[right], w, reduction, log_p, by_log_p)
+    return _record_rows("NLL", -log_p.array[right], w, reduction, log_p, by_log_p)
 
 
 def _record_rows(
@@ -135,7 +135,7 @@ def _shaped_like(target: Tensor, loss: Tensor) -> Tensor:
 
 def _warn_if_softmax(input: Tensor) -> bool:
     node = getattr(input, "_node", None)
-    if node is None or node.name != "Softmax":
+    if node is None or node.operation != "Softmax":
         return False
     warnings.warn(
         "Cross-entropy applies a softmax itself, and its input has already been through one. The "

@@ -12,6 +12,7 @@ from scratchml.autograd.engine import record, wrap
 from scratchml.autograd.generator import default_generator
 from scratchml.autograd.operands import array_of
 from scratchml.autograd.ops import in_place
+from scratchml.autograd.random import coin_flips
 from scratchml.backend import Array, array_module, seeded_generator
 from scratchml.nn.module import Module
 from scratchml.validation.parameters import between
@@ -56,7 +57,7 @@ def dropout_mask(like: Tensor, p: float) -> Array:
     if p == 1:
         return xp.zeros_like(X)
     if xp is np:
-        keep = default_generator.uniform(X.size, np.float64).reshape(X.shape) < 1 - p
+        keep = coin_flips(like, 1 - p)
     else:  # a mask is large, so a GPU draws its own, from a seed that `manual_seed` decides
         rng = seeded_generator(int(default_generator.words(1)[0]), xp)
         keep = rng.random(X.shape, np.float32) >= p

@@ -11,9 +11,11 @@ from scratchml.nn.activations import (
     softmax,
     softplus,
 )
+from scratchml.nn.attention import scaled_dot_product_attention
 from scratchml.nn.convolution import conv2d
 from scratchml.nn.cross_entropy import cross_entropy, nll_loss
 from scratchml.nn.dropout import dropout, dropout2d
+from scratchml.nn.embedding import embedding
 from scratchml.nn.gelu import gelu
 from scratchml.nn.labels import one_hot
 from scratchml.nn.linear import linear
@@ -24,5 +26,5 @@ from scratchml.nn.losses import (
     mse_loss,
     smooth_l1_loss,
 )
-from scratchml.nn.normalization import batch_norm
+from scratchml.nn.normalization import batch_norm, layer_norm
 from scratchml.nn.pooling import avg_pool2d, max_pool2d

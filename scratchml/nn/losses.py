@@ -42,7 +42,7 @@ def l1_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor
     Z, Y = _paired(input, target, broadcast=True)
     xp, error = array_module(Z), Z - Y
     return record_loss(
-        {"mean": "Mean", "sum": "Sum"}.get(reduction, "Abs"),
+        f"L1Loss.{reduction}",
         xp.abs(error),
         reduction,
         (input, lambda grad: xp.sign(error) * grad),

@@ -4,5 +4,6 @@ from scratchml.teach.diagnosis import Report, diagnose
 from scratchml.teach.explaining import explain
 from scratchml.teach.explanation import Explanation, Term
 from scratchml.teach.findings import Finding
+from scratchml.teach.summarizing import Summary, summary
 
-__all__ = ["Explanation", "Finding", "Report", "Term", "diagnose", "explain"]
+__all__ = ["Explanation", "Finding", "Report", "Summary", "Term", "diagnose", "explain", "summary"]

@@ -1,5 +1,6 @@
 """`diagnose`: why is this network not learning?"""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,9 +10,12 @@ import numpy as np
 from scratchml import nn
 from scratchml.autograd import Tensor
 from scratchml.teach.findings import CAUSES, SYMPTOMS, Finding, size
-from scratchml.teach.tracing import Step, trace
+from scratchml.teach.sequence_findings import BREAKS, SEQUENCE_CAUSES, gradient_through_time
+from scratchml.teach.summarizing import aligned
+from scratchml.teach.tracing import Step, Trace
 
-_ACTIVATIONS = ("Relu", "LeakyRelu", "Sigmoid", "Tanh", "Softmax", "LogSoftmax")
+_ACTIVATIONS = {"Relu", "LeakyRelu", "Elu", "Gelu", "Silu", "Softplus", "Sigmoid", "Tanh"}
+_ACTIVATIONS |= {"Softmax", "LogSoftmax", "Attention"}
 
 
 class Layer(NamedTuple):
@@ -35,39 +39,44 @@ class Report:
         for name, shape, mean, std, zeros, *grads in self.layers:
             sizes = ["" if grad is None else f"{grad:.2g}" for grad in grads]
             rows.append([name, str(shape), f"{mean:.3g}", f"{std:.3g}", f"{zeros:.0%}", *sizes])
-        widths = [max(map(len, column)) for column in zip(*rows)]
-        table = [
-            "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
-            for name, *cells in rows
-        ]
         verdict = [str(finding) for finding in self.findings] or ["No findings."]
-        return "\n\n".join(["\n".join([*table, f"loss {self.loss:.4g}"]), *verdict])
+        table = [f"{aligned(rows)}\nloss {self.loss:.4g}"] if self.layers else []
+        return "\n\n".join([*table, *verdict])
 
 
 def diagnose(model: nn.Module, loss_fn: Callable[..., Tensor], inputs: Any, targets: Any) -> Report:
     """Run one batch forward and back, and report on each layer and on what looks wrong.
 
     Pass a few dozen rows or more. The model, its gradients and the random stream do not change.
+    For a model with several arguments, `inputs` is a tuple of tensors.
 
     >>> from scratchml import ones
     >>> model = nn.Sequential(nn.Linear(2, 4), nn.Linear(4, 1))
     >>> [f.kind for f in diagnose(model, nn.MSELoss(), 900 * ones(8, 2), ones(8, 1)).findings]
     ['unscaled inputs', 'linear layers with nothing between them']
     """
-    if not isinstance(model, nn.Module):
-        remedy = "Try explain." if hasattr(model, "fit") else "Make it the forward method of one."
-        raise TypeError(f"diagnose takes an nn.Module, not a {type(model).__name__}. {remedy}")
-    steps, has_learnt = trace(model, loss_fn, inputs, targets)
-    checks = CAUSES if has_learnt else CAUSES + SYMPTOMS
+    trace = Trace(model, inputs, "diagnose")
+    try:
+        trace.run(loss_fn, targets)
+    except (RuntimeError, ValueError, IndexError) as error:
+        if findings := [finding for check in BREAKS for finding in check(trace, error)]:
+            return Report(math.nan, [], findings)
+        raise
+
+    steps = trace.steps
     with np.errstate(all="ignore"):
         layers = [_summary(step) for step in steps if _is_a_layer(step)]
-        findings = [finding for check in checks for finding in check(steps)]
+        findings = [finding for check in CAUSES for finding in check(steps)]
+        findings += [finding for check in SEQUENCE_CAUSES for finding in check(trace)]
+        if not trace.has_learnt:
+            findings += [finding for check in SYMPTOMS for finding in check(steps)]
+            findings += gradient_through_time(trace)
     return Report(steps[-1].values.item(), layers, findings)
 
 
 def _is_a_layer(step: Step) -> bool:
     applies_weights = bool(step.weights and step.inputs) and step.operation != "Add"
-    return not step.in_loss and (
+    return not (step.in_loss or step.part_of) and (
         applies_weights or step.layer != "" or step.operation in _ACTIVATIONS
     )
 

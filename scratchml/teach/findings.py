@@ -12,10 +12,11 @@ import numpy as np
 from scratchml.backend import to_host
 from scratchml.teach.tracing import Step
 
-_LINEAR = ("Addmm", "Mm", "Mv")
-_WEIGHTED = (*_LINEAR, "Convolution")
-_RECTIFIERS = ("Relu", "Maximum", "Where")  # the last two are how a ReLU is written by hand
-_CROSS_ENTROPY = ("NllLoss", "LogSoftmax")
+_LINEAR = ("Linear", "MatMul")
+_WEIGHTED = (*_LINEAR, "Convolution", "ConvTranspose")
+_RECTIFIERS = ("Relu", "Clamp", "Maximum", "Where")  # the last three are a ReLU written by hand
+_CROSS_ENTROPY = ("CrossEntropy", "NLL", "LogSoftmax")
+_ANY_SCALE = ("BatchNorm", "LayerNorm", "Embedding", "Index")  # first layers that need no scaling
 
 
 class Finding(NamedTuple):
@@ -35,8 +36,8 @@ def size(values: np.ndarray) -> float:
 
 
 def unscaled_inputs(steps: list[Step]) -> Iterator[Finding]:
-    first = next((step for step in steps if step.weights and step.data is not None), None)
-    if first is None or first.data is None or first.operation == "NativeBatchNorm":
+    first = next((step for step in steps if _reads_inputs(step)), None)
+    if first is None or first.data is None or first.operation in _ANY_SCALE:
         return
     sizes = np.abs(
         np.nan_to_num(_by_unit(first.data, first).astype(np.float64), posinf=0, neginf=0)
@@ -78,12 +79,12 @@ def nan_in_the_loss(steps: list[Step]) -> Iterator[Finding]:
         evidence += ". Its weights are NaN or infinite already, so an earlier update diverged"
         remedy = "start again from new weights, with scaled inputs and a lower learning rate."
     elif broken[0].operation == "Log" and (fed := broken[0].feeder) and fed.operation == "Softmax":
-        evidence += ". A softmax rounded a probability to 0, and its log is −∞"
+        evidence += ". A softmax rounded a probability to 0, and its log is -inf"
         remedy = "use log_softmax or CrossEntropyLoss in place of log(softmax)."
     else:
         remedy = (
             "look there for an overflow, a missing target, a division by zero, or the log or root "
-            "of a number ≤ 0. Scale the data, and lower the learning rate."
+            "of a number <= 0. Scale the data, and lower the learning rate."
         )
     what = "NaN" if np.isnan(first.values).any() else "infinity"
     cause = f"{first.name} is the first operation to give {what}."
@@ -100,7 +101,7 @@ def nan_in_the_gradient(steps: list[Step]) -> Iterator[Finding]:
                 "NaN",
                 f"the loss is finite, but the gradient of {step.name} is NaN or infinite.",
                 "it is the first operation of the backward pass to give such a value.",
-                "keep its input away from where its slope is infinite, as in sqrt(x + 1e-8).",
+                "keep its input away from where its derivative is infinite, as in sqrt(x + 1e-8).",
             )
             return
 
@@ -217,7 +218,12 @@ SYMPTOMS = [dead_units, saturated_units, gradient_flow]
 
 
 def _weighted(steps: list[Step]) -> list[Step]:
-    return [s for s in steps if s.operation in _WEIGHTED and s.weights and not s.in_loss]
+    layers = [step for step in steps if step.operation in _WEIGHTED and step.weights]
+    return [step for step in layers if not (step.in_loss or step.part_of)]
+
+
+def _reads_inputs(step: Step) -> bool:
+    return bool(step.weights) and (step.data is not None or step.operation in _ANY_SCALE)
 
 
 def _by_unit(values: np.ndarray, layer: Step) -> np.ndarray:

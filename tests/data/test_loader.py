@@ -40,6 +40,8 @@ def datasets(T):
     ["", "shuffle=True", "shuffle=True, drop_last=True", "sampler=[5, 0, 5, 2, 1]",
      "shuffle=True, generator=T.Generator().manual_seed(3)",
      "sampler=D.RandomSampler(data, True, 40)", "sampler=D.RandomSampler(data, num_samples=17)",
+     "sampler=D.WeightedRandomSampler([1, 5, 0, 2, 1], 7)",
+     "sampler=D.WeightedRandomSampler([1, 5, 0, 2, 1], 4, replacement=False)",
      "collate_fn=lambda b: T.tensor(len(b))"],
 )  # fmt: skip
 def test_two_seeded_epochs_match_torch(name, options):

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import scratchml
-from tests.torch_oracle import check_against_differences, check_against_torch
+from tests.torch_oracle import assert_same, check_against_differences, check_against_torch
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ def test_an_activation_matches_torch_and_finite_differences(call):
 
 @pytest.mark.parametrize(
     "call",
-    ["dropout(x, 0.3)", "dropout(x[:, 1:, ::2].double())",
+    ["dropout(x, 0.3)", "dropout(x.transpose(0, 2), 0.1)", "dropout(x[:, 1:, ::2].double())",
      "dropout(x, 1)", "dropout(x * 1, 0.7, inplace=True)", "dropout2d(x, 0.4)",
      "dropout(F.max_pool2d(x, 2))", "dropout(F.max_pool2d(x, 2).flatten(1))"],
 )  # fmt: skip
@@ -37,3 +37,27 @@ def test_dropout_masks_are_torchs_bit_for_bit(call, on_cpu):
         names = {"F": T.nn.functional, "x": T.rand(5, 3, 4, 6)}
         results.append([eval(f"F.{call}", names).tolist(), T.rand(2).tolist()])
     assert results[0] == results[1]
+
+
+def test_a_seeded_script_with_dropout_has_torchs_weights_and_losses(on_cpu):
+    starts, runs = [], []
+    for T in (scratchml, torch):
+        T.manual_seed(0)
+        nn, data = T.nn, T.utils.data
+        model = nn.Sequential(
+            *(nn.Conv2d(1, 4, 3), nn.Dropout2d(0.2), nn.ReLU(), nn.Dropout(0.1), nn.Flatten()),
+            *(nn.Linear(64, 30), nn.ReLU(), nn.Dropout(), nn.Linear(30, 3)),
+        )
+        nn.init.xavier_uniform_(model[5].weight)
+        starts.append([p.tolist() for p in model.parameters()])
+        rows = data.TensorDataset(T.rand(40, 1, 6, 6), T.randint(3, (40,)))
+        optimizer, losses = T.optim.Adam(model.parameters()), []
+        for _ in range(4):
+            for x, y in data.DataLoader(rows, 8, shuffle=True):
+                optimizer.zero_grad()
+                losses.append(nn.functional.cross_entropy(model(x), y))
+                losses[-1].backward()
+                optimizer.step()
+        runs.append(losses)
+    assert starts[0] == starts[1]
+    assert_same(*runs)

@@ -32,9 +32,6 @@ def test_an_mlp_follows_torch_step_for_step(call):
         T.manual_seed(0)
         model = T.nn.Sequential(T.nn.Linear(4, 8), T.nn.Tanh(), T.nn.Linear(8, 3)).double()
         p, x, y = list(model.parameters()), T.rand(20, 4).double(), T.randint(3, (20,))
-        with T.no_grad():  # the two libraries' starting weights may differ in their last bit
-            for parameter in p:
-                parameter.copy_(T.rand(parameter.shape) - 0.5)
         optimizer = eval(f"T.optim.{call}", {"T": T, "p": p, "np": np})
         scheduler, trace = T.optim.lr_scheduler.StepLR(optimizer, 15, 0.5), []
         for i in range(40):
