@@ -1,6 +1,6 @@
 """Principal component analysis (Pearson, 1901; Bishop, section 12.1).
 
-Let A be the table with its mean taken off, and C its covariance matrix. The variance along a unit
+Let X be the table with its mean taken off, and C its covariance matrix. The variance along a unit
 vector v is vᵀCv, which is largest for the top eigenvector of C. So the principal axes are the
 eigenvectors, and each eigenvalue is the variance along its axis. No other k directions rebuild the
 rows with less squared error than the first k. For n rows of d features this costs O(n·d² + d³).
@@ -18,20 +18,20 @@ class Axes(NamedTuple):
     directions: Array  # (d, k): one axis in each column
 
 
-def principal_axes(A: Array) -> Axes:
-    """All the axes of the centred table A.
+def principal_axes(X: Array) -> Axes:
+    """All the axes of the centred table X.
 
     >>> import numpy as np
     >>> principal_axes(np.array([[-2.0, 0], [2, 0], [0, -1], [0, 1], [0, 0]])).variances
     array([2. , 0.5])
     """
-    n, d = A.shape
+    n, d = X.shape
     if n > d:
-        # C = AᵀA / (n − 1)
-        axes = eigenvectors(A.T @ A / (n - 1))
+        # C = XᵀX / (n − 1)
+        axes = eigenvectors(X.T @ X / (n - 1))
         if axes.variances[-1] > ILL_CONDITIONED * axes.variances[0]:
             return axes
-    return singular_vectors(A)
+    return singular_vectors(X)
 
 
 def eigenvectors(C: Array) -> Axes:
@@ -40,11 +40,11 @@ def eigenvectors(C: Array) -> Axes:
     return Axes(variances[::-1], directions[:, ::-1])
 
 
-def singular_vectors(A: Array) -> Axes:
+def singular_vectors(X: Array) -> Axes:
     """The same axes without forming C, which rounds small variances away, and is large if d is."""
-    # If A = U·diag(s)·Vᵀ, then C = V·diag(s²)·Vᵀ / (n − 1)
-    _, s, Vt = array_module(A).linalg.svd(A, full_matrices=False)
-    return Axes(s**2 / max(1, len(A) - 1), Vt.T)
+    # If X = U·diag(s)·Vᵀ, then C = V·diag(s²)·Vᵀ / (n − 1)
+    _, s, Vt = array_module(X).linalg.svd(X, full_matrices=False)
+    return Axes(s**2 / max(1, len(X) - 1), Vt.T)
 
 
 def count_for_share(variances: Array, share: float) -> int:

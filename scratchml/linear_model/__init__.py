@@ -10,7 +10,9 @@ sgd/                                one row at a time
 
 from scratchml.linear_model.gradient_descent import GDRegressor, SoftmaxRegression
 from scratchml.linear_model.lasso.estimators import ElasticNet, Lasso
+from scratchml.linear_model.lasso.path import ElasticNetCV, LassoCV
 from scratchml.linear_model.least_squares.estimators import LinearRegression, Ridge
+from scratchml.linear_model.least_squares.leave_one_out import RidgeCV
 from scratchml.linear_model.logistic import LogisticRegression
 from scratchml.linear_model.sgd.classifier import SGDClassifier
 from scratchml.linear_model.sgd.perceptron import Perceptron
@@ -18,12 +20,15 @@ from scratchml.linear_model.sgd.regressor import SGDRegressor
 
 __all__ = [
     "ElasticNet",
+    "ElasticNetCV",
     "GDRegressor",
     "Lasso",
+    "LassoCV",
     "LinearRegression",
     "LogisticRegression",
     "Perceptron",
     "Ridge",
+    "RidgeCV",
     "SGDClassifier",
     "SGDRegressor",
     "SoftmaxRegression",

@@ -14,12 +14,12 @@ from scratchml.linear_model.least_squares.normal_equations import is_well_condit
 
 
 def minimum_within_signs(
-    A: np.ndarray, w: np.ndarray, r: np.ndarray, l1: np.ndarray, l2: float
+    X: np.ndarray, w: np.ndarray, r: np.ndarray, l1: np.ndarray, l2: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The lowest point at which no weight has changed its sign, and its residual."""
     w = w.copy()
     while len(active := np.flatnonzero(w)):
-        B, now = A[:, active], w[active]
+        B, now = X[:, active], w[active]
         downhill = r @ B - l1[active] * np.sign(now) - l2 * now
         move = _best_stop(B, l2, downhill, now, _newton_step(B, l2, downhill, now, r))
         w[active], r = now + move, r - B @ move

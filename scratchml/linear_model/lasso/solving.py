@@ -1,6 +1,6 @@
 """Running coordinate descent until it has reached the minimum.
 
-Let c = Aᵀr − λ₂w, the correlation of each column with the residual. The KKT conditions say that w
+Let c = Xᵀr − λ₂w, the correlation of each column with the residual. The KKT conditions say that w
 is the minimum exactly when the L1 penalty balances every correlation:
 
     cⱼ = λ₁·sign(wⱼ)  where wⱼ ≠ 0,          |cⱼ| ≤ λ₁  where wⱼ = 0
@@ -26,22 +26,22 @@ class Solution(NamedTuple):
 
 @np.errstate(all="ignore")  # some BLAS libraries raise false flags
 def solve_elastic_net(
-    A: Array,
+    X: Array,
     y: Array,
     penalty: Penalty,
     is_large: bool = False,
     start: np.ndarray | None = None,
     max_iter: int = 1000,
 ) -> Solution:
-    A, y, (l1, l2, positive) = to_host(A), to_host(y), penalty
-    rounding = 1e-13 * np.sqrt(np.einsum("ij,ij->j", A, A)) * np.linalg.norm(y)
+    X, y, (l1, l2, positive) = to_host(X), to_host(y), penalty
+    rounding = 1e-13 * np.sqrt(np.einsum("ij,ij->j", X, X)) * np.linalg.norm(y)
     if is_large:
-        states = descent_on_working_sets(A, y, penalty, start)
+        states = descent_on_working_sets(X, y, penalty, start)
     else:
-        states = coordinate_descent(A, y, penalty, start, jump=True)
+        states = coordinate_descent(X, y, penalty, start, active_set=True)
 
     for n_iter, (w, r) in enumerate(states):
-        c = r @ A - l2 * w
+        c = r @ X - l2 * w
         imbalance = np.where(w == 0, (c if positive else abs(c)) - l1, abs(c - l1 * np.sign(w)))
         if (imbalance <= rounding).all():
             break
@@ -71,6 +71,6 @@ def duality_gap(w: np.ndarray, r: np.ndarray, c: np.ndarray, penalty: Penalty) -
 
 
 def minimise_l1_quadratic(H: np.ndarray, c: np.ndarray, l1: Any, start: np.ndarray) -> Solution:
-    """Minimise ½ wᵀHw − cᵀw + Σⱼ λⱼ|wⱼ|. It is a lasso, for any A and y with AᵀA = H, Aᵀy = c."""
-    A, residual = square_root(H, (c - H @ start)[:, None])
-    return solve_elastic_net(A, A @ start + residual[:, 0], Penalty(l1), start=start)
+    """Minimise ½ wᵀHw − cᵀw + Σⱼ λⱼ|wⱼ|. It is a lasso, for any X and y with XᵀX = H, Xᵀy = c."""
+    X, residual = square_root(H, (c - H @ start)[:, None])
+    return solve_elastic_net(X, X @ start + residual[:, 0], Penalty(l1), start=start)

@@ -32,7 +32,9 @@ class SquaredErrorModel(LinearRegressor):
     _multi_output = True
     fit_intercept: bool
 
-    def _problem(self, X: Any, y: Any, sample_weight: Any, alpha: float = 0.0) -> Problem:
+    def _problem(
+        self, X: Any, y: Any, sample_weight: Any, alpha: float = 0.0, keep_rows: bool = False
+    ) -> Problem:
         """Check and centre the data. `alpha` is the least L2 penalty that will be applied."""
         table = self._fit_features(X, "any", order="K")
         (n, d), dtype = table.shape, np.float32 if table.dtype == np.float32 else np.float64
@@ -41,7 +43,7 @@ class SquaredErrorModel(LinearRegressor):
         y_mean, Y = self._centred(targets.reshape(n, -1), weights, y, "y")
 
         large, small_table = is_large(n * d * (d + 20), threshold=1e7), None
-        if large and n > 2 * d:
+        if large and n > 2 * d and not keep_rows:
             small_table = fewer_rows(table, Y, weights, self.fit_intercept, alpha)
         if small_table:
             x_mean, A, Y = small_table

@@ -1,7 +1,7 @@
 """Least squares by the singular value decomposition (Golub and Van Loan, section 5.5).
 
-When columns are collinear, as a temperature in °C and in K are, many w fit equally well and AᵀA has
-no inverse. When they are nearly so, as x, x² and x³ are, forming AᵀA loses the digits that tell
+When columns are collinear, as a temperature in °C and in K are, many w fit equally well and XᵀX has
+no inverse. When they are nearly so, as x, x² and x³ are, forming XᵀX loses the digits that tell
 them apart. The SVD never forms it. It gives the pseudo-inverse, which picks the shortest w.
 
 Rounding leaves no singular value at exactly zero, so how small is zero? The usual answer, small
@@ -12,26 +12,26 @@ in units of its own rounding error. Then s ≤ 1 is noise, whatever the units we
 from scratchml.backend import Array, array_module
 
 
-def solve_by_svd(A: Array, y: Array, alpha: float = 0.0, noise: Array = 0.0) -> tuple[Array, int]:
-    """The shortest w that minimises ‖Aw − y‖² + α‖w‖², and the rank of the equations."""
-    xp, (n, d) = array_module(A), A.shape
+def solve_by_svd(X: Array, y: Array, alpha: float = 0.0, noise: Array = 0.0) -> tuple[Array, int]:
+    """The shortest w that minimises ‖Xw − y‖² + α‖w‖², and the rank of the equations."""
+    xp, (n, d) = array_module(X), X.shape
     noise = noise + xp.zeros(d)
     if d > max(n, 200):  # the shortest w is a mix of the rows, so n unknowns are enough
-        order = xp.argsort(-abs(A).max(axis=0))  # large columns first, or they swamp the small
-        Q = xp.linalg.qr(A.T[order])[0][xp.argsort(order)]
-        noise = (noise + 1e-13 * xp.linalg.norm(A, axis=0)) * (d / n) ** 0.5
-        u, rank = solve_by_svd(A @ Q, y, alpha, xp.linalg.norm(Q.T * noise, axis=1))
+        order = xp.argsort(-abs(X).max(axis=0))  # large columns first, or they swamp the small
+        Q = xp.linalg.qr(X.T[order])[0][xp.argsort(order)]
+        noise = (noise + 1e-13 * xp.linalg.norm(X, axis=0)) * (d / n) ** 0.5
+        u, rank = solve_by_svd(X @ Q, y, alpha, xp.linalg.norm(Q.T * noise, axis=1))
         return Q @ u, rank
     if alpha:  # the penalty is d more equations, √α·w = 0
-        A = xp.concatenate([A, alpha**0.5 * xp.eye(d)])
+        X = xp.concatenate([X, alpha**0.5 * xp.eye(d)])
         y = xp.concatenate([y, xp.zeros((d, *y.shape[1:]))])
 
-    length = xp.linalg.norm(A, axis=0)
+    length = xp.linalg.norm(X, axis=0)
     # With more columns than rows, their errors have to share directions, and so add up.
-    unit = xp.where(length > 0, noise + 1e-13 * length, 1) * max(1, d / len(A)) ** 0.5
+    unit = xp.where(length > 0, noise + 1e-13 * length, 1) * max(1, d / len(X)) ** 0.5
 
-    # A = U·diag(s)·Vᵀ,  w = V·diag(1/s)·Uᵀy,  leaving out each direction whose s is zero
-    U, s, Vt = xp.linalg.svd(A / unit, full_matrices=len(A) < d)
+    # X = U·diag(s)·Vᵀ,  w = V·diag(1/s)·Uᵀy,  leaving out each direction whose s is zero
+    U, s, Vt = xp.linalg.svd(X / unit, full_matrices=len(X) < d)
     rank = int((s > 1).sum())
     inverse = Vt[:rank].T / s[:rank] * (length > 0)[:, None]
     w = inverse / unit[:, None] @ (U[:, :rank].T @ y)
@@ -44,7 +44,7 @@ def solve_by_svd(A: Array, y: Array, alpha: float = 0.0, noise: Array = 0.0) -> 
     spare = N @ (xp.linalg.pinv(N) @ w)
     # High powers of x only nearly cancel. There the move spoils the fit, which comes first.
     allowed = 1e-7 * xp.linalg.norm(y, axis=0) + 10 * xp.linalg.norm(w.T * unit, axis=-1)
-    return w - spare * (xp.linalg.norm(A @ spare, axis=0) <= allowed), rank
+    return w - spare * (xp.linalg.norm(X @ spare, axis=0) <= allowed), rank
 
 
 def _with_exact_zeros(N: Array, error: Array) -> Array:
@@ -58,7 +58,7 @@ def _with_exact_zeros(N: Array, error: Array) -> Array:
     return xp.where(abs(N) > error[:, None], N, 0)
 
 
-def truncated_solution(A: Array, y: Array, rank: int) -> Array:
+def truncated_solution(X: Array, y: Array, rank: int) -> Array:
     """The w that uses only the `rank` directions with the largest singular values."""
-    U, s, Vt = array_module(A).linalg.svd(A, full_matrices=False)
+    U, s, Vt = array_module(X).linalg.svd(X, full_matrices=False)
     return Vt[:rank].T @ ((U[:, :rank] / s[:rank]).T @ y)

@@ -1,0 +1,10 @@
+"""Gaussian mixtures: clusters with soft edges, which are also a density that can be sampled.
+
+em.py           the algorithm: expectation-maximization
+estimators.py   the start, the stop, and what a fitted mixture can say
+fast/           the same rounds, for many rows
+"""
+
+from scratchml.mixture.estimators import GaussianMixture
+
+__all__ = ["GaussianMixture"]

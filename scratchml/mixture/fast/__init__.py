@@ -1,0 +1,4 @@
+"""The rounds of em.py, for many rows.
+
+sufficient_statistics.py    each step is one matrix product, for all the components together
+"""
