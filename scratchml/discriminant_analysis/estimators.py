@@ -59,6 +59,8 @@ class LinearDiscriminantAnalysis(
     """
 
     _rules = RULES | {"solver": one_of("svd", "lsqr", "eigen"), "n_components": whole(1) | NONE}
+    priors_: np.ndarray
+    means_: np.ndarray
 
     def __init__(
         self,
@@ -130,7 +132,10 @@ class LinearDiscriminantAnalysis(
             sigma = sum(p * shrunk_covariance(g, self.shrinkage or 0) for p, g in zip(priors, gaps))
             self.covariance_ = to_host(sigma)
         if self.shrinkage:
-            return whitening(sigma)
+            try:
+                return whitening(sigma)
+            except np.linalg.LinAlgError:
+                raise ValueError("The covariance is singular. Raise shrinkage.") from None
 
         if self.solver == "svd":  # every row counts alike, whatever the priors
             A = xp.concatenate(gaps) / sum(map(len, gaps)) ** 0.5

@@ -61,6 +61,8 @@ class GaussianMixture(BaseEstimator):
         "verbose": VERBOSE,
         "verbose_interval": whole(1),
     }
+    lower_bound_: float
+    weights_: np.ndarray
 
     def __init__(
         self,
@@ -97,7 +99,7 @@ class GaussianMixture(BaseEstimator):
 
     @all_or_nothing
     def fit(self, X: Any, y: Any = None) -> Self:
-        is_warm = self.warm_start and hasattr(self, "lower_bound_")
+        is_warm = self.warm_start and len(getattr(self, "weights_", ())) == self.n_components
         table = self._features(X) if is_warm else self._fit_features(X)
         self._check_size(table, X)
         # Centring spares the sums a large offset. Column order is quicker when features are few.

@@ -24,7 +24,8 @@ class BayesClassifier(ClassifierMixin, BaseEstimator):
         return returned_like(self._log_joint(X), X)
 
     def predict(self, X: Any) -> Array:
-        return returned_like(self.classes_.take(to_host(self._log_joint(X).argmax(axis=1))), X)
+        winners = self._log_joint(X).argmax(axis=1)
+        return returned_like(self.classes_.take(to_host(winners)), X)
 
     def predict_proba(self, X: Any) -> Array:
         """The posterior P(c | x) = p(x, c) / Σₖ p(x, k), which is the softmax of the logarithms."""

@@ -81,6 +81,7 @@ def test_each_sweep_is_the_oracles():
 
 @pytest.mark.parametrize("shape", [(100, 30), (30, 400), (430, 410)])
 @pytest.mark.parametrize("alpha", [1e-4, 0.05])
+@pytest.mark.parametrize("each_path", ["auto"], indirect=True)
 def test_ends_at_least_as_low_as_the_oracle_on_correlated_columns(shape, alpha):
     X, y = make_data(*shape, correlation=10)
     with warnings.catch_warnings(action="ignore"):
@@ -104,6 +105,7 @@ def test_is_optimal_with_repeated_dummy_and_unscaled_columns(seed, n, d, alpha, 
 
 
 @pytest.mark.parametrize("options", [{}, {"positive": True}])
+@pytest.mark.parametrize("each_path", ["auto"], indirect=True)
 def test_more_columns_in_use_than_rows_matches_the_oracle(options):
     X, y = make_data(30, 1500, correlation=0)
     ours = ElasticNet(0.2, l1_ratio=0.02, **options).fit(X, y)

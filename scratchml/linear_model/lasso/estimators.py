@@ -105,7 +105,7 @@ class ElasticNet(SquaredErrorModel):
             ]
 
         self._store(problem, np.array([fit.w for fit in fits]).T, flat=outputs == 1)
-        gaps = np.array([fit.gap / n for fit in fits], problem.dtype)
+        gaps: np.ndarray = np.array([fit.gap / n for fit in fits], problem.dtype)
         self.n_iter_ = fits[0].n_iter if outputs == 1 else [fit.n_iter for fit in fits]
         self.dual_gap_ = gaps[0] if outputs == 1 else gaps
         return self

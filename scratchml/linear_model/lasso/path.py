@@ -139,7 +139,7 @@ class ElasticNetCV(SquaredErrorModel):
 
     def _path(self, problem: Problem, alphas: np.ndarray, ratio: float) -> np.ndarray:
         """The weights for each α: (alphas, features)."""
-        table = np.hstack([to_host(problem.A), to_host(problem.Y)])
+        table: Any = np.hstack([to_host(problem.A), to_host(problem.Y)])
         if len(table) > table.shape[1]:  # [A y] = QR, and R has the same errors in fewer rows
             table = np.linalg.qr(table, mode="r")
         A, y, W = np.asfortranarray(table[:, :-1]), table[:, -1], [np.zeros(table.shape[1] - 1)]

@@ -42,7 +42,7 @@ class SquaredErrorModel(LinearRegressor):
         weights = as_sample_weight(sample_weight, n)
         y_mean, Y = self._centred(targets.reshape(n, -1), weights, y, "y")
 
-        large, small_table = is_large(n * d * (d + 20), threshold=1e7), None
+        large, small_table = is_large(max(n, d) * d * (d + 20), threshold=1e7), None
         if large and n > 2 * d and not keep_rows:
             small_table = fewer_rows(table, Y, weights, self.fit_intercept, alpha)
         if small_table:

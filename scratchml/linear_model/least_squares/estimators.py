@@ -78,7 +78,7 @@ class LinearRegression(SquaredErrorModel):
             s = singular_values(problem.A)
             if self.tol and (kept := int((s > self.tol * s[0]).sum())) < self.rank_:
                 W, self.rank_ = truncated_solution(problem.A, problem.Y, kept), kept
-            self.singular_ = s.astype(problem.dtype)
+            self.singular_: np.ndarray = s.astype(problem.dtype)
         self._store(problem, W, flat=problem.y_mean.ndim == 0)
         return self
 

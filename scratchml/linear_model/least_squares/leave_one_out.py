@@ -64,6 +64,7 @@ class RidgeCV(SquaredErrorModel):
         "store_cv_results": BOOLEAN,
         "alpha_per_target": BOOLEAN,
     }
+    alpha_: Any  # a number, or one per output
 
     def __init__(
         self,
@@ -126,7 +127,7 @@ class RidgeCV(SquaredErrorModel):
             self.cv_results_ = np.stack(results, axis=-1).reshape(len(A), *problem.y_mean.shape, -1)
 
         best, best_scores = np.array(alphas)[np.argmax(scores, axis=0)], np.max(scores, axis=0)
-        self.alpha_: Any = best if is_per_target else best.item()
+        self.alpha_ = best if is_per_target else best.item()
         self.best_score_ = best_scores if is_per_target else best_scores.item()
         chosen = zip(xp.split(Y, len(best), axis=1), best.tolist())
         W = xp.hstack([best_weights(problem, y, a, self.fit_intercept)[0] for y, a in chosen])
