@@ -86,9 +86,8 @@ class SimpleImputer(Preprocessor):
         self._check_columns(X, table.shape[1])
         kept = ~is_nan(self.statistics_)
         fills = self.statistics_[kept]
-        if fills.dtype != object and (
-            table.dtype.kind == "f" or (fills.astype(table.dtype) == fills).all()
-        ):
+        is_float = table.dtype.kind == "f"
+        if fills.dtype != object and (is_float or (fills.astype(table.dtype) == fills).all()):
             fills = fills.astype(table.dtype)  # so that float32 and integers stay what they are
 
         filled = np.where(missing[:, kept], fills, table[:, kept])
@@ -120,7 +119,7 @@ class SimpleImputer(Preprocessor):
             table = to_host(as_features(X, precision, allow_nan=True, upload=False))
         else:
             table = table.astype(object)
-        blank = is_blank(table.ravel()).reshape(table.shape)
+        blank = np.column_stack([is_blank(x) for x in table.T])
         if is_blank(np.array([self.missing_values], dtype=object))[0]:
             return table, blank
         if table.dtype != object and blank.any():

@@ -146,10 +146,8 @@ class ColumnTransformer(TransformerMixin, Composite):
 
     def _active(self) -> list[tuple[str, Any, Any]]:
         """Each transformer that has work to do, with its name and its columns' positions."""
-        entries = [(name, part, self._positions[name]) for name, part, _ in self.transformers_]
-        return [
-            (n, part, at) for n, part, at in entries if np.size(at) and not is_word(part, "drop")
-        ]
+        kept = [(name, part) for name, part, _ in self.transformers_ if not is_word(part, "drop")]
+        return [(n, part, self._positions[n]) for n, part in kept if np.size(self._positions[n])]
 
     def _table_and_places(self, X: Any) -> tuple[Any, np.ndarray]:
         """X, and where each column that `fit` saw is now. Named ones may have moved, or gone."""
@@ -181,11 +179,8 @@ class ColumnTransformer(TransformerMixin, Composite):
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The name of each column that `transform` puts out."""
-        names_in, style, names = (
-            input_names(self, input_features),
-            self.verbose_feature_names_out,
-            [],
-        )
+        names_in, style = input_names(self, input_features), self.verbose_feature_names_out
+        names: list[str] = []
         if BOOLEAN.accepts(style):
             style = "{transformer_name}__{feature_name}" if style else "{feature_name}"
         for name, part, positions in self._active():
@@ -199,9 +194,7 @@ class ColumnTransformer(TransformerMixin, Composite):
             else:
                 names += [style.format(transformer_name=name, feature_name=each) for each in own]
         if repeated := [name for name, count in Counter(names).items() if count > 1]:
-            raise ValueError(
-                f"The names {repeated[:5]} repeat. Set verbose_feature_names_out=True."
-            )
+            raise ValueError(f"{repeated[:5]} repeat. Set verbose_feature_names_out=True.")
         return np.array(names, dtype=object)
 
     def set_output(self, *, transform: str | None = None) -> Self:

@@ -147,6 +147,7 @@ class OneHotEncoder(Encoder):
         return np.array([combine(n, c) for n, each in zip(names, shown) for c in each], object)
 
     def _rare(self, j: int, values: np.ndarray) -> np.ndarray | None:
+        """The infrequent categories of column j, if it has any."""
         categories, codes = self.categories_[j], self._codes(j, values)
         counts = np.bincount(codes[codes != UNKNOWN], minlength=len(categories))
         least = self.min_frequency or 0
@@ -161,9 +162,8 @@ class OneHotEncoder(Encoder):
         rare = self.infrequent_categories_[j] if hasattr(self, "infrequent_categories_") else None
         if rare is None:
             return categories
-        return np.append(
-            categories[find_codes(categories, rare) == UNKNOWN].astype("O"), INFREQUENT
-        )
+        frequent = categories[find_codes(categories, rare) == UNKNOWN]
+        return np.append(frequent.astype(object), INFREQUENT)
 
     def _hot_codes(self, j: int, values: np.ndarray) -> np.ndarray:
         """The place of each value among those that are shown, or UNKNOWN."""
@@ -172,7 +172,7 @@ class OneHotEncoder(Encoder):
         if is_unknown.any() and (self.handle_unknown == "warn" or self.drop is not None):
             problem = describe_unknown(values, codes, self._label(j))
             warnings.warn(f"{problem} They get no column of their own.", stacklevel=4)
-        if shown is not self.categories_[j]:
+        if shown is not self.categories_[j]:  # the rare ones share the last code
             codes = find_codes(values, shown)
             is_left_out = is_unknown & (self.handle_unknown == "ignore")
             codes[(codes == UNKNOWN) & ~is_left_out] = len(shown) - 1

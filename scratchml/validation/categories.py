@@ -6,6 +6,7 @@ A missing value is a category like any other, and comes last. Categories may be 
 cannot hold, so all of this runs on the host.
 """
 
+import operator
 from itertools import repeat
 
 import numpy as np
@@ -27,7 +28,7 @@ def is_blank(values: np.ndarray) -> np.ndarray:
     """Which values are NaN or None."""
     if values.dtype != object:
         return is_nan(values)
-    return is_nan(values) | np.array([value is None for value in values], dtype=bool)
+    return is_nan(values) | np.fromiter(map(operator.is_, values, repeat(None)), bool)
 
 
 def find_categories(values: np.ndarray, name: str) -> np.ndarray:
