@@ -3,7 +3,8 @@
 base.py                             predicting, which is the same for all of them
 descent.py, gradient_descent.py     plain gradient descent, and its two estimators
 least_squares/                      LinearRegression and Ridge, solved in one step
-logistic.py                         LogisticRegression, by Newton's method
+logistic/                           LogisticRegression, by Newton's method
+newton/                             what it shares with the linear SVMs
 lasso/                              an L1 penalty, which sets weights to exactly zero
 sgd/                                one row at a time
 """

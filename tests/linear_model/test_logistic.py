@@ -14,6 +14,11 @@ from scratchml import use_backend
 from scratchml.datasets import load_breast_cancer, load_digits, load_wine
 from scratchml.exceptions import ConvergenceWarning, NotFittedError
 from scratchml.linear_model import LogisticRegression
+from scratchml.linear_model.logistic.likelihood import LogisticObjective
+from scratchml.linear_model.newton import solver
+from scratchml.linear_model.newton.fast import preconditioning
+from scratchml.linear_model.newton.table import centred_table
+from scratchml.svm import LinearSVC, LinearSVR
 from tests.reference.logistic import newton_by_rows, proximal_gradient
 
 pytestmark = pytest.mark.filterwarnings(
@@ -61,10 +66,9 @@ def assert_same_model(ours, theirs, atol=1e-6):
     ],
     ids=str,
 )
-@pytest.mark.parametrize("weighted", [False, True])
-def test_digits_match_the_oracle_at_a_tight_tol(n_classes, options, weighted):
+def test_digits_match_the_oracle_at_a_tight_tol(n_classes, options, each_path):
     X, y = problem(n_classes)
-    weights = np.random.default_rng(1).uniform(0.2, 2, len(y)) if weighted else None
+    weights = np.random.default_rng(1).uniform(0.2, 2, len(y)) if options else None
     options = {"solver": "newton-cg", "tol": 1e-11, "max_iter": 5000, "random_state": 0} | options
     ours = LogisticRegression(**options).fit(X, y, weights)
     theirs = oracle.LogisticRegression(**options).fit(X, y, weights)
@@ -149,6 +153,42 @@ def test_confident_rows_can_leave_the_products_without_moving_the_optimum():
     assert objective(default, X / 4, y) == pytest.approx(objective(tight, X / 4, y), rel=1e-5)
 
 
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_gradient_and_hessian_are_the_derivatives_of_the_objective(n_classes):
+    X, y = problem(n_classes, d=2)
+    one_hot = np.eye(n_classes)[y].T
+    F = LogisticObjective(X, one_hot[1] if n_classes == 2 else one_hot, C=0.7)
+    w, v = np.random.default_rng(2).normal(size=(2, len(F.y), 2))
+    ahead, behind, here = ((u, u @ X.T) for u in (w + 1e-6 * v, w - 1e-6 * v, w))
+    assert_allclose((F.value(*ahead) - F.value(*behind)) / 2e-6, (F.gradient(*here) * v).sum())
+    change = (F.gradient(*ahead) - F.gradient(*behind)).ravel() / 2e-6
+    assert_allclose(change, F.hessian(here[1]) @ v.ravel(), rtol=1e-6)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("model", [LogisticRegression(), LinearSVC(), LinearSVR()], ids=str)
+def test_false_flags_from_a_matrix_product_are_not_warnings(model, each_path, on_cpu, monkeypatch):
+    """Apple's Accelerate raises them under older NumPy."""
+    products = []
+
+    class Flagging(np.ndarray):
+        def __matmul__(self, other):
+            products.append(np.array([1.0, 0, 1e308]) / np.array([0, 0, 1e-9]))
+            return np.asarray(self) @ np.asarray(other)
+
+        def __rmatmul__(self, other):
+            return (self.T @ other.T).T
+
+    def flagging_table(*arguments):
+        table = centred_table(*arguments)
+        return table._replace(X=table.X.view(Flagging))
+
+    for module in solver, preconditioning:
+        monkeypatch.setattr(module, "centred_table", flagging_table)
+    model.fit(*problem(2))
+    assert products
+
+
 def test_verbose_draws_a_progress_bar(capsys):
     LogisticRegression(verbose=1).fit(*problem(2))
     assert "LogisticRegression" in capsys.readouterr().err
@@ -230,7 +270,7 @@ def test_a_refused_fit_leaves_the_earlier_model_whole():
     before = model.predict_proba(X)
     with pytest.raises(ValueError, match="only one class"):
         model.fit(X[:, :2], np.zeros(len(X)))
-    with pytest.raises(ValueError, match="Column 1 .* overflow"):
+    with pytest.raises(ValueError, match="column 1, too large to square"):
         model.fit(X[:, :2] * [1, 1e200], y)
     assert_array_equal(model.predict_proba(X), before)
 

@@ -1,0 +1,148 @@
+"""Newton-CG, or the truncated Newton method (Nocedal and Wright, section 7.1).
+
+With m weights, forming H and solving costs O(n·m² + m³). But H·v = C·Xᵀ(curvature·(X·v)) + v costs
+only O(n·m), when it is read from right to left. Conjugate gradients solves H·s = −∇F from such
+products, and improves s with each, so it can stop early: far from the minimum a rough step will do.
+
+The SVMs of one-vs-rest are the rows of one w, and take their steps together.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from scratchml.backend import Array, array_module, to_host
+from scratchml.linear_model.newton.step import State, line_search, solve
+
+Operator: TypeAlias = Callable[[Array], Array]
+
+
+def newton_cg(
+    F: Any, w: Array | None, mean_squares: Array, accuracy: float, end_exactly: bool
+) -> Iterator[State]:
+    """The states of the plain `newton`, by rough steps where they are cheaper.
+
+    On ill-conditioned data a rough step can miss what is left to gain. With `end_exactly`, the
+    steps are exact from when the rough ones find little.
+    """
+    # With more columns than rows, a line search halts at each row that meets the margin. Whole
+    # steps find the support vectors far sooner (a primal-dual active set method).
+    is_wide = len(F.X) <= F.X.shape[1]
+    whole_steps = 8 if is_wide and w is None and F.is_piecewise_quadratic else 0
+    budget = 24 if whole_steps else 4 if w is None else 16  # products for a step
+    is_exact = end_exactly and w is not None  # a given start is near the minimum
+    w, z, state = F.start(w)
+    xp, unfinished = array_module(w), list(range(len(w)))
+    least = 1e-4 if w.dtype == np.float32 else 1e-6
+    while True:
+        yield state
+        gradient, h = F.gradient(w, z), F.C * F.curvature(z)
+
+        # Errors are measured against the loss. Near a hard margin that is far smaller than F.
+        size = abs(F.total(F.C * F.loss(z))) + least * F.total(F.l2 * w * w) + 1e-30
+
+        # On a CPU each SVM reads only its own support vectors. A GPU prefers one large product.
+        is_apart = len(w) > 1 and not F.is_softmax and xp is np
+        is_apart = is_apart and (w.shape[1] < 200 or np.count_nonzero(h) < h.size / 2)
+        step, was_enough = xp.zeros_like(w), True
+        for k in [slice(k, k + 1) for k in unfinished] if is_apart else [slice(None)]:
+            part = replace(F, y=F.y[k], C=F.C[k]) if is_apart else F
+            is_one = F.is_softmax or len(part.y) == 1
+            if is_exact or (is_one and price_of_solving(h[k], w.shape[1]) <= budget):
+                step[k] = -solve(part.hessian(z[k]), gradient[k])
+                continue
+            operators = softmax_operators if F.is_softmax else separate_operators
+            times, precondition = operators(part, z[k], h[k], mean_squares)
+            step[k], enough = conjugate_gradients(
+                F, times, precondition, -gradient[k], size[k], budget
+            )
+            was_enough &= enough
+        budget += 0 if was_enough else max(3, budget // 8)
+
+        # The problem that is furthest from its minimum speaks for all.
+        left = to_host(-F.total(gradient * step) / size).ravel()
+        unfinished, most = np.flatnonzero(left > accuracy).tolist(), float(left.max())
+        whole_steps -= 1
+        w, z, state = (
+            F.start(w + step) if whole_steps >= 0 else line_search(F, w, z, step, gradient)
+        )
+        if end_exactly and not is_exact and most <= max(1e-4, accuracy):
+            is_exact, most = True, max(most, 2 * accuracy)
+        state = state._replace(decrement=most * abs(state.objective))
+
+
+def conjugate_gradients(
+    F: Any, times: Operator, precondition: Operator, b: Array, value: Array, budget: int
+) -> tuple[Array, bool]:
+    """An s with H·s ≈ b, and whether the `budget` of products was enough.
+
+    Each round minimises ½sᵀHs − b·s along a direction that undoes none of the earlier rounds.
+    """
+    xp, tiny = array_module(b), float(np.finfo(b.dtype).tiny)
+    s, residual, direction = xp.zeros_like(b), b, precondition(b)
+    error = first_error = F.total(residual * direction)
+    for count in range(1, budget + 1):
+        product = times(direction)
+        length = error / (abs(F.total(direction * product)) + tiny)
+        s += length * direction
+        residual = residual - length * product
+        guess = precondition(residual)
+        last_error, error = error, F.total(residual * guess)
+        direction = guess + error / (last_error + tiny) * direction
+        is_time_to_look = xp is np or count & (count - 1) == 0  # looking makes a GPU wait
+        if is_time_to_look:
+            # The error must be small beside the gradient, and beside what the step leaves.
+            left = abs(value - F.total(s * b) / 2)
+            if (error <= xp.minimum(1e-2 * first_error, 1e-4 * left)).all():
+                return s, True
+    return s, False
+
+
+def separate_operators(
+    F: Any, z: Array, h: Array, mean_squares: Array
+) -> tuple[Operator, Operator]:
+    """v ↦ H·v and the preconditioner, for problems of one score. h is C times the curvature."""
+    X, diagonal = F.X, h.sum(axis=1, keepdims=True) * mean_squares + F.l2 + 1e-30
+    curved = array_module(h).flatnonzero((h != 0).any(axis=0))
+    if len(curved) < 0.7 * len(X):
+        X, h = X.take(curved, axis=0), h.take(curved, axis=1)
+    return lambda v: (scores(v, X) * h) @ X + F.l2 * v, lambda v: v / diagonal
+
+
+def softmax_operators(F: Any, z: Array, h: Array, mean_squares: Array) -> tuple[Operator, Operator]:
+    """The same under a softmax, where each row's curvature is the matrix diag(p) − p·pᵀ."""
+    xp, X, C, p = array_module(z), F.X, F.C, F.probabilities(z)
+
+    # If all rows shared one such matrix, H would be diagonal on its eigenvectors. One of them
+    # raises every score alike, which changes nothing: lift that to the top, and leave it out.
+    between = (C * p) @ p.T * (1 - xp.eye(len(p), dtype=p.dtype))
+    shared = xp.diag(between.sum(axis=1)) - between
+    values, vectors = xp.linalg.eigh(shared + 2 * shared.trace() / len(p) + 1e-14 * C.sum())
+    vectors, diagonal = vectors[:, :-1], abs(values[:-1, None]) * mean_squares + F.l2 + 1e-30
+
+    # Rows that are classified with confidence have next to no curvature. Leaving them out changes
+    # only the step, not the minimum.
+    doubt = h.sum(axis=0)
+    kept = xp.flatnonzero(doubt >= 0.1 * doubt.mean())
+    if X.dtype == np.float32 and len(kept) < 0.8 * len(X):
+        X, C, p = X.take(kept, axis=0), C[kept], p.take(kept, axis=1)
+    weighted_p = C * p
+
+    def times(v: Array) -> Array:
+        change = scores(v, X)
+        return (weighted_p * (change - (p * change).sum(axis=0))) @ X + F.l2 * v
+
+    return times, lambda v: vectors @ (vectors.T @ v / diagonal)
+
+
+def scores(v: Array, X: Array) -> Array:
+    """v·Xᵀ, in the order that BLAS is quicker at."""
+    return (X @ v.T).T.copy()
+
+
+def price_of_solving(h: Array, d: int) -> float:
+    """Roughly how many products H·v take as long as one exact step, on d columns."""
+    n, m = int(array_module(h).count_nonzero(h[0] != 0)), len(h) * d
+    return (n * m * (m + 150) + m**3) / (n * d * (15 + 2 * len(h)) + 2e6)
