@@ -1,11 +1,19 @@
 """Data to learn from: small tables that ship with the package, generated points, and MNIST."""
 
 from scratchml.base.bunch import Bunch
+from scratchml.datasets.california import fetch_california_housing
 from scratchml.datasets.generated import make_blobs, make_circles, make_moons
 from scratchml.datasets.idx import read_idx
 from scratchml.datasets.mnist import load_fashion_mnist, load_mnist
+from scratchml.datasets.problems import (
+    make_classification,
+    make_gaussian_quantiles,
+    make_regression,
+    make_swiss_roll,
+)
 from scratchml.datasets.shipped import (
     load_breast_cancer,
+    load_diabetes,
     load_digits,
     load_fish,
     load_iris,
@@ -17,7 +25,9 @@ __all__ = [
     "MNIST",
     "Bunch",
     "FashionMNIST",
+    "fetch_california_housing",
     "load_breast_cancer",
+    "load_diabetes",
     "load_digits",
     "load_fashion_mnist",
     "load_fish",
@@ -26,6 +36,10 @@ __all__ = [
     "load_wine",
     "make_blobs",
     "make_circles",
+    "make_classification",
+    "make_gaussian_quantiles",
     "make_moons",
+    "make_regression",
+    "make_swiss_roll",
     "read_idx",
 ]

@@ -1,6 +1,6 @@
 """The small tables that ship with the package.
 
-Each is a CSV file in `data/` whose last column is the class, beside a text that describes it and
+Each is a CSV file in `data/` whose last column is the target, beside a text that describes it and
 gives credit. Every loader returns a `Bunch`, or just `(data, target)` under `return_X_y=True`.
 `as_frame=True` gives pandas objects in place of arrays.
 """
@@ -26,12 +26,12 @@ def load_iris(*, return_X_y: bool = False, as_frame: bool = False) -> Any:
     """
     iris = _read("iris.csv", ["setosa", "versicolor", "virginica"])
     iris.update(filename="iris.csv", data_module="scratchml.datasets.data")
-    return _deliver(iris, return_X_y, as_frame)
+    return deliver(iris, return_X_y, as_frame)
 
 
 def load_wine(*, return_X_y: bool = False, as_frame: bool = False) -> Any:
     """178 wines of three cultivars, with 13 chemical measurements each."""
-    return _deliver(_read("wine.csv", ["class_0", "class_1", "class_2"]), return_X_y, as_frame)
+    return deliver(_read("wine.csv", ["class_0", "class_1", "class_2"]), return_X_y, as_frame)
 
 
 def load_breast_cancer(*, return_X_y: bool = False, as_frame: bool = False) -> Any:
@@ -39,12 +39,23 @@ def load_breast_cancer(*, return_X_y: bool = False, as_frame: bool = False) -> A
     tumours = _read("breast_cancer.csv", ["malignant", "benign"])
     tumours.feature_names = np.array(tumours.feature_names)  # lessons index them with a mask
     tumours.update(filename="breast_cancer.csv", data_module="scratchml.datasets.data")
-    return _deliver(tumours, return_X_y, as_frame)
+    return deliver(tumours, return_X_y, as_frame)
 
 
 def load_fish(*, return_X_y: bool = False, as_frame: bool = False) -> Any:
     """The length and weight of 35 bream (1) and 14 smelt (0)."""
-    return _deliver(_read("fish.csv", ["smelt", "bream"]), return_X_y, as_frame)
+    return deliver(_read("fish.csv", ["smelt", "bream"]), return_X_y, as_frame)
+
+
+def load_diabetes(*, return_X_y: bool = False, as_frame: bool = False, scaled: bool = True) -> Any:
+    """442 patients, with ten measurements each, and how far their disease had gone a year later."""
+    patients = _read("diabetes.csv", [])
+    del patients["target_names"]
+    patients.target = patients.target.astype(np.float64)
+    if scaled:
+        centred = patients.data - patients.data.mean(axis=0)
+        patients.data = centred / np.linalg.norm(centred, axis=0)
+    return deliver(patients, return_X_y, as_frame)
 
 
 def load_digits(*, n_class: int = 10, return_X_y: bool = False, as_frame: bool = False) -> Any:
@@ -63,7 +74,7 @@ def load_digits(*, n_class: int = 10, return_X_y: bool = False, as_frame: bool =
         images=data.reshape(-1, 8, 8),
         DESCR=digits.DESCR,
     )
-    return _deliver(digits, return_X_y, as_frame)
+    return deliver(digits, return_X_y, as_frame)
 
 
 def _read(filename: str, target_names: list[Any]) -> Bunch:
@@ -82,13 +93,13 @@ def _read(filename: str, target_names: list[Any]) -> Bunch:
     )
 
 
-def _deliver(table: Bunch, return_X_y: bool, as_frame: bool) -> Any:
+def deliver(table: Bunch, return_X_y: bool, as_frame: bool, target: str = "target") -> Any:
     if as_frame:
         try:
             import pandas
         except ImportError as error:
             raise ImportError("as_frame=True needs pandas: `pip install pandas`.") from error
         table.data = pandas.DataFrame(table.data, columns=table.feature_names)
-        table.target = pandas.Series(table.target, name="target")
-        table.frame = table.data.assign(target=table.target)
+        table.target = pandas.Series(table.target, name=target)
+        table.frame = table.data.assign(**{target: table.target})
     return (table.data, table.target) if return_X_y else table
