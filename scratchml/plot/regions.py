@@ -46,7 +46,7 @@ def decision_regions(
     low, high = points.min(axis=0), points.max(axis=0)
     border = 0.08 * np.where(high > low, high - low, 1)
     across, up = np.meshgrid(*np.linspace(low - border, high + border, resolution).T)
-    mesh = _as_fitted(lift(np.column_stack([across.ravel(), up.ravel()])), X, model)
+    mesh = as_fitted(lift(np.column_stack([across.ravel(), up.ravel()])), X, model)
     codes = classes.searchsorted(model.predict(mesh)).reshape(across.shape)
 
     ax = axes(ax, size_with_legend(texts))
@@ -111,7 +111,7 @@ def _plane(table: np.ndarray, names: Any) -> tuple[Callable, Callable, Sequence[
     return pca.transform, pca.inverse_transform, ["principal component 1", "principal component 2"]
 
 
-def _as_fitted(mesh: np.ndarray, X: Any, model: Any) -> Any:
+def as_fitted(mesh: np.ndarray, X: Any, model: Any) -> Any:
     """A DataFrame like X, if the model expects named columns."""
     has_names = hasattr(model, "feature_names_in_") and column_names(X) is not None
     return type(X)(mesh, columns=X.columns) if has_names else mesh
