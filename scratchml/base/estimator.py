@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self, TypeVar, cast
 import numpy as np
 
 from scratchml.backend import Array
-from scratchml.base.display import describe
+from scratchml.base.display import as_html, describe
 from scratchml.base.tags import default_tags
 from scratchml.base.wrapping import is_estimator
 from scratchml.exceptions import NotFittedError
@@ -130,6 +130,9 @@ class BaseEstimator:
     def __repr__(self) -> str:
         return describe(self)
 
+    def _repr_html_(self) -> str | None:
+        return as_html(self)
+
     def __sklearn_tags__(self) -> SimpleNamespace:
         return default_tags(self)
 
@@ -155,9 +158,12 @@ def all_or_nothing(fit: Fit) -> Fit:
     return cast(Fit, guarded)
 
 
-def check_is_fitted(estimator: Any) -> None:
-    """Raise `NotFittedError` unless `fit` has left an attribute whose name ends in _."""
-    if hasattr(estimator, "__sklearn_is_fitted__"):
+def check_is_fitted(estimator: Any, attributes: str | Iterable[str] | None = None) -> None:
+    """Raise `NotFittedError` unless `fit` has left the `attributes`, or any name that ends in _."""
+    if attributes is not None:
+        names = [attributes] if isinstance(attributes, str) else attributes
+        fitted = all(hasattr(estimator, name) for name in names)
+    elif hasattr(estimator, "__sklearn_is_fitted__"):
         fitted = estimator.__sklearn_is_fitted__()
     else:
         fitted = any(name[-1] == "_" and name[:2] != "__" for name in reversed(vars(estimator)))

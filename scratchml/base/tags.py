@@ -25,7 +25,7 @@ def default_tags(estimator: Any) -> Tags:
             one_d_array=False,
             two_d_array=True,
             three_d_array=False,
-            sparse=False,
+            sparse=True,
             categorical=False,
             string=False,
             dict=False,

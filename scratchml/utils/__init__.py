@@ -1,5 +1,21 @@
-"""`torch.utils`."""
+"""`torch.utils`, and the helpers of `sklearn.utils` that a student's own estimator calls."""
 
-from scratchml.utils import data
+from scratchml.base.bunch import Bunch
+from scratchml.utils import class_weight, data, validation
+from scratchml.utils.class_weight import compute_class_weight, compute_sample_weight
+from scratchml.utils.sampling import resample, shuffle
+from scratchml.utils.validation import check_array, check_random_state, check_X_y
 
-__all__ = ["data"]
+__all__ = [
+    "Bunch",
+    "check_X_y",
+    "check_array",
+    "check_random_state",
+    "class_weight",
+    "compute_class_weight",
+    "compute_sample_weight",
+    "data",
+    "resample",
+    "shuffle",
+    "validation",
+]

@@ -11,6 +11,7 @@ import numpy as np
 from scratchml.backend import Array, array_module, on_gpu, to_active, to_host
 from scratchml.exceptions import DataConversionWarning
 from scratchml.validation.magnitude import column_label
+from scratchml.validation.memory import require_memory
 
 # "float64" converts everything, "float" spares float32, and "any" spares integers too.
 Precision: TypeAlias = Literal["float64", "float", "any"]
@@ -111,7 +112,9 @@ def as_array(data: Any, name: str) -> Array:
     if type(data) is np.ndarray or on_gpu(data):
         return data
     if hasattr(data, "tocsr"):
-        raise TypeError(f"{name} is sparse, which is not supported. Pass {name}.toarray().")
+        size = math.prod(data.shape) * 8
+        require_memory(size, f"The sparse {name}, made dense,", "Use fewer rows or features.")
+        return data.toarray()
     if isinstance(data, np.ndarray) and np.any(getattr(data, "mask", False)):
         raise ValueError(f"{name} has masked (missing) values. Drop or fill them first.")
     try:

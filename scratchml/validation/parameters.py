@@ -70,6 +70,7 @@ def instance_of(kind: Any, description: str) -> Rule:
 NONE = Rule("None", lambda value: value is None)
 BOOLEAN = instance_of(bool | np.bool_, "True or False")
 CALLABLE = Rule("a function", callable)
+ARRAY = Rule("an array", lambda value: np.ndim(value) > 0)
 INTEGER = Rule("an integer", is_whole)
 FINITE = between(-math.inf, math.inf, "()")._replace(description="a finite number")
 POSITIVE = between(0, math.inf, "()")._replace(description="a number > 0")

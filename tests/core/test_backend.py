@@ -21,13 +21,13 @@ PACKAGE = Path(scratchml.__file__).parent
 CLASSICAL = """neighbors linear_model tree svm decomposition preprocessing pipeline model_selection
     ensemble cluster mixture manifold naive_bayes discriminant_analysis dummy multiclass compose
     impute feature_selection inspection"""
-NETWORKS = "autograd nn optim utils cuda accelerator backends"
+NETWORKS = "autograd linalg nn optim utils cuda accelerator backends"
 LAYERS = [
-    "backend exceptions manual parallel paths progress",
+    "backend exceptions keywords manual parallel paths progress",
     "numerics",
     "base validation metrics",
     f"{CLASSICAL} autograd",
-    "nn optim utils cuda accelerator backends",
+    "nn optim linalg utils cuda accelerator backends",
     "neural_network serialization datasets transforms",
     "plot teach commands __main__ __init__",
 ]

@@ -78,7 +78,8 @@ def test_targets_are_read_by_position_and_bad_ones_are_named(path):
 
 @pytest.mark.parametrize("path", ESTIMATORS)
 def test_an_unfitted_model_and_a_bad_option_are_named(path):
-    if any(hasattr(seeded(path), method) for method in ("predict", "transform", "kneighbors")):
+    can_answer = any(hasattr(seeded(path), name) for name in ("predict", "transform", "kneighbors"))
+    if can_answer and seeded(path).__sklearn_tags__().requires_fit:
         with pytest.raises(NotFittedError, match="Call its fit method"):
             answers(seeded(path), X)
     for option in seeded(path)._rules.keys() & seeded(path).get_params().keys():

@@ -17,7 +17,7 @@ from scratchml.model_selection import GridSearchCV, RandomizedSearchCV
 from scratchml.pipeline import make_pipeline
 from scratchml.preprocessing import LabelEncoder, StandardScaler
 from tests.estimators import ESTIMATORS, LISTED, build
-from tests.listed import EXEMPT, Listed
+from tests.listed import EXEMPT, WEIGHTS, Listed
 
 # The checks that ask for a good score get options that can reach one.
 NEED_A_GOOD_FIT = {"check_classifiers_train", "check_regressors_train", "check_classifiers_classes"}
@@ -90,5 +90,7 @@ def test_estimator_passes_every_check_but_those_listed(path, adapted):
     entry = LISTED.get(path) or Listed(path, fails=PIPELINE if path == "Pipeline" else {})
     failures = failures_of(adapted(estimator), entry.good_fit)
     expected = WORDING | entry.fails
+    if WEIGHTS in expected:
+        expected[WEIGHTS.replace("dense", "sparse")] = expected[WEIGHTS]
     unexpected = [f"{check}: {why}" for check, why in failures.items() if check not in expected]
     assert not unexpected, "\n".join(unexpected)
