@@ -1,5 +1,8 @@
 """The data that workloads run on. It is seeded, so every side gets the same values."""
 
+import io
+import subprocess
+import sys
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -7,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchmarks.workload import Setting
-from scratchml.datasets import load_fashion_mnist, load_wine
 
 
 class Split(NamedTuple):
@@ -19,7 +21,11 @@ class Split(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """Continuous columns and a noisy non-linear target, cut into equal classes if asked."""
+    """A noisy non-linear target, cut into equal classes if asked.
+
+    Past the first three, a quarter of the columns are whole numbers and a quarter are 0 or 1. One
+    row in twenty repeats the one before.
+    """
 
     rows: int
     columns: int
@@ -46,6 +52,8 @@ def _table(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
     rng = np.random.default_rng(0)
     weights = rng.standard_normal(columns)
     X = rng.standard_normal((rows, columns))
+    X[:, 3::4], X[:, 4::4] = X[:, 3::4].round(), X[:, 4::4] > 0.5
+    X[1::20] = X[:-1:20]
     linear = X @ (weights / np.linalg.norm(weights))
     return X, linear + np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2] / 2 + rng.normal(0, 0.5, rows)
 
@@ -63,7 +71,7 @@ class Fashion:
         X, y = self._first(setting.rows(self.rows), train=True)
         X_test, y_test = self._first(setting.rows(self.test_rows), train=False)
         split = Split(X, y, X_test, y_test)
-        return _standardise(split) if self.standardised else split
+        return standardise(split) if self.standardised else split
 
     def _first(self, count: int, train: bool) -> tuple[np.ndarray, np.ndarray]:
         images, labels = fashion_images(train) or _imitation_images(count, train)
@@ -72,10 +80,14 @@ class Fashion:
 
 @cache
 def fashion_images(train: bool) -> tuple[np.ndarray, np.ndarray] | None:
-    try:
-        return load_fashion_mnist(train=train)
-    except FileNotFoundError:
-        return None
+    """Loaded by another process, so that a peer's own never imports scratchml."""
+    program = f"""
+import contextlib, sys, numpy, scratchml.datasets
+with contextlib.suppress(FileNotFoundError):
+    numpy.savez(sys.stdout.buffer, *scratchml.datasets.load_fashion_mnist(train={train}))
+"""
+    output = subprocess.check_output([sys.executable, "-c", program])
+    return tuple(np.load(io.BytesIO(output)).values()) if output else None
 
 
 @lru_cache(maxsize=4)
@@ -92,12 +104,12 @@ def _imitation_images(count: int, train: bool) -> tuple[np.ndarray, np.ndarray]:
 
 def wine(setting: Setting) -> Split:
     """The 178 wines, standardised, with every fourth one held out."""
-    X, y = load_wine(return_X_y=True)
+    X, y = setting.find("datasets.load_wine")(return_X_y=True)
     held_out = np.arange(len(y)) % 4 == 0
-    return _standardise(Split(X[~held_out], y[~held_out], X[held_out], y[held_out]))
+    return standardise(Split(X[~held_out], y[~held_out], X[held_out], y[held_out]))
 
 
-def _standardise(split: Split) -> Split:
+def standardise(split: Split) -> Split:
     mean, spread = split.X.mean(axis=0), split.X.std(axis=0)
     spread[spread == 0] = 1
     return split._replace(X=(split.X - mean) / spread, X_test=(split.X_test - mean) / spread)

@@ -41,6 +41,55 @@ def course_cnn(nn: Any) -> Any:
     )
 
 
+def two_block_cnn(nn: Any) -> Any:
+    """The CNN that most courses build."""
+    return nn.Sequential(
+        *(nn.Conv2d(1, 32, 3, padding=1), nn.ReLU(), nn.MaxPool2d(2)),
+        *(nn.Conv2d(32, 64, 3, padding=1), nn.ReLU(), nn.MaxPool2d(2)),
+        *(nn.Flatten(), nn.Linear(7 * 7 * 64, 10)),
+    )
+
+
+def lenet(nn: Any) -> Any:
+    return nn.Sequential(
+        *(nn.Conv2d(1, 6, 5, padding=2), nn.ReLU(), nn.MaxPool2d(2)),
+        *(nn.Conv2d(6, 16, 5), nn.ReLU(), nn.MaxPool2d(2)),
+        *(nn.Flatten(), *MLP((400, 120, 84, 10))(nn)),
+    )
+
+
+def tokens(setting: Setting) -> Split:
+    """Sequences of 64 tokens out of 65. The label is the last token."""
+    X = np.random.default_rng(0).integers(0, 65, (setting.rows(320, least=4), 64))
+    return Split(X, X[:, -1].copy(), None, None)
+
+
+def _on_tokens(nn: Any, body: Any, call: Callable[[Any, Any], Any]) -> Any:
+    class Network(nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.embed, self.body, self.head = nn.Embedding(65, 128), body, nn.Linear(128, 65)
+
+        def forward(self, x: Any) -> Any:
+            return self.head(call(self.body, self.embed(x.long()))[:, -1])
+
+    return Network()
+
+
+def recurrent(kind: str) -> Callable[[Any], Any]:
+    return lambda nn: _on_tokens(
+        nn, getattr(nn, kind)(128, 128, batch_first=True), lambda layer, x: layer(x)[0]
+    )
+
+
+def gpt(nn: Any) -> Any:
+    options = {"dropout": 0, "activation": "gelu", "batch_first": True, "norm_first": True}
+    layer = nn.TransformerEncoderLayer(128, 4, 512, **options)
+    mask = nn.Transformer.generate_square_subsequent_mask(64)
+    body = nn.TransformerEncoder(layer, 4, enable_nested_tensor=False)
+    return _on_tokens(nn, body, lambda body, x: body(x, mask.to(x.device), is_causal=True))
+
+
 @dataclass(frozen=True)
 class Train:
     """Times the usual training loop. Every run starts from the same seed and a new network."""
@@ -102,7 +151,7 @@ class Train:
 
 
 def mean_loss(losses: list[float]) -> Quality:
-    """Over the last epoch. Dropout masks differ between the libraries, hence the wide slack."""
+    """Over the last epoch. Rounding differences grow during training, hence the wide slack."""
     return Quality("loss", float(np.mean(losses)), -1, 0.05)
 
 

@@ -1,5 +1,6 @@
 """How good a fitted model is, worked out here in plain NumPy so that neither side marks itself."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -59,3 +60,19 @@ def squared_hinge_objective(model: Any, data: Split) -> Quality:
 
 def variance_kept(model: Any, data: Split) -> Quality:
     return Quality("variance kept", float(model.explained_variance_ratio_.sum()), +1, ROUNDING)
+
+
+def judge_for(path: str) -> Callable[[Any, Split], Quality]:
+    """The fairest measure for a model: its objective where it has one, or else a score."""
+    judges = {
+        "Tree": on_training_rows,  # on few rows, the way that ties fall sways a held-out score
+        "PCA": variance_kept,
+        "TruncatedSVD": variance_kept,
+        "KMeans": lambda model, _: Quality("inertia", model.inertia_, -1, ROUNDING),
+        "Mixture": lambda model, data: Quality("log-likelihood", model.score(data.X), +1, TIES),
+        "TSNE": lambda model, _: Quality("divergence", model.kl_divergence_, -1, 0.1),
+        "DBSCAN": lambda model, _: magnitude(model.labels_),
+        "Agglomerative": lambda model, _: magnitude(model.labels_),
+        "NearestNeighbors": lambda model, data: magnitude(model.kneighbors(data.X_test)[0]),
+    }
+    return next((judge for word, judge in judges.items() if word in path), held_out)

@@ -1,6 +1,7 @@
 """The results as Markdown."""
 
 import math
+import statistics
 from typing import Any, NamedTuple
 
 from benchmarks.measure import Result
@@ -29,6 +30,11 @@ class Row(NamedTuple):
         """Over 1.5 times the peer's, by more than the few megabytes that any block takes."""
         ours, peer = self.of(OURS).first, self.of(self.workload.peer).first
         return bool(ours and peer and ours.memory and ours.memory > 1.5 * peer.memory + 16e6)
+
+    def is_a_wait(self) -> bool:
+        """Whether either side takes over 50 ms. Below that, nobody waits."""
+        sides = OURS, self.workload.peer
+        return bool(self.ratio()) and max(self.of(side).seconds for side in sides) > 0.05
 
     def meets_target(self) -> bool:
         return (self.ratio() or 0) >= (self.workload.target or 1) and not self.fits_worse()
@@ -60,6 +66,26 @@ def target_table(rows: list[Row], peak: dict[str, float]) -> str:
             "skips some, or uses a narrower type, can pass 100%."
         )
     return section("Targets", " ".join(notes), cells)
+
+
+def real_table(rows: list[Row]) -> str:
+    """A line for each model, and a column for each table."""
+    models: dict[str, dict[str, str]] = {}
+    for row in rows:
+        name = row.workload.name.split("/")[1]
+        cell = f"{_times_as(row.ratio())} in {_time(row.of(OURS))}"
+        cell = cell if row.is_a_wait() else f"({cell})"
+        if row.fits_worse():
+            cell += f" **worse**: {_qualities(row, OURS, row.workload.peer)}"
+        empty = {"Model": name} | {each.workload.title: NOTHING for each in rows}
+        models.setdefault(name, empty)[row.workload.title] = cell
+    ratios = [row.ratio() for row in rows if row.is_a_wait()]
+    summary = ratios and (
+        f"In the {len(ratios)} cases where either side takes over 50 ms, the geometric mean is "
+        f"{_times_as(statistics.geometric_mean(ratios))}, and {sum(r < 1 for r in ratios)} are "
+        "under 1x. The other cases are in brackets. Each cell gives the ratio and our time."
+    )
+    return section("Real tables", summary or "", list(models.values()))
 
 
 def sweep_table(rows: list[Row]) -> str:

@@ -3,7 +3,6 @@
 import ctypes
 import gc
 import statistics
-import sys
 import time
 import warnings
 from contextlib import suppress
@@ -15,7 +14,6 @@ from typing import Any, NamedTuple
 from benchmarks import machine
 from benchmarks.suites import builder_for
 from benchmarks.workload import TORCH_ON_GPU, Quality, Setting, Side
-from scratchml import backend
 
 REHEARSAL_SCALE = 0.002
 
@@ -52,8 +50,10 @@ class Worker:
 
     def prepare(self, name: str, scale: float) -> None:
         """Rehearse on a little data, which pays for imports and thread pools, then build."""
-        on_cupy = (self.side.library, self.side.device) == ("scratchml", "cuda")
-        backend.set_backend("cupy" if on_cupy else "numpy")
+        if self.side.library == "scratchml":
+            import_module("scratchml").set_backend(
+                "cupy" if self.side.device == "cuda" else "numpy"
+            )
         if self.side == TORCH_ON_GPU:  # it convolves in TF32 by default, and CuPy never does
             import_module("torch").backends.cudnn.allow_tf32 = False
         build = builder_for(name, self.side)
@@ -98,8 +98,7 @@ class Worker:
 
     def _synchronize(self) -> None:
         if self.side.device == "cuda":
-            torch = self.side.library == "torch"
-            (sys.modules["torch"].cuda if torch else backend).synchronize()
+            import_module(f"{self.side.library}.cuda").synchronize()
 
 
 def _let_threads_fall_asleep() -> None:

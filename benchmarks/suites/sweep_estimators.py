@@ -27,9 +27,7 @@ class Model(NamedTuple):
 
     @property
     def judge(self) -> Any:
-        if "Tree" in self.path:  # on so few rows, the way that ties fall sways a held-out score
-            return quality.on_training_rows
-        return quality.variance_kept if "PCA" in self.path else quality.held_out
+        return quality.judge_for(self.path)
 
 
 SEED = {"random_state": 0}

@@ -34,6 +34,9 @@ LOSSES = ["CrossEntropyLoss", "NLLLoss", "MSELoss", "L1Loss", "BCELoss", "BCEWit
 OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "arithmetic": lambda torch, x: (2 * x + 1) ** 2 / (x + 3),
     "exp-log": lambda torch, x: torch.log(1 + torch.exp(x)),
+    "cube": lambda torch, x: (x - 0.5) ** 3,
+    "outer": lambda torch, x: x[:, :1] * x[:1],
+    "steps": lambda torch, x: torch.stack([x[:, t] * 2 for t in range(x.shape[1])]),
     "matmul": lambda torch, x: x @ x.T,
     "mean-std": lambda torch, x: (x - x.mean(dim=0)) / x.std(dim=0),
     "max": lambda torch, x: x.max(dim=1)[0],
@@ -61,7 +64,7 @@ def _forward_and_backward(make: Callable[[Setting, Shape], Any], full_shape: Sha
             for leaf in (x, *parameters):
                 leaf.grad = None
 
-        dropout = type(function).__name__ == "Dropout"  # whose masks differ between the libraries
+        dropout = "Dropout" in type(function).__name__  # whose masks change from call to call
         return Task(
             lambda: function(x).backward(gradient),
             None if dropout else lambda _: magnitude(x.grad.numpy()),

@@ -19,6 +19,9 @@ from benchmarks.workload import NUMPY, TORCH, Setting, Task, Workload
 KNN = "neighbors.KNeighborsClassifier"
 LOGISTIC = "linear_model.LogisticRegression"
 TREE = "tree.DecisionTreeClassifier"
+FOREST = "ensemble.RandomForestClassifier"
+KMEANS, MIXTURE = "cluster.KMeans", "mixture.GaussianMixture"
+SEED = {"random_state": 0}
 FASHION_MLP = MLP((784, 256, 128, 64, 10))
 
 
@@ -117,6 +120,42 @@ TARGETS = [
         Fit(TREE, Fashion(test_rows=10_000), {"max_depth": 10, "random_state": 0}),
         target=3,
     ),
+    Workload(
+        "forest",
+        "Random forest, 10,000 × 20",
+        Fit(FOREST, Table(10_000, 20, 2, 10_000), SEED),
+        target=3,
+    ),
+    Workload(
+        "boosting",
+        "Gradient boosting, 10,000 × 20",
+        Fit("ensemble.GradientBoostingRegressor", Table(10_000, 20), SEED),
+        target=4,
+    ),
+    Workload(
+        "hist-boosting",
+        "Histogram boosting, 100,000 × 20",
+        Fit("ensemble.HistGradientBoostingRegressor", Table(100_000, 20, None, 20_000), SEED),
+        target=0.7,
+    ),
+    Workload(
+        "kmeans-fashion",
+        "k-means, 20,000 images",
+        Fit(KMEANS, Fashion(20_000), {"n_clusters": 10, **SEED}, quality.judge_for(KMEANS)),
+        target=1.5,
+    ),
+    Workload(
+        "kmeans-tall",
+        "k-means, 200,000 × 10",
+        Fit(KMEANS, Table(200_000, 10), SEED, quality.judge_for(KMEANS)),
+        target=0.7,
+    ),
+    Workload(
+        "mixture",
+        "Gaussian mixture, 50,000 × 10",
+        Fit(MIXTURE, Table(50_000, 10), {"n_components": 5, **SEED}, quality.judge_for(MIXTURE)),
+        target=5,
+    ),
     Workload("wine-knn", "Wine, fit and score: KNN", FitAndScore(KNN, wine), target=2),
     Workload(
         "wine-logistic", "Wine, fit and score: logistic", FitAndScore(LOGISTIC, wine), target=2
@@ -159,10 +198,20 @@ TARGETS = [
     Workload("import", "Importing the package, against NumPy alone", import_time, NUMPY, 0.5),
 ]
 
-# scikit-learn needs about five minutes for this one, so it runs only when asked for by name.
+# scikit-learn needs minutes for these, so they run only when asked for by name.
 SVC_FASHION_FULL = Workload(
     "svc-fashion-full",
     "SVC(C=10), fit on 60,000 standardised images and score 10,000",
     FitAndScore("svm.SVC", Fashion(60_000, 10_000, standardised=True), {"C": 10, "gamma": "auto"}),
     target=4,
+)
+FOREST_FASHION_FULL = Workload(
+    "forest-fashion-full",
+    "A forest of 100 entropy trees of depth 100, on 60,000 images",
+    Fit(
+        FOREST,
+        Fashion(60_000, 10_000, "float32"),
+        {"criterion": "entropy", "max_depth": 100, **SEED},
+    ),
+    target=3,
 )
