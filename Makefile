@@ -2,7 +2,7 @@ PYTHON ?= python3
 # Each test process keeps to one BLAS thread, since the processes already fill the cores.
 PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv/bin/python -m pytest -q -n auto
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint benchmark browser
 
 demo: .venv/.package
 	.venv/bin/python -m scratchml demo
@@ -18,6 +18,16 @@ lint: .venv/.dev
 
 benchmark: .venv/.dev
 	.venv/bin/python -m benchmarks
+
+# The doctests and a large fit of each family in Pyodide, against this machine's. It needs Node.
+browser: .venv/.package .venv/browser/site
+	.venv/bin/python tests/browser/check.py > .venv/browser/expected.json
+	node tests/browser/run.mjs .venv/browser
+
+.venv/browser/site: | .venv/.package
+	npm install --silent --prefix .venv/browser pyodide@314
+	.venv/bin/pip install -q --target $@ --only-binary :all: --ignore-requires-python \
+		--platform pyemscripten_2026_0_wasm32 --python-version 3.14 'numpy<3'
 
 .venv/.package: setup.cfg
 	$(PYTHON) -m venv .venv
