@@ -19,7 +19,7 @@ def grow_clusters(
     """The rows' labels at the start and after each cluster, as one array that is edited."""
     labels, cluster = np.full(len(is_core), NOISE), 0
     yield labels
-    for seed in np.flatnonzero(is_core):
+    for seed in np.flatnonzero(is_core).tolist():
         if labels[seed] != NOISE:
             continue
         labels[seed], frontier = cluster, [seed]

@@ -33,13 +33,13 @@ from scratchml.validation import (
     require_memory,
 )
 from scratchml.validation.parameters import (
+    ARRAY,
     BOOLEAN,
     NON_NEGATIVE,
     NONE,
     POSITIVE,
     SEED,
     VERBOSE,
-    Rule,
     one_of,
     whole,
 )
@@ -71,7 +71,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, Ba
 
     _rules = {
         "n_clusters": whole(1),
-        "init": one_of("k-means++", "random") | Rule("an array of centres", np.ndim),
+        "init": one_of("k-means++", "random") | ARRAY,
         "n_init": whole(1) | one_of("auto"),
         "max_iter": whole(1),
         "tol": NON_NEGATIVE,

@@ -20,7 +20,7 @@ from scratchml.numerics.distances import METRICS
 from scratchml.paths import is_large
 from scratchml.progress import progress_bar
 from scratchml.validation import as_features, check_magnitude, check_random_state
-from scratchml.validation.parameters import NONE, POSITIVE, SEED, VERBOSE, Rule, one_of, whole
+from scratchml.validation.parameters import ARRAY, NONE, POSITIVE, SEED, VERBOSE, one_of, whole
 
 
 class TSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -51,7 +51,7 @@ class TSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         "max_iter": whole(250),
         "metric": one_of(*METRICS),
         "metric_params": NONE,
-        "init": one_of("pca", "random") | Rule("an array of points", np.ndim),
+        "init": one_of("pca", "random") | ARRAY,
         "verbose": VERBOSE,
         "random_state": SEED,
         "method": one_of("barnes_hut", "exact"),

@@ -10,11 +10,20 @@ from scratchml.backend import to_host, use_backend
 from scratchml.base import BaseEstimator, check_is_fitted
 from scratchml.base.stages import stages
 from scratchml.cluster import KMeans
+from scratchml.compose import TransformedTargetRegressor
+from scratchml.discriminant_analysis import (
+    LinearDiscriminantAnalysis,
+    QuadraticDiscriminantAnalysis,
+)
+from scratchml.ensemble.stacking import Stacking
+from scratchml.ensemble.voting import Voting
 from scratchml.linear_model.base import LinearModel
+from scratchml.mixture import GaussianMixture
+from scratchml.naive_bayes.estimators import NaiveBayes
 from scratchml.neighbors.base import KNeighbors
 from scratchml.neural_network import MLPClassifier, MLPRegressor
 from scratchml.svm import SVC, SVR
-from scratchml.teach import trees, workings
+from scratchml.teach import committees, densities, trees, workings
 from scratchml.teach.explanation import Explanation
 from scratchml.tree.base import DecisionTree
 from scratchml.validation import as_features, column_names
@@ -23,6 +32,13 @@ from scratchml.validation.parameters import one_of
 _WORKINGS: list[tuple[Any, Any]] = [
     (KNeighbors, workings.neighbours),
     (KMeans, workings.nearest_centre),
+    (NaiveBayes, densities.naive_bayes),
+    (LinearDiscriminantAnalysis, densities.linear_discriminant),
+    (QuadraticDiscriminantAnalysis, densities.quadratic_discriminant),
+    (GaussianMixture, densities.mixture_component),
+    (Voting, committees.voting),
+    (Stacking, committees.stacking),
+    (TransformedTargetRegressor, committees.transformed_target),
     (LinearModel, workings.linear_score),
     (DecisionTree, trees.tree_path),
     (SVC | SVR, workings.support_vectors),
@@ -47,13 +63,7 @@ def explain(model: Any, row: Any, *, feature_names: Any = None, output: int = 0)
     *transformers, final = stages(model)
     if isinstance(model, BaseEstimator):
         check_is_fitted(model)
-    working = next((f for kind, f in _WORKINGS if isinstance(final, kind)), None)
-    if working is None:
-        raise TypeError(
-            f"Cannot explain a {type(final).__name__}. explain knows scratchml's neighbours, "
-            "linear models, trees, SVMs and MLP estimators, alone or in a pipeline or a refitted "
-            "search. For an nn.Module, try diagnose."
-        )
+    working = working_of(final)
 
     with use_backend("numpy"):  # one row is no work for a GPU
         table = _one_row(row, model)
@@ -68,6 +78,16 @@ def explain(model: Any, row: Any, *, feature_names: Any = None, output: int = 0)
         steps = " and ".join(type(step).__name__ for step in transformers)
         explanation.notes.append(f"Values are as the model sees them, after {steps}.")
     return explanation
+
+
+def working_of(model: Any) -> Any:
+    for kind, working in _WORKINGS:
+        if isinstance(model, kind):
+            return working
+    raise TypeError(
+        f"Cannot explain a {type(model).__name__}. explain knows scratchml's own predictors, alone "
+        "or in a pipeline or a refitted search. For an nn.Module, try diagnose."
+    )
 
 
 def _one_row(row: Any, model: Any) -> Any:

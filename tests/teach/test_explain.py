@@ -19,6 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::scratchml.exceptions.Convergenc
 ROW = np.array([2.5, 6.2, 4.1])
 FRAME = pd.DataFrame(X, columns=["rooms", "age", "floor"])
 PREDICTORS = [path for path in ESTIMATORS if hasattr(seeded(path), "predict")]
+PREDICTORS.remove("mixture.GaussianMixture")  # see tests/densities/test_workings.py
 
 
 @pytest.mark.parametrize("path", PREDICTORS)
@@ -36,9 +37,11 @@ def test_terms_add_up_to_the_output(path):
     explanation = explain(model.fit(X, y == "oak"), ROW)
     assert explanation.prediction == model.predict([ROW])[0]
     assert "rounding" not in explanation.terms[-1].label
-    if hasattr(model, "decision_function"):
+    if "VotingClassifier" in path:
+        expected = model._shares([ROW]).max()
+    elif hasattr(model, "decision_function"):
         expected = model.decision_function([ROW])[0]
-    elif "MLP" in path:
+    elif "MLP" in path or "NB" in path:
         expected = np.diff(model.predict_log_proba([ROW])).item()
     else:
         expected = model.predict_proba([ROW]).max()
