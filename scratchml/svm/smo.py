@@ -60,7 +60,8 @@ def smo(
         # 2. Row i violates them most. Its partner is the j that gains most, (Eⱼ − Eᵢ)² / 2η
         # (Fan, Chen and Lin, 2005). Between copies of a row η is 0, so we keep it just above.
         # η = Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ
-        eta = np.maximum(diagonal[i] + diagonal - 2 * K[i], 1e-12)
+        K_i = K[i]
+        eta = np.maximum(diagonal.item(i) + diagonal - 2.0 * K_i, 1e-12)
         j = int(((E_down - lowest) / np.sqrt(eta)).argmax())
 
         # 3. The pair moves along a line, which leaves the box 0 ≤ α ≤ C at αⱼ = L and at αⱼ = H.
@@ -81,7 +82,7 @@ def smo(
         new_i = snapped(a_i - y_i * y_j * step, C_i, rounding)
 
         # 4. E ← E + Δαᵢ yᵢ Kᵢ + Δαⱼ yⱼ Kⱼ
-        E = E + (new_i - a_i) * y_i * K[i] + (new_j - a_j) * y_j * K[j]
+        E = E + (new_i - a_i) * y_i * K_i + (new_j - a_j) * y_j * K[j]
 
         alpha, pair = alpha.copy(), (i, j)  # a copy, so that earlier states stay as they were
         alpha[i], alpha[j] = new_i, new_j

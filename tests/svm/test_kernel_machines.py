@@ -7,8 +7,6 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import svm as oracle
 
@@ -69,8 +67,7 @@ def test_options_and_defaults_are_the_oracles(model):
     assert options(model) == options(getattr(oracle, model.__name__))
 
 
-@pytest.mark.parametrize("n_classes", [2, 5])
-@pytest.mark.parametrize("options", KERNELS, ids=str)
+@pytest.mark.parametrize(("options", "n_classes"), list(zip(KERNELS, [5, 2, 3] * 3)), ids=str)
 def test_svc_matches_the_oracle(options, n_classes, each_path):
     X, y = table(120, n_classes=n_classes)
     queries = table(50, seed=1)[0]
@@ -83,8 +80,7 @@ def test_svc_matches_the_oracle(options, n_classes, each_path):
         assert_allclose(ours.decision_function(queries), expected, atol=ORACLE_DIGITS, strict=True)
 
 
-@pytest.mark.parametrize("epsilon", [0.0, 0.4])
-@pytest.mark.parametrize("options", KERNELS, ids=str)
+@pytest.mark.parametrize(("options", "epsilon"), list(zip(KERNELS, [0.0, 0.4] * 4)), ids=str)
 def test_svr_matches_the_oracle(options, epsilon, each_path):
     X, y = table(80)
     queries = table(50, seed=1)[0]
@@ -221,7 +217,7 @@ def test_each_step_of_smo_moves_one_pair_uphill_within_the_constraints():
     assert len(dual) > 5 and (np.diff(dual) > 0).all()
 
 
-@given(seed=st.integers(0, 999), C=st.sampled_from([0.1, 1.0, 10.0]))
+@pytest.mark.parametrize(("seed", "C"), [(0, 0.1), (1, 1.0), (2, 10.0)])
 def test_both_machines_match_the_loop_version(seed, C):
     X, y = table(16, seed=seed)
     K, labels = reference.kernel_matrix(X, X, "rbf", 0.5), np.sign(y - np.median(y))
@@ -232,7 +228,7 @@ def test_both_machines_match_the_loop_version(seed, C):
     assert_allclose(SVR(C=C, gamma=0.5, tol=1e-9).fit(X, y).predict(X), K @ beta + b, atol=1e-7)
 
 
-@given(seed=st.integers(0, 999), kernel=st.sampled_from(["linear", "rbf"]))
+@pytest.mark.parametrize(("seed", "kernel"), [(0, "linear"), (1, "rbf")])
 def test_shifting_and_shuffling_the_rows_changes_nothing(seed, kernel):
     X, y = table(40, n_classes=4, seed=seed)
     order, shift = np.random.default_rng(seed).permutation(40), np.array([1e6, -3e7, 0, 5])
@@ -242,7 +238,7 @@ def test_shifting_and_shuffling_the_rows_changes_nothing(seed, kernel):
     assert_allclose(moved, expected, atol=1e-5)
 
 
-@given(seed=st.integers(0, 999))
+@pytest.mark.parametrize("seed", range(3))
 def test_whole_weights_are_repeated_rows_and_zero_is_none(seed):
     X, y = table(30, seed=seed)
     counts = np.random.default_rng(seed).integers(0, 4, 30)

@@ -60,7 +60,9 @@ def working_set(
     if len(free) > MOST_FREE:
         free = free[abs(E[free] - E[free].mean()).argpartition(-MOST_FREE)[-MOST_FREE:]]
     count = min(max(len(free) // 4, VIOLATORS), len(y))
-    violators = E_up.argpartition(count - 1)[:count], E_down.argpartition(-count)[-count:]
+    chosen = np.zeros(len(y), dtype=bool)
+    chosen[free] = chosen[E_up.argpartition(count - 1)[:count]] = True
+    chosen[E_down.argpartition(-count)[-count:]] = True
     lowest, highest = float(E_up.min()), float(E_down.max())
     state = State(alpha, E, -(lowest + highest) / 2, highest - lowest, pair=())
-    return np.unique(np.concatenate([*violators, free])), state
+    return np.flatnonzero(chosen), state
