@@ -17,7 +17,7 @@ import scratchml as torch
 from scratchml import nn
 from scratchml.nn import functional as F
 
-STEPS = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+STEPS = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
 CONTEXT, BATCH = 48, 16  # how many characters it sees, and how many stretches make one step
 WIDTH, HEADS, LAYERS = 96, 4, 3
 

@@ -1,4 +1,12 @@
-"""Multi-layer perceptrons with scikit-learn's interface, built from `nn` and `optim`."""
+"""Multi-layer perceptrons with scikit-learn's interface, built from `nn` and `optim`.
+
+network.py      the layers and the loss
+epochs.py       one pass over the rows, in mini-batches
+training.py     when to stop, and what to keep
+lbfgs.py        the solver for small tables
+estimators.py   the options, `fit` and `predict`
+threads.py      one thread for small products
+"""
 
 from scratchml.neural_network.estimators import MLPClassifier, MLPRegressor
 

@@ -21,6 +21,10 @@ def make_optimizer(network: Network, options: Any) -> optim.Optimizer:
     return optim.SGD(groups, rate, options.momentum, nesterov=nesterov)
 
 
+def batch_size(options: Any) -> int:
+    return 200 if options.batch_size == "auto" else int(options.batch_size)
+
+
 def steps_taken(optimizer: optim.Optimizer) -> int:
     return next((int(state["step"]) for state in optimizer.state.values()), 0)
 
@@ -44,7 +48,7 @@ def run_epoch(
 ) -> float:
     """One pass over the rows `order`. Returns the mean loss, read from the device only once."""
     X, y, weights = data
-    xp, size = array_module(X), 200 if options.batch_size == "auto" else options.batch_size
+    xp, size = array_module(X), batch_size(options)
     rows_on_device = move(order, xp)
     weights_on_device = None if weights is None else move(weights.astype(X.dtype), xp)
     n_outputs = y.shape[1] if output == "identity" else 1

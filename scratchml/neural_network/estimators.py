@@ -11,7 +11,9 @@ from scratchml.backend import Array, array_module, returned_like, to_active, to_
 from scratchml.base import BaseEstimator, ClassifierMixin, RegressorMixin, all_or_nothing
 from scratchml.metrics import accuracy_score, r2_score
 from scratchml.model_selection import train_test_split
+from scratchml.neural_network.epochs import batch_size
 from scratchml.neural_network.network import ACTIVATIONS, Network, glorot_start
+from scratchml.neural_network.threads import threads_for
 from scratchml.neural_network.training import Data, train_by_lbfgs, train_in_batches
 from scratchml.numerics.activations import log_softmax, softmax
 from scratchml.numerics.blocks import row_blocks
@@ -86,20 +88,22 @@ class _MLP(BaseEstimator):
         weights = as_sample_weight(sample_weight, len(X))
         rng = check_random_state(options.random_state)
         sizes = [X.shape[1], *map(int, np.ravel(options.hidden_layer_sizes)), n_outputs]
-        n_weights = sum(m * n for m, n in zip(sizes, sizes[1:]))
-        require_memory(32 * n_weights, "This network", "Use smaller hidden_layer_sizes.")
+        n_weights = [m * n for m, n in zip(sizes, sizes[1:])]
+        require_memory(32 * sum(n_weights), "This network", "Use smaller hidden_layer_sizes.")
 
         network = Network(*glorot_start(sizes, self.activation, rng, X.dtype), self.activation)
         data = X, y, None if weights is None else to_host(weights)
-        if options.solver == "lbfgs":
-            fitted = train_by_lbfgs(network, data, output, options)
-        elif options.early_stopping:
-            data, held_out = _hold_out(data, output, options.validation_fraction, rng)
-            fitted = train_in_batches(
-                network, data, output, options, rng, lambda: _score(network, held_out, output)
-            )
-        else:
-            fitted = train_in_batches(network, data, output, options, rng, None)
+        batch = len(X) if options.solver == "lbfgs" else min(len(X), batch_size(options))
+        with threads_for(batch * max(n_weights)):
+            if options.solver == "lbfgs":
+                fitted = train_by_lbfgs(network, data, output, options)
+            elif options.early_stopping:
+                data, held_out = _hold_out(data, output, options.validation_fraction, rng)
+                fitted = train_in_batches(
+                    network, data, output, options, rng, lambda: _score(network, held_out, output)
+                )
+            else:
+                fitted = train_in_batches(network, data, output, options, rng, None)
 
         vars(self).pop("loss_curve_", None)  # L-BFGS leaves none, and an old one would mislead
         vars(self).update(fitted)

@@ -32,6 +32,7 @@ from scratchml.nn.losses import BCELoss, BCEWithLogitsLoss, L1Loss, MSELoss, Smo
 from scratchml.nn.module import Module
 from scratchml.nn.multihead import MultiheadAttention
 from scratchml.nn.normalization import BatchNorm1d, BatchNorm2d, LayerNorm
+from scratchml.nn.parallel import DataParallel
 from scratchml.nn.parameter import Parameter
 from scratchml.nn.pooling import AvgPool2d, MaxPool2d
 from scratchml.nn.recurrent.cells import GRUCell, LSTMCell, RNNCell, RNNCellBase

@@ -14,6 +14,7 @@ from scratchml.autograd.engine import record
 from scratchml.autograd.operands import floats_of
 from scratchml.backend import Array, array_module, move, to_host
 from scratchml.nn.module import Module
+from scratchml.numerics.blocks import row_blocks
 from scratchml.validation.parameters import one_of
 
 
@@ -22,10 +23,18 @@ def gelu(x: Tensor, approximate: str = "none") -> Tensor:
     """x·Φ(x)"""
     one_of("none", "tanh").check("approximate", approximate)
     X = floats_of(x)
-    cdf, density = normal_distribution(X) if approximate == "none" else tanh_approximation(X)
+    distribution = normal_distribution if approximate == "none" else tanh_approximation
+    xp, values = array_module(X), X.ravel()
+    Y, derivative = xp.empty_like(values), xp.empty_like(values)
 
-    # y = x·Φ(x), so ∂y/∂x = Φ(x) + x·φ(x)
-    return record("Gelu", X * cdf, (x, lambda grad: (X * density + cdf) * grad, x))
+    # Φ takes some twenty passes over its input, so it gets blocks that stay in the CPU's cache.
+    for block in row_blocks(X.size, X.itemsize, xp, cpu_bytes=96 * 1024):
+        cdf, density = distribution(values[block])
+
+        # y = x·Φ(x), so ∂y/∂x = Φ(x) + x·φ(x)
+        Y[block] = values[block] * cdf
+        derivative[block] = cdf + values[block] * density
+    return record("Gelu", Y.reshape(X.shape), (x, lambda grad: grad * derivative.reshape(grad.shape)))
 
 
 def normal_distribution(x: Array) -> tuple[Array, Array]:
@@ -36,7 +45,7 @@ def normal_distribution(x: Array) -> tuple[Array, Array]:
     density = xp.exp(-0.5 * x * x) * (1 / math.sqrt(2 * math.pi))
     if x.dtype == np.float64:  # exact, but one number at a time
         cdf = np.vectorize(math.erfc, otypes=[float])(to_host(x) / -math.sqrt(2)) / 2
-        return move(np.asarray(cdf), xp), density
+        return move(cdf, xp), density
 
     # 1 − Φ(|x|) ≈ φ(x)·(b₁t + ... + b₅t⁵), to within 10⁻⁷ (Abramowitz and Stegun, 26.2.17)
     t = 1 / (1 + 0.2316419 * xp.abs(x))
@@ -45,7 +54,7 @@ def normal_distribution(x: Array) -> tuple[Array, Array]:
         tail += b
         tail *= t
     tail *= density
-    return xp.abs((x > 0) - tail), density
+    return xp.abs((x > 0).astype(x.dtype) - tail), density
 
 
 def tanh_approximation(x: Array) -> tuple[Array, Array]:

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import neural_network as oracle
+from threadpoolctl import ThreadpoolController
 
 from scratchml.exceptions import ConvergenceWarning, DivergenceError
-from scratchml.neural_network import MLPClassifier, MLPRegressor
+from scratchml.neural_network import MLPClassifier, MLPRegressor, threads, training
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*converge")
 
@@ -84,3 +85,18 @@ def test_an_epoch_uploads_only_its_order_and_waits_only_for_its_loss(counting):
             MLPClassifier(batch_size=10, max_iter=epochs).fit(X, TARGETS["classes"])
         totals.append(np.array([len(counts.uploads), len(counts.syncs)]))
     assert_array_equal((totals[1] - totals[0]) / 2, [1, 1])
+
+
+@pytest.mark.parametrize(("small", "expected"), [(threads.SMALL, 1), (100, 2)])
+def test_only_a_small_network_trains_on_one_thread(monkeypatch, small, expected):
+    def count(*_):
+        return max(library["num_threads"] for library in threads._blas().info())
+
+    blas = ThreadpoolController().select(user_api="blas")
+    if not blas.info():
+        pytest.skip("this BLAS does not let its threads be set")
+    monkeypatch.setattr(threads, "SMALL", small)
+    monkeypatch.setattr(training, "run_epoch", count)  # the "loss" is then the number of threads
+    with blas.limit(limits=2):
+        assert MLPClassifier(max_iter=1).fit(X, TARGETS["classes"]).loss_ == expected
+        assert count() == 2

@@ -91,6 +91,11 @@ def test_copies_keep_shared_layers_shared_and_are_independent():
         assert not twin[0].weight.equal(layer.weight)
 
 
+def test_data_parallel_only_calls_its_module():
+    model, x = nn.DataParallel(nn.Linear(1, 1, bias=False)), scratchml.ones(1)
+    assert model(x).equal(model.module(x)) and list(model.state_dict()) == ["module.weight"]
+
+
 def test_hooks_see_each_call_until_removed():
     layer, seen = nn.ReLU(), []
     hook = layer.register_forward_hook(lambda module, inputs, output: seen.append(output.item()))

@@ -19,7 +19,7 @@ from scratchml.autograd.engine import quiet, record, shared
 from scratchml.autograd.grad_mode import is_grad_enabled
 from scratchml.backend import Array, array_module
 from scratchml.nn.linear import linear
-from scratchml.nn.recurrent.steps import Recurrence
+from scratchml.nn.recurrent.steps import GRU, Recurrence
 from scratchml.numerics.sums import total
 
 
@@ -63,13 +63,16 @@ def unroll(
     def through_time(grad: Array) -> tuple[Array, Array, list[Array]]:
         """The gradients of a and of U·h + b at every step, and of the first state."""
         dY, d_state = grad[:n_rows], xp.split(grad[n_rows:], kind.n_states)
-        dA, dU = xp.empty(shape, dtype=grad.dtype), xp.empty(shape, dtype=grad.dtype)
+        dA = xp.empty(shape, dtype=grad.dtype)
+        dZ = xp.empty_like(dA) if kind == GRU else dA  # the others use only the sum a + U·h + b
         for t, backward in zip(reversed(times), reversed(backwards)):
             dh, *others = (part[: t.stop - t.start] for part in d_state)
             # h is used twice: as this step's output, and by the next step.
-            dA[t], dU[t], d_old = backward(dY[t] + dh, *others)
+            dA[t], dz, d_old = backward(dY[t] + dh, *others)
+            if dZ is not dA:
+                dZ[t] = dz
             d_state = _with_rows(d_state, d_old)
-        return dA, dU, d_state
+        return dA, dZ, d_state
 
     # An operation has one result, so the outputs and the last state are recorded as one table.
     table = record(
