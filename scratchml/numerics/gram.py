@@ -29,14 +29,15 @@ def gram_by_blocks(
     weights: Array | None = None,
     centre: bool = True,
     axes: Array | None = None,
+    dtype: type = np.float64,
 ) -> Gram:
-    """The sums above, in float64. With `axes`, the products are those of the table A·axes.
+    """The sums above, with products taken in `dtype`. With `axes`, they are those of A·axes.
 
     >>> gram_by_blocks(1e12 + np.array([[1.0], [2.0], [3.0]])).matrix
     array([[2.]])
     """
     xp, (n, d) = array_module(X), X.shape
-    origin = _origin(X, weights) if centre else None
+    origin = _origin(X, weights, dtype) if centre else None
     roots = xp.ones(n) if weights is None else xp.sqrt(weights)
     # With a row of ones above Yᵀ, the same product gives Σ sᵢ (xᵢ − o) as well.
     factors = roots[None] if Y is None else xp.concatenate([roots[None], Y.T * roots])
@@ -45,11 +46,11 @@ def gram_by_blocks(
     matrix, cross = xp.zeros((k, k)), xp.zeros((k, len(factors)))
     # Each block ends in d × d work, which only a block much taller than d repays.
     for rows in row_blocks(n, 8 * d, xp, cpu_bytes=min(max(2 * MIB, 32 * d * d), 256 * MIB)):
-        block = X[rows].astype(np.float64, copy=False) if origin is None else X[rows] - origin
+        block = X[rows].astype(dtype, copy=False) if origin is None else X[rows] - origin
         block = block if weights is None else block * roots[rows, None]
         block = block if axes is None else block @ axes
         matrix += block.T @ block
-        cross += (factors[:, rows] @ block).T
+        cross += (factors[:, rows].astype(dtype, copy=False) @ block).T
 
     totals = factors @ roots
     shift = cross[:, 0] / totals[0] if centre else xp.zeros(k)  # m − o
@@ -59,7 +60,7 @@ def gram_by_blocks(
     return Gram(mean, matrix, cross[:, 1:])
 
 
-def _origin(X: Array, weights: Array | None) -> Array | None:
+def _origin(X: Array, weights: Array | None, dtype: type) -> Array | None:
     """A point near the mean of the rows, or None if zero is near enough."""
     xp = array_module(X)
     if weights is None:
@@ -68,4 +69,4 @@ def _origin(X: Array, weights: Array | None) -> Array | None:
         running = xp.cumsum(weights)
         sample = X[xp.searchsorted(running, xp.linspace(0.01, 0.99, 128) * running[-1])]
     mean, gaps = centred(sample)
-    return None if (abs(mean) <= 4 * abs(gaps).mean(axis=0)).all() else mean
+    return None if (abs(mean) <= 4 * abs(gaps).mean(axis=0)).all() else mean.astype(dtype)

@@ -192,6 +192,14 @@ def test_float32_far_from_the_origin():
     assert_allclose(PCA().fit(X).explained_variance_, variances_by_svd(X), rtol=1e-5)
 
 
+@pytest.mark.parametrize(("offset", "stretch"), [(0, 1), (2e4, 1), (0, 1e4)])
+def test_a_few_axes_of_a_float32_table_keep_four_digits(offset, stretch):
+    X = np.float32(make_cloud(900, 30) * np.where(np.arange(30), 1, stretch) + offset)
+    pca = PCA(4).fit(X)
+    assert_allclose(pca.explained_variance_, variances_by_svd(X)[:4], rtol=1e-4)
+    assert_allclose(pca.mean_, X.mean(axis=0, dtype=np.float64), rtol=1e-5)
+
+
 def test_a_spread_beyond_the_range_of_the_dtype_is_refused():
     with pytest.raises(ValueError, match="overflows float32"):
         PCA().fit(np.float32([[-3e38], [3e38]]))

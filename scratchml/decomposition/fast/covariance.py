@@ -23,6 +23,13 @@ def large_axes(X: Array, wanted: int | float, centre: bool) -> tuple[Array, Axes
     few = isinstance(wanted, int) and 0 < 60 * (wanted + 8) < short + 10 * short**2 / long
     few = few and 0 < wanted < short / 20
     if n >= d and not few:
+        if X.dtype == xp.float32 and isinstance(wanted, int) and 0 < wanted < d / 4:
+            # Products in float32 take half the time, and keep 4 digits of an axis this strong.
+            mean, gram, _ = gram_by_blocks(X, centre=centre, dtype=xp.float32)
+            if 1e-20 < (total := float(gram.trace()) / divisor) < 1e20:
+                strong = eigenvectors(gram / divisor)
+                if strong.variances[wanted - 1] > 1e-3 * strong.variances[0]:
+                    return mean, strong, total
         return _from_gram(X, wanted, centre, divisor)
 
     mean, A = centred(X) if centre else (xp.zeros(d), X.astype(xp.float64, copy=False))
