@@ -23,9 +23,9 @@ CLASSICAL = """neighbors linear_model tree svm decomposition preprocessing pipel
     impute feature_selection inspection"""
 NETWORKS = "autograd linalg nn optim utils cuda accelerator backends"
 LAYERS = [
-    "backend exceptions keywords manual parallel paths progress",
+    "backend exceptions keywords manual paths progress",
     "numerics",
-    "base validation metrics",
+    "base validation metrics parallel",
     f"{CLASSICAL} autograd",
     "nn optim linalg utils cuda accelerator backends",
     "neural_network serialization datasets transforms",
