@@ -63,6 +63,7 @@ _HOME = {
     "load": "serialization",
     "explain": "teach",
     "diagnose": "teach",
+    "summary": "teach",
     "trace": "teach.call_tree",
     "load_ipython_extension": "commands.extension",
     "unload_ipython_extension": "commands.extension",
@@ -79,7 +80,7 @@ _NOT_SUPPORTED = {
 
 if TYPE_CHECKING:
     from scratchml.serialization import load, save
-    from scratchml.teach import diagnose, explain
+    from scratchml.teach import diagnose, explain, summary
     from scratchml.teach.call_tree import trace
 
 

@@ -5,6 +5,7 @@ ops/              each operation's value, and beside it its gradient
 tensor.py         the Tensor class
 accumulation.py   adding up the gradients that reach one value
 aliasing.py       views: tensors that share memory
+recycling.py      a memory pool for large arrays
 function.py       an operation of your own, written as in torch
 checking.py       gradients against finite differences
 torch_names.py    the names that torch prints, which decide nothing

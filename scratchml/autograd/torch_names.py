@@ -7,6 +7,7 @@ from typing import Any
 
 # An operation that is not listed prints as its own name and "Backward0".
 _TITLES = {
+    "AdaptiveAvgPool": "AdaptiveAvgPool2DBackward0",
     "Assign": "CopySlices",
     "Assign.picks": "IndexPutBackward0",
     "Assign.whole": "CopyBackwards",

@@ -24,10 +24,11 @@ from scratchml.autograd.calling import operation
 from scratchml.autograd.creation import ones, tensor, zeros
 from scratchml.autograd.engine import record, shared
 from scratchml.autograd.operands import matching, shape_of
+from scratchml.autograd.recycling import out_like
 from scratchml.backend import Array, array_module
 from scratchml.nn.module import Module
 from scratchml.nn.parameter import Parameter
-from scratchml.nn.windows import batch_first, is_batch_innermost
+from scratchml.nn.windows import batch_first, batch_last
 from scratchml.numerics.sums import total
 
 
@@ -44,7 +45,11 @@ def batch_norm(
 ) -> Tensor:
     X, gamma, beta, mean, var = matching("Batch norm", x, weight, bias, running_mean, running_var)
     _check(X, training, mean, gamma, beta, var)
-    xp, shape, is_transposed = array_module(X), X.shape, X.ndim >= 4 and is_batch_innermost(X)
+    xp, shape, is_transposed = (
+        array_module(X),
+        X.shape,
+        X.ndim >= 4 and X.strides[0] < X.strides[-1],
+    )
     values = _grouped(X, is_transposed)  # (before, channels, after)
     if X.dtype == np.float16:  # the square of 256 would already overflow
         values = values.astype(np.float32)
@@ -52,7 +57,7 @@ def batch_norm(
 
     if training:
         # Measuring from each channel's first value keeps a large mean from eating the digits.
-        centred = values - values[0, :, :1]
+        centred = xp.subtract(values, values[0, :, :1], out=out_like(values))
         offset = total(centred, (0, 2), divisor=m)
         centred -= offset[:, None]
         var = _channel_dots(centred, centred) / m
@@ -64,7 +69,7 @@ def batch_norm(
     # y = γ·(x − μ) / σ + β
     inverse_std = 1 / xp.sqrt(var + eps)
     scale = inverse_std if gamma is None else gamma * inverse_std
-    Y = centred * scale[:, None]
+    Y = xp.multiply(centred, scale[:, None], out=out_like(centred))
     if beta is not None:
         Y += beta[:, None]
 
@@ -78,7 +83,7 @@ def batch_norm(
         if not training:
             return _ungrouped(G * scale[:, None], shape, is_transposed)
         # ∂x = γ/σ · (G − ∂β/m − x̂·∂γ/m)
-        grad_x = centred * (inverse_std * by_gamma / -m)[:, None]
+        grad_x = xp.multiply(centred, (inverse_std * by_gamma / -m)[:, None], out=out_like(G))
         grad_x -= (by_beta / m)[:, None]
         grad_x += G
         grad_x *= scale[:, None]
@@ -119,13 +124,13 @@ def layer_norm(
         return (A @ weights / d)[:, None]
 
     # x̂ = (x − μ) / σ. Measuring from a row's first value keeps a large μ from costing digits.
-    x_hat = rows - rows[:, :1]
+    x_hat = xp.subtract(rows, rows[:, :1], out=out_like(rows))
     x_hat -= mean(x_hat)
     inverse_std = 1 / xp.sqrt(xp.einsum("ij,ij->i", x_hat, x_hat)[:, None] / d + eps)
     x_hat *= inverse_std
 
     # y = γ·x̂ + β
-    Y = x_hat * gamma
+    Y = xp.multiply(x_hat, gamma, out=out_like(x_hat))
     if beta is not None:
         Y += beta.ravel()
 
@@ -153,8 +158,8 @@ def layer_norm(
 
 def _grouped(X: Array, is_transposed: bool) -> Array:
     """(N, C, ...) as three axes: what lies before the channels in memory, C, and what after."""
-    X = X.transpose(*range(1, X.ndim), 0)[None] if is_transposed else X
-    return row_major(X).reshape(*X.shape[:2], math.prod(X.shape[2:]))
+    X = batch_last(X)[None] if is_transposed else row_major(X)
+    return X.reshape(*X.shape[:2], math.prod(X.shape[2:]))
 
 
 def _ungrouped(groups: Array, shape: tuple[int, ...], is_transposed: bool) -> Array:

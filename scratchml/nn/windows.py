@@ -2,76 +2,75 @@
 
 Users see images as (N, C, H, W). In memory we keep them as (C, H, W, N), the batch innermost, and
 hand back a transposed view. One pixel of every image is then one long run, so copying a window
-moves N numbers at a time instead of three or five.
+moves N numbers at a time instead of three or five. `aliasing.shareable` hides this from users.
 """
 
 import itertools
 import operator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from scratchml.autograd import recycling
 from scratchml.backend import Array, array_module
-
-Pair = tuple[int, int]
 
 
 def batch_last(images: Array) -> Array:
-    """(N, C, H, W) → (C, H, W, N). It copies only at the first layer."""
-    return array_module(images).ascontiguousarray(images.transpose(1, 2, 3, 0))
+    """(N, C, ...) → (C, ..., N). It copies only at the first layer."""
+    moved = images.transpose(*range(1, images.ndim), 0)
+    return moved if moved.flags.c_contiguous else recycling.copied(moved)
 
 
 def batch_first(batch: Array) -> Array:
     return batch.transpose(-1, *range(batch.ndim - 1))
 
 
-def is_batch_innermost(batch: Array) -> bool:
-    """Later layers keep this layout if they are given it, since changing it would cost a copy."""
-    return batch.ndim > 1 and batch.strides[0] < batch.strides[-1]
+def per_axis(value: Any, name: str, least: int = 1, n_axes: int = 2) -> tuple[int, ...]:
+    """(rows, columns), from one number or two."""
+    values = value if isinstance(value, tuple | list) else (value,)
+    values = tuple(map(operator.index, values)) * (n_axes if len(values) == 1 else 1)
+    if len(values) != n_axes or min(values) < least:
+        raise RuntimeError(f"{name} must be an integer ≥ {least}, or {n_axes} such, not {value!r}.")
+    return values
 
 
-def pair(value: Any, name: str, least: int = 1) -> Pair:
-    """(rows, columns) from one number or two."""
-    values = tuple(value) if isinstance(value, tuple | list) else (value, value)
-    if len(values) != 2 or min(map(operator.index, values)) < least:
-        raise RuntimeError(f"{name} must be one or two integers ≥ {least}, not {value!r}.")
-    return int(values[0]), int(values[1])
+class Windows:
+    """Where the windows lie on an image. Each argument is a pair: (down, across).
 
+    `before` is the padding above and to the left of the image, and `after` below and to the right.
+    """
 
-class Windows(NamedTuple):
-    """Where the windows lie on an image."""
+    def __init__(
+        self,
+        size: tuple,
+        kernel: tuple,
+        stride: tuple,
+        dilation: tuple,
+        before: tuple,
+        after: tuple,
+    ) -> None:
+        self.size, self.kernel, self.stride, self.dilation = size, kernel, stride, dilation
+        self.before, self.padded_size = before, tuple(map(sum, zip(before, size, after)))
 
-    size: Pair  # of the image, before padding
-    kernel: Pair
-    stride: Pair
-    dilation: Pair
-    before: Pair  # padding above and to the left
-    after: Pair
-
-    def counts(self) -> Pair:
-        """How many windows fit, down and across."""
-        down, across = (
-            (before + size + after - dilation * (kernel - 1) - 1) // stride + 1
-            for size, kernel, stride, dilation, before, after in zip(*self)
-        )
-        if min(down, across) < 1:
+        # windows = ⌊(padded size − dilation·(kernel − 1) − 1) / stride⌋ + 1
+        axes = zip(self.padded_size, kernel, stride, dilation)
+        self.counts = tuple((n - d * (k - 1) - 1) // s + 1 for n, k, s, d in axes)
+        if min(self.counts) < 1:
             raise RuntimeError(
-                f"A kernel of size {self.kernel} does not fit an image of size {self.size}. "
+                f"A kernel of size {kernel} does not fit an image of size {size}. "
                 "Use fewer strided or pooling layers, a smaller kernel, or more padding."
             )
-        return down, across
 
-    def canvas(self, like: Array, fill: float = 0) -> Array:
+    def canvas(self, n_channels: int, like: Array, fill: float = 0) -> Array:
         """A blank batch of padded images, (C, H + padding, W + padding, N)."""
-        height, width = map(sum, zip(self.before, self.size, self.after))
-        shape = (like.shape[0], height, width, like.shape[3])
-        xp = array_module(like)
-        return xp.full(shape, fill, dtype=like.dtype) if fill else xp.zeros(shape, dtype=like.dtype)
+        blank = recycling.empty((n_channels, *self.padded_size, like.shape[-1]), like)
+        blank[...] = fill
+        return blank
 
     def pad(self, images: Array, fill: float = 0) -> Array:
-        if not any(self.before + self.after):
+        if self.padded_size == self.size:
             return images
-        padded = self.canvas(images, fill)
+        padded = self.canvas(len(images), images, fill)
         self.unpad(padded)[...] = images
         return padded
 
@@ -84,7 +83,7 @@ class Windows(NamedTuple):
         channel, row, column, item = padded.strides
         return array_module(padded).lib.stride_tricks.as_strided(
             padded,
-            shape=(len(padded), *self.kernel, *self.counts(), padded.shape[3]),
+            shape=(len(padded), *self.kernel, *self.counts, padded.shape[3]),
             strides=(
                 channel,
                 *(row * self.dilation[0], column * self.dilation[1]),
@@ -106,4 +105,5 @@ class Windows(NamedTuple):
             np.setbufsize(1024)  # with its usual, larger buffer NumPy would copy each run first
             for i, j in itertools.product(*map(range, self.kernel)):
                 if i >= rows or j >= columns:
-                    windows[:, i, j] += parts[:, i, j]
+                    cell = windows[:, i, j]
+                    cell += parts[:, i, j]

@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 
 import scratchml
 from scratchml import nn
+from scratchml.autograd import recycling
 from scratchml.nn import functional as F
-from scratchml.nn.normalization import LayerNorm, layer_norm
 from tests.helpers import peak_memory_below
 from tests.reference import layers as reference
 from tests.torch_oracle import assert_same, check_against_differences, check_against_torch, values
@@ -37,14 +37,64 @@ def test_convolution(kernel, stride, padding, dilation, size, counts, dtype):
     assert_allclose(values(ours), reference.conv2d(*arrays, *options), atol=1e-5)
 
 
-@given(pairs(2, 3), pairs(1, 3), pairs(0, 1), pairs(3, 8), DTYPES)
-def test_pooling(kernel, stride, padding, size, dtype):
+@given(pairs(2, 3), pairs(1, 3), pairs(0, 1), pairs(3, 8), DTYPES, st.booleans())
+def test_pooling(kernel, stride, padding, size, dtype, with_padding):
     (x,), options = normal((2, 3, *size), dtype=dtype), (kernel, stride, padding)
     for images in (x, x.round()):  # rounding makes ties
         check_against_torch(lambda T, x: T.nn.functional.max_pool2d(x, *options), images)
     check_against_torch(lambda T, x: T.nn.functional.avg_pool2d(x, *options), x)
+    check_against_torch(lambda T, x: T.nn.functional.max_pool2d(x, *options, 1, True), x)
+    check_against_torch(lambda T, x: T.nn.functional.avg_pool2d(x, *options, True, with_padding), x)
     ours = F.max_pool2d(scratchml.tensor(x), *options)
     assert_allclose(values(ours), reference.max_pool2d(x, *options))
+
+
+@given(pairs(3, 4), pairs(1, 3), pairs(0, 1), pairs(1, 2), pairs(1, 4), st.integers(1, 2), DTYPES)
+def test_transposed_convolution(kernel, stride, padding, dilation, size, groups, dtype):
+    arrays = normal((2, 2, *size), (2, 3, *kernel), 3 * groups, dtype=dtype)
+    options = stride, padding, (stride[0] - 1, 0), groups, dilation
+    check_against_torch(lambda T, *xs: T.nn.functional.conv_transpose2d(*xs, *options), *arrays)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "factor"),
+    [((3, 9), (7, 2), 0.5), ((7, 5), (1, 12), 1.3), ((4, 1), (4, 3), 3), ((6, 6), (9, 10), 2.5)],
+)
+def test_resizing(old, new, factor):
+    (x,) = normal((2, 2, *old), dtype=np.float32)
+    for size in ({"size": new}, {"scale_factor": factor}):
+        for mode, corners in [("nearest", None), ("area", None), ("bilinear", 0), ("bilinear", 1)]:
+            options = size | {
+                "mode": mode,
+                "align_corners": corners if corners is None else bool(corners),
+            }
+            check_against_torch(
+                lambda T, x, o=options: T.nn.functional.interpolate(x, **o), x, name=False
+            )
+    check_against_torch(lambda T, x: T.nn.functional.interpolate(x[0], new[0], mode="linear"), x)
+
+
+def test_a_lazy_layer_is_trained_by_an_optimiser_made_before_its_first_call():
+    def trained(T):
+        T.manual_seed(0)
+        layer = T.nn.LazyLinear(2)
+        optimizer = T.optim.Adam(layer.parameters(), 0.1)
+        layer(T.ones(1, 3)).sum().backward()
+        optimizer.step()
+        return list(layer.parameters())
+
+    assert_same(trained(scratchml), trained(torch))
+
+
+def test_the_memory_pool_reuses_only_what_nothing_refers_to_and_keeps_little(on_cpu):
+    x = scratchml.ones(300, 300)
+    row = x.relu()[0].numpy()
+    assert not np.shares_memory(row, (-x).relu().numpy()) and row.min() == 1
+    address, row = row.ctypes.data, None
+    assert x.relu().numpy().ctypes.data == address
+    arrays = [recycling.empty((n, 2**20), x.array) for n in range(1, 16)]  # 500 MB
+    del arrays
+    assert sum(block.nbytes for blocks in recycling._idle.values() for block in blocks) <= 2**27
 
 
 def test_a_convolution_larger_than_one_band():
@@ -65,6 +115,22 @@ LAYERS = {
     "BatchNorm1d(3, momentum=None, affine=False)": [(6, 3)],
     "BatchNorm2d(2)": [(3, 2, 2, 3)],
     "BatchNorm2d(2, track_running_stats=False)": [(3, 2, 2, 3)],
+    "LayerNorm(3)": [(2, 3)],
+    "LayerNorm([2, 3], bias=False)": [(2, 2, 2, 3)],
+    "Conv2d(4, 2, 2, groups=2)": [(2, 4, 3, 3)],
+    "Conv2d(2, 4, 3, padding=1, groups=2)": [(1, 2, 3, 3)],
+    "Conv1d(2, 3, 3, stride=2, padding=1, dilation=2)": [(2, 2, 7)],
+    "Conv1d(2, 2, 2, padding='same', groups=2)": [(1, 2, 4)],
+    "ConvTranspose2d(2, 3, 3, 2, 1, 1)": [(2, 2, 2, 3), (2, 2, 2)],
+    "ConvTranspose2d(2, 4, (1, 2), 3, groups=2, dilation=2, bias=False)": [(2, 2, 2, 2)],
+    "MaxPool1d(3, 2, 1, ceil_mode=True)": [(2, 2, 6)],
+    "AvgPool2d(3, 2, 1, True, False)": [(1, 2, 4, 5)],
+    "AdaptiveAvgPool2d(1)": [(2, 2, 3, 2)],
+    "AdaptiveAvgPool2d((3, None))": [(1, 2, 5, 2), (2, 2, 3)],
+    "Upsample(scale_factor=2)": [(2, 1, 2, 3)],
+    "Upsample(size=(3, 5), mode='bilinear', align_corners=True)": [(1, 2, 2, 3)],
+    "Upsample(scale_factor=(1.5, 2), mode='bilinear')": [(1, 2, 3, 2)],
+    "LazyLinear(2)": [(2, 3)],
     "Dropout(0.0)": [(3,)],
     "Flatten()": [(2, 3, 2)],
     **dict.fromkeys(["ReLU()", "LeakyReLU(0.2)", "Sigmoid()", "Tanh()", "Identity()"], [(2, 3)]),
@@ -81,6 +147,7 @@ def test_a_seeded_layer_trains_evaluates_and_prints_as_in_torch(call, shape):
     for T in (scratchml, torch):
         T.manual_seed(0)
         layers[T] = eval(f"T.nn.{call}")
+        layers[T].eval()(T.tensor(x))  # a lazy layer draws its weights now
     for training in (True, True, False):
         check_against_torch(
             lambda T, x, on=training: layers[T].train(on)(x * 2),
@@ -232,10 +299,9 @@ def test_float16_means_and_variances_do_not_overflow():
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
 def test_layer_norm(dtype):
     def function(T, x, *rest):
-        return (layer_norm if T is scratchml else T.layer_norm)(x.mT, (3, 4), *rest)
+        return T.nn.functional.layer_norm(x.mT, (3, 4), *rest)
 
     arrays = normal((2, 5, 4, 3), (3, 4), (3, 4), dtype=dtype)
     for n in (1, 2, 3):
         check_against_torch(function, *arrays[:n])
     check_against_differences(function, *arrays)
-    assert repr(LayerNorm(3, bias=False)) == repr(torch.nn.LayerNorm(3, bias=False))

@@ -10,6 +10,7 @@ from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import RESULT, record
 from scratchml.autograd.operands import array_of, floats_of
 from scratchml.autograd.ops.arithmetic import pow, where
+from scratchml.autograd.recycling import out_like
 from scratchml.backend import Array, array_module
 from scratchml.numerics import activations
 
@@ -94,7 +95,7 @@ def sigmoid(x: Tensor) -> Tensor:
 def relu(x: Tensor) -> Tensor:
     X = array_of(x)
     # With both bounds given, NumPy's `clip` is vectorised. `maximum(X, 0)` takes four times longer.
-    Y = X.clip(0, math.inf if X.dtype.kind == "f" else None)
+    Y = X.clip(0, math.inf if X.dtype.kind == "f" else None, out=out_like(X))
     return record("Relu", Y, (x, lambda grad: gated(grad, Y > 0), RESULT))
 
 
@@ -223,7 +224,9 @@ def gated(grad: Array, is_open: Array) -> Array:
     Multiplying the bits, as integers, by 0 or 1 is many times faster than `where`. Multiplying the
     floats would not do, since it turns a blocked infinity into NaN.
     """
-    return (grad.view(f"i{grad.itemsize}") * is_open).view(grad.dtype)
+    bits = grad.view(f"i{grad.itemsize}")
+    out = out_like(bits) if bits.shape == is_open.shape else None
+    return array_module(grad).multiply(bits, is_open, out=out).view(grad.dtype)
 
 
 def _smooth(name: str, x: Tensor, function: str, derivative: Callable[..., Array]) -> Tensor:

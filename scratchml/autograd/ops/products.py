@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from scratchml.autograd import recycling
 from scratchml.autograd.aliasing import row_major
 from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import record
 from scratchml.autograd.operands import array_of, check_broadcast, matching
-from scratchml.backend import Array
+from scratchml.backend import Array, array_module
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
@@ -66,8 +69,14 @@ def bmm(a: Tensor, b: Tensor) -> Tensor:
 
 
 def product(A: Array, B: Array) -> Array:
-    """A @ B. NumPy's `matmul` is very slow for a column times a row, which needs no sums."""
-    return A * B if A.shape[-1] == 1 and A.ndim > 1 and B.ndim > 1 else A @ B
+    """A @ B."""
+    xp = array_module(A)
+    if A.ndim != 2 or B.ndim != 2 or A.dtype != B.dtype:
+        return A @ B
+    Y = recycling.empty((len(A), B.shape[1]), A)
+    if len(B) == 1 and xp is np:  # a column times a row, where `matmul` is six times slower
+        return np.einsum("ik,kj->ij", A, B, out=Y)
+    return xp.matmul(A, B, out=Y)
 
 
 def _product_of(ndims: tuple[int, int], name: str, a: Tensor, b: Tensor) -> Tensor:

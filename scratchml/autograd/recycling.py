@@ -1,0 +1,61 @@
+"""A memory pool for the large arrays of a training step.
+
+Every step makes the same arrays and then frees them. The C library hands large freed blocks back to
+the operating system, so the next step pays a page fault for every 4 KiB: a quarter of a CNN's time.
+We keep the blocks of our own arrays for the next step, up to a limit. CuPy has a pool of its own.
+"""
+
+import math
+import weakref
+
+import numpy as np
+
+from scratchml.autograd.aliasing import memory_order
+from scratchml.backend import Array, array_module
+from scratchml.numerics.blocks import MIB
+
+_SMALLEST = MIB // 8  # smaller blocks are reused well without us
+_MOST_IDLE = 128 * MIB
+_idle: dict[int, list[np.ndarray]] = {}  # by their size in bytes
+_idle_bytes = 0
+
+
+def empty(shape: tuple[int, ...], like: Array) -> Array:
+    """An array to be filled in, with the dtype and device of `like`."""
+    global _idle_bytes
+    size = math.prod(shape) * like.itemsize
+    if not _SMALLEST <= size <= _MOST_IDLE // 2 or type(like) is not np.ndarray:
+        return array_module(like).empty(shape, dtype=like.dtype)
+    try:
+        block = _idle[size].pop()
+        _idle_bytes -= size
+    except (KeyError, IndexError):
+        block = np.empty(size, dtype=np.uint8)
+    array = np.frombuffer(block.data, dtype=like.dtype)  # every view of it keeps it alive
+    weakref.finalize(array, _keep, block)
+    return array.reshape(shape)
+
+
+def out_like(X: Array) -> Array | None:
+    """The `out=` of an elementwise function of X: laid out as X is, or None if X is small."""
+    if X.nbytes < _SMALLEST or type(X) is not np.ndarray:
+        return None
+    axes = memory_order(X)
+    back = [axes.index(axis) for axis in range(X.ndim)]
+    return empty(tuple(X.shape[axis] for axis in axes), X).transpose(back)
+
+
+def copied(X: Array) -> Array:
+    """A copy in row-major order."""
+    copy = empty(X.shape, X)
+    copy[...] = X
+    return copy
+
+
+def _keep(block: np.ndarray) -> None:
+    global _idle_bytes
+    if _idle_bytes + block.size > _MOST_IDLE:
+        _idle.clear()
+        _idle_bytes = 0
+    _idle.setdefault(block.size, []).append(block)
+    _idle_bytes += block.size
