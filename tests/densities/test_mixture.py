@@ -5,6 +5,7 @@ from itertools import islice
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 from sklearn import mixture as oracle
 
 from scratchml.backend import to_active
@@ -47,6 +48,13 @@ def test_no_round_lowers_the_likelihood(kind):
     table, guess = to_active(X), to_active(np.eye(3)[np.arange(150) % 3].T)
     rounds = islice(em(table, m_step(table, guess, kind, 0), kind, 0), 15)
     assert np.diff([state.log_likelihood for state in rounds]).min() > -1e-12
+
+
+def test_a_sparse_table_gives_the_same_mixture():
+    model = GaussianMixture(3, random_state=0)
+    assert_allclose(
+        model.fit(csr_array(X)).predict_proba(csr_array(X)), model.fit(X).predict_proba(X)
+    )
 
 
 def test_warm_starts_go_on_and_stopping_short_warns():
