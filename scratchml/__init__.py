@@ -40,6 +40,8 @@ from scratchml.autograd.generator import Generator
 from scratchml.autograd.grad_mode import inference_mode
 from scratchml.autograd.ops.arithmetic import *
 from scratchml.autograd.ops.comparisons import *
+from scratchml.autograd.ops.counting import *
+from scratchml.autograd.ops.einsum import *
 from scratchml.autograd.ops.elementwise import *
 from scratchml.autograd.ops.extremes import *
 from scratchml.autograd.ops.indexing import *
@@ -50,6 +52,9 @@ from scratchml.autograd.ops.shorthands import *
 from scratchml.autograd.printing import set_printoptions
 from scratchml.autograd.random import *
 from scratchml.backend import get_backend, set_backend, use_backend
+from scratchml.linalg import det
+from scratchml.linalg import inv as inverse
+from scratchml.linalg import old_svd as svd
 from scratchml.paths import use_path
 
 __version__ = "0.1.0"

@@ -12,6 +12,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
+import scratchml
 from scratchml.autograd import creation, devices, dtypes, engine, printing, random
 from scratchml.autograd.aliasing import Version, shareable
 from scratchml.autograd.calling import names_its_options, refuse_second_derivatives
@@ -21,6 +22,7 @@ from scratchml.autograd.ops import (
     arithmetic,
     comparisons,
     conversions,
+    counting,
     elementwise,
     extremes,
     in_place,
@@ -295,7 +297,7 @@ class Tensor:
 
     view, view_as, reshape_as = shapes.view, shorthands.view_as, shorthands.reshape_as
     expand, expand_as, repeat = shapes.expand, shorthands.expand_as, shorthands.repeat
-    contiguous, detach = shapes.contiguous, conversions.detach
+    contiguous, detach, trace = shapes.contiguous, conversions.detach, shorthands.trace
     to = type_as = conversions.to
     item, tolist, numpy = conversions.item, conversions.tolist, conversions.numpy
     copy_, fill_, zero_ = in_place.copy_, in_place.fill_, in_place.zero_
@@ -305,6 +307,12 @@ class Tensor:
 
     def where(self, condition: Tensor, other: Any) -> Tensor:
         return arithmetic.where(condition, self, other)
+
+    def inverse(self) -> Tensor:
+        return scratchml.linalg.inv(self)
+
+    def det(self) -> Tensor:
+        return scratchml.linalg.det(self)
 
     @names_its_options
     def cuda(self, device: Any = None, non_blocking: bool = False) -> Tensor:
@@ -368,15 +376,15 @@ def _check_like(x: Tensor, grad: Tensor) -> None:
 # ---- Every operation becomes a method, and gets the in-place form that torch has
 
 _FILES = (
-    arithmetic, comparisons, elementwise, extremes, indexing, products, reductions, shapes,
-    shorthands,
+    arithmetic, comparisons, counting, elementwise, extremes, indexing, products, reductions,
+    shapes, shorthands,
 )  # fmt: skip
-_TAKE_LISTS = "cat concat concatenate stack hstack vstack"
+_TAKE_LISTS = "cat concat concatenate stack hstack vstack meshgrid"
 _EDIT_VALUES = """
     add atan2 div divide floor_divide fmod mul multiply pow remainder sub subtract true_divide
     bitwise_and bitwise_left_shift bitwise_not bitwise_or bitwise_right_shift bitwise_xor
     eq ge gt le lt ne logical_and logical_not logical_or logical_xor
-    cumsum masked_fill scatter scatter_add tril triu
+    addcdiv addcmul addmm cumsum lerp masked_fill scatter scatter_add tril triu
 """
 _EDIT_SHAPE = "squeeze swapaxes t transpose unsqueeze"
 _ASSIGNMENTS = {

@@ -23,7 +23,7 @@ EDITS = [
     "h.unsqueeze_(0).transpose_(1, 2)[0, 1] *= w[:3]", "h.add_(other=w)", "h[1, 2] += w[0]",
     "h = h.T * 2; row = h[1]; h[:, 0] = w; h = h + row", "h.T[[3, 1], 1:] = w[:2]",
     "h[1] = h[0].clone() * w; h[2] = h[1].clone() * w; h = h + h[1]", "h[:, 1:] = h[:, :3].clone()",
-    "h[0].expand(2, 4)[1] += w", "h[h > 0] = w[1]",
+    "h[0].expand(2, 4)[1] += w", "h[h > 0] = w[1]", "h.diagonal(1).mul_(w[1:])",
 ]  # fmt: skip
 
 

@@ -49,6 +49,17 @@ SHORTHANDS = """
 m.repeat(2, 1, 3); x.split(3, dim=2); x.split([1, 2], 1); T.chunk(v, 3); v.expand_as(x)
 x.masked_fill(m > 0, -1); m.reshape_as(m.T); T.bmm(x, x.transpose(1, 2)); x.flip(0, 2); m[:, :3] @ x
 x.tril(); T.triu(m, diagonal=1); x.unbind(1); x.logsumexp(1); x % m; x.fmod(m)
+T.einsum('bij,kj->bik', x, m); T.einsum('...j,j', x, v); T.einsum('ii', m[:, :3]); T.einsum('ji', m)
+T.einsum('bii,j,kj->kb', [x[..., :3], v, m]); T.einsum('i,j->ij', v, v); x.diagonal(1, 2, 1)
+T.einsum('...ij, ...ij -> ...', x, m[:1]); m.diag(-1); T.diag(v, 1); m.trace(); T.outer(v, m[0])
+x.roll(5); T.roll(x, (1, -1), dims=(1, 2)); T.cross(x, x * x, dim=1); x.masked_select(m > 0)
+T.linalg.cross(m.T, x[0].T); x.index_select(1, T.tensor([2, 2])); m.repeat_interleave(2, dim=0)
+v.repeat_interleave(T.tensor([0, 2, 1, 1])); T.meshgrid(v, m[:, 0], indexing='xy'); x.lerp(m, 0.3)
+T.addmm(v, m.T, m, alpha=2); x.addcmul(m, v, value=2); x.addcdiv(m, v); T.linalg.norm(x)
+T.linalg.norm(m, 1); T.linalg.norm(m, T.inf); T.linalg.norm(m, 2); T.linalg.norm(m, 1, dim=1)
+T.linalg.norm(x, 'nuc', (2, 0), True); T.linalg.inv(x[..., :3]); T.det(x[..., 1:])
+T.linalg.det(m[[0, 1, 1], :3]); T.linalg.svd(x).S; T.linalg.svd(x.mT, full_matrices=False).U.abs()
+T.linalg.svd(m).U.abs(); T.linalg.svd(m).Vh[:3].abs(); T.svd(m.T).V.abs()
 """
 
 NO_GRADIENT = """
@@ -71,6 +82,11 @@ T.bitwise_and(x.int(), 3); T.logical_and(x.long(), m); T.logical_xor(x > 0, m > 
 x.int().prod(0); x.detach().log().median(2); (m > 0).tril(-1); x.short(); v.new([1, 2])
 v.new(2, 3).zero_(); v.new_full((2,), 3); v.new_tensor([1], dtype=T.long); T.ones(2, out=T.empty(0))
 T.max(m.detach(), 1, out=(T.empty(0), T.LongTensor()))[1]
+x.long().abs().flatten().bincount(); T.bincount(T.tensor([3, 1, 1, 0]), v.detach(), minlength=6)
+T.bucketize(x.detach(), T.tensor([-1, 0, 1])); T.bucketize(1, T.arange(3), right=True)
+T.histogram(x.detach(), bins=5); T.histogram(x.detach(), 3, range=(-1, 1), density=True)
+T.histogram(x.detach(), T.tensor([-1.0, 0, 2])); x.detach().histc(4, -2, 2)
+x.long().count_nonzero(1)
 """
 
 
@@ -193,7 +209,9 @@ def test_float16_mean_and_float32_norm_do_not_overflow():
      "x.long().requires_grad_()", "x.long().add_(0.5)", "x.topk(5)", "x.detach().sum().backward()",
      "m.gather(1, T.tensor([[4]]))", "x.permute(0, 1)", "T.mm(x, m)", "x.t()", "T.exp([1.0])",
      "v.detach().add_(m.detach())", "[1, 2][v[0]]", "T.zeros(-1)", "T.device('tpu')",
-     "T.tensor([[1, 2], [3]])", "v.detach().expand(2, 4).add_(1)", "x.long() // 0"],
+     "T.tensor([[1, 2], [3]])", "v.detach().expand(2, 4).add_(1)", "x.long() // 0",
+     "T.einsum('ij,jk', m, m)", "T.einsum('ij->k', m)", "T.einsum('i', m)", "T.linalg.inv(m)",
+     "T.tensor([-1]).bincount()", "v.tril()", "T.cross(v, v, dim=0)"],
 )  # fmt: skip
 def test_mistakes_raise_the_same_kind_of_error_as_torch(expression):
     kinds = []
@@ -250,3 +268,8 @@ def test_indexes_have_64_bits_where_those_of_numpy_have_32(on_cpu, monkeypatch):
     made += [x.argsort(), x.sort()[1], x.nonzero(), x.unique(return_counts=True)[1]]
     assert {t.dtype for t in (*made, *scratchml.where(x > 0))} == {scratchml.int64}
     assert scratchml.tensor(np.int32([1])).dtype == scratchml.int32
+
+
+def test_a_singular_matrix_has_no_inverse():
+    with pytest.raises(scratchml.linalg.LinAlgError, match="singular"):
+        scratchml.ones(2, 2).inverse()

@@ -16,14 +16,14 @@ from scratchml.autograd.accumulation import AllBut, Part
 from scratchml.autograd.aliasing import flat_positions, row_major, shareable
 from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import record
-from scratchml.autograd.operands import array_of, axis_of, indexes, matching, on_one_device
+from scratchml.autograd.operands import array_of, axes_of, axis_of, indexes, matching, on_one_device
 from scratchml.autograd.ops.shapes import record_view
 from scratchml.backend import Array, array_module, move, on_gpu
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
-__all__ = ["gather", "nonzero", "scatter", "scatter_add"]
+__all__ = ["diagonal", "gather", "nonzero", "scatter", "scatter_add"]
 
 _ONLY_INTS = frozenset([int]).issuperset
 
@@ -44,6 +44,19 @@ def getitem(x: Tensor, key: Any) -> Tensor:
         return view
     last = next((p for p in reversed(slices) if p is not ... and p != slice(None)), slice(None))
     return record_view(f"Slice.{type(last).__name__}", x, Y, lambda grad: Part(slices, grad))
+
+
+@operation
+def diagonal(x: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
+    """A view of the elements x[i, i + offset], as the last axis."""
+    axes = axes_of((dim1, dim2), array_of(x).ndim)
+    x = x.permute(*(axis for axis in range(x.ndim) if axis not in axes), *axes)
+    x = x[..., max(-offset, 0) :, max(offset, 0) :]
+    X = x.array
+    xp, (*outer, down, across), n = array_module(X), X.strides, min(X.shape[-2:])
+    Y = xp.lib.stride_tricks.as_strided(X, (*X.shape[:-2], n), (*outer, down + across))
+    picks = (..., xp.arange(n), xp.arange(n))
+    return record_view("Diagonal", x, Y, lambda grad: Part(flat_positions(X, ..., picks), grad))
 
 
 @operation

@@ -10,13 +10,13 @@ from scratchml.autograd import recycling
 from scratchml.autograd.aliasing import row_major
 from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import record
-from scratchml.autograd.operands import array_of, check_broadcast, matching
+from scratchml.autograd.operands import array_of, axis_of, check_broadcast, matching
 from scratchml.backend import Array, array_module
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
-__all__ = ["bmm", "dot", "matmul", "mm", "mv"]
+__all__ = ["bmm", "cross", "dot", "matmul", "mm", "mv", "outer"]
 
 
 @operation
@@ -68,14 +68,33 @@ def bmm(a: Tensor, b: Tensor) -> Tensor:
     return _product_of((3, 3), "bmm", a, b)
 
 
+@operation
+def outer(a: Tensor, b: Tensor) -> Tensor:
+    """The matrix of all products aᵢ·bⱼ."""
+    if array_of(a).ndim != 1 or array_of(b).ndim != 1:
+        raise RuntimeError(f"outer needs two vectors, not {a.array.shape} and {b.array.shape}.")
+    return a[:, None] * b
+
+
+@operation
+def cross(a: Tensor, b: Tensor, dim: int | None = None) -> Tensor:
+    """The cross product of vectors of length 3: (a × b)ᵢ = aᵢ₊₁·bᵢ₊₂ − aᵢ₊₂·bᵢ₊₁."""
+    if dim is None:  # the first axis that fits
+        dim = a.shape.index(3) if 3 in array_of(a).shape else -1
+    axis = axis_of(dim, array_of(a).ndim)
+    if array_of(b).ndim != a.ndim or a.shape[axis] != 3 or b.shape[axis] != 3:
+        raise RuntimeError(f"cross needs a length of 3 along dim={dim}: {a.shape}, {b.shape}.")
+    return a.roll(-1, axis) * b.roll(-2, axis) - a.roll(-2, axis) * b.roll(-1, axis)
+
+
 def product(A: Array, B: Array) -> Array:
     """A @ B."""
     xp = array_module(A)
-    if A.ndim != 2 or B.ndim != 2 or A.dtype != B.dtype:
+    if min(A.ndim, B.ndim) < 2 or A.shape[:-2] != B.shape[:-2] or A.dtype != B.dtype:
         return A @ B
-    Y = recycling.empty((len(A), B.shape[1]), A)
-    if len(B) == 1 and xp is np:  # a column times a row, where `matmul` is six times slower
-        return np.einsum("ik,kj->ij", A, B, out=Y)
+    Y = recycling.empty((*A.shape[:-1], B.shape[-1]), A)
+    if A.shape[-1] == 1 and xp is np:  # a column times a row, where `matmul` is six times slower
+        return np.einsum("...ik,...kj->...ij", A, B, out=Y)
     return xp.matmul(A, B, out=Y)
 
 

@@ -6,8 +6,9 @@ import itertools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from scratchml.autograd.calling import operation
-from scratchml.autograd.engine import wrap
 from scratchml.autograd.operands import array_of, axes_of, axis_of, indexes, shape_of
 from scratchml.autograd.ops.shapes import cat
 from scratchml.backend import array_module
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
 __all__ = [
-    "chunk", "flip", "hstack", "masked_fill", "split", "tril", "triu", "unbind", "unique", "vstack",
+    "addcdiv", "addcmul", "addmm", "chunk", "diag", "flip", "hstack", "index_select", "lerp",
+    "masked_fill", "masked_select", "meshgrid", "repeat_interleave", "roll", "split", "tril",
+    "triu", "unbind", "vstack",
 ]  # fmt: skip
 
 
@@ -105,11 +108,86 @@ def unbind(x: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
 
 
 @operation
-def unique(x: Tensor, *, return_inverse: bool = False, return_counts: bool = False) -> Any:
-    """The distinct values, in rising order."""
-    X = array_of(x)
-    found = array_module(X).unique(X, return_inverse=return_inverse, return_counts=return_counts)
-    return (wrap(found[0]), *map(indexes, found[1:])) if isinstance(found, tuple) else wrap(found)
+def diag(x: Tensor, diagonal: int = 0) -> Tensor:
+    """From a vector, the matrix that has it on a diagonal. From a matrix, that diagonal."""
+    if array_of(x).ndim not in (1, 2):
+        raise RuntimeError(f"diag needs a vector or a matrix, not the shape {x.array.shape}.")
+    if x.ndim == 2:
+        return x.diagonal(diagonal).clone()
+    matrix = x.new_zeros([len(x) + abs(diagonal)] * 2)
+    matrix.diagonal(diagonal).copy_(x)
+    return matrix
+
+
+def trace(x: Tensor) -> Tensor:
+    """The sum of a matrix's diagonal. It is only a method: `scratchml.trace` shows what ran."""
+    return x.diagonal().sum()
+
+
+@operation
+def roll(x: Tensor, shifts: Any, dims: Any = None) -> Tensor:
+    """Move the elements along. Those that fall off the end come back at the start."""
+    if dims is None:
+        return roll(x.reshape(-1), shifts, 0).reshape(x.shape)
+    shifts, dims = shape_of((shifts,)), shape_of((dims,))
+    if len(shifts) != len(dims):
+        raise RuntimeError(f"roll needs one shift for each dimension, not {shifts} for {dims}.")
+    for shift, dim in zip(shifts, dims):
+        n = x.size(dim)
+        cut = -shift % max(n, 1)
+        x = cat(split(x, [cut, n - cut], dim)[::-1], dim)
+    return x
+
+
+@operation
+def index_select(x: Tensor, dim: int, index: Tensor) -> Tensor:
+    return x[(slice(None),) * axis_of(dim, array_of(x).ndim) + (index.reshape(-1),)]
+
+
+@operation
+def masked_select(x: Tensor, mask: Tensor) -> Tensor:
+    return x[mask.expand_as(x)]
+
+
+@operation
+def repeat_interleave(x: Tensor, repeats: Any, dim: int | None = None) -> Tensor:
+    """Each element, several times in a row: `repeats` is one count, or one for each."""
+    x, dim = (x.reshape(-1), 0) if dim is None else (x, dim)
+    counts = repeats.tolist() if hasattr(repeats, "tolist") else repeats
+    return index_select(x, dim, indexes(np.arange(x.size(dim)).repeat(counts)))
+
+
+@operation
+def meshgrid(*vectors: Any, indexing: str = "ij") -> tuple[Tensor, ...]:
+    """The coordinates of every point of a grid. "xy" swaps the first two axes, as plots want."""
+    vectors = tuple(vectors[0]) if isinstance(vectors[0], list | tuple) else vectors
+    if indexing not in ("ij", "xy"):
+        raise RuntimeError(f"indexing must be 'ij' or 'xy', not {indexing!r}.")
+    shape = [v.numel() for v in vectors]
+    lines = [v.reshape(-1, *[1] * (len(shape) - i - 1)) for i, v in enumerate(vectors)]
+    swap = int(indexing == "xy" and len(shape) > 1)
+    return tuple(line.expand(shape).transpose(0, swap) for line in lines)
+
+
+@operation
+def addmm(x: Tensor, mat1: Tensor, mat2: Tensor, *, beta: float = 1, alpha: float = 1) -> Tensor:
+    return beta * x + alpha * mat1.mm(mat2)
+
+
+@operation
+def addcmul(x: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Tensor:
+    return x + value * tensor1 * tensor2
+
+
+@operation
+def addcdiv(x: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Tensor:
+    return x + value * tensor1 / tensor2
+
+
+@operation
+def lerp(x: Tensor, end: Tensor, weight: Any) -> Tensor:
+    """The point that lies `weight` of the way from `x` to `end`."""
+    return x + weight * (end - x)
 
 
 def _column_minus_row(x: Tensor) -> Tensor:
