@@ -65,6 +65,8 @@ def main() -> int | str:
         set_backend(getattr(options, "backend", None) or get_backend())
     except (RuntimeError, ValueError) as error:
         return str(error)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Jupyter prints any text, and a code page cannot
+        sys.stdout.reconfigure(errors="backslashreplace")
     return {"demo": _demo, "run": _run, "compare": _compare}[options.command](options)
 
 
@@ -115,8 +117,6 @@ def _compare(options: argparse.Namespace) -> int:
             folder = lesson.parent if path.is_dir() or is_notebook(lesson) else Path()
             settings = options.seed, options.keep_going, options.timeout
             jobs[lesson] = Job(str(lesson), str(folder), arguments, *settings)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # we quote whatever the lessons print
     return compare(list(jobs.values()), options.tolerance)
 
 

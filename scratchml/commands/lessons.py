@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sys
+import textwrap
 import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -65,6 +66,8 @@ def notebook_cells(notebook: Path) -> list[Cell]:
     try:
         with warnings.catch_warnings(action="ignore"):  # about details that do not concern us
             document = nbformat.reads(json.dumps(json.loads(notebook.read_bytes())), as_version=4)
+        if odd := {cell.cell_type for cell in document.cells} - {"code", "markdown", "raw"}:
+            raise ValueError(f"a cell of the type {odd.pop()!r}")  # it may be code, so no skipping
         cells = [cell for cell in document.cells if cell.cell_type == "code"]
         found = [
             Cell(f"cell {n}", cell.source, "raises-exception" in cell.metadata.get("tags", ()))
@@ -72,9 +75,9 @@ def notebook_cells(notebook: Path) -> list[Cell]:
             if cell.source.strip()
         ]
         language = document.metadata.get("kernelspec", {}).get("language") or "python"
-    except (ValueError, TypeError, AttributeError, LookupError, nbformat.ValidationError) as error:
+    except Exception as error:  # nbformat has no one error for a file that it cannot read
         raise LessonError(
-            f"{notebook.name} is not a notebook ({str(error).splitlines()[0][:100]}). Save it "
+            f"{notebook.name} is not a notebook ({textwrap.shorten(str(error), 100)}). Save it "
             "again from Jupyter, or download the raw file and not the page that shows it."
         ) from None
     if not language.lower().startswith("python"):

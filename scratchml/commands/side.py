@@ -181,6 +181,8 @@ def _seed(seed: int, text: str, mapped: bool) -> None:
 def _describe(error: BaseException, mapped: bool) -> str:
     if mapped and (name := lacking(error)):
         return f"scratchml does not have {name}"
+    if isinstance(error, ModuleNotFoundError) and error.name in mapping.VERSIONS:
+        return f"{error.name} is not installed, and compare needs it. `run` does not."
     first_line = str(error).strip().partition("\n")[0][:300]
     return f"{type(error).__name__}: {first_line} {mapped and advice(error) or ''}".strip(": ")
 

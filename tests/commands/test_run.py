@@ -142,7 +142,8 @@ def test_a_gap_gets_a_line_and_a_typo_gets_its_traceback(command, write):
         assert ("Traceback" in done.stderr) == is_typo != ("does not have" in done.stderr)
 
 
-def test_a_notebook_runs_in_its_folder_with_magics_up_to_a_failing_cell(command, write):
+def test_a_notebook_runs_in_its_folder_up_to_a_failing_cell(command, write, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     write("week/data.txt", "fish")
     path = write(
         "week/lesson.ipynb",
@@ -150,7 +151,7 @@ def test_a_notebook_runs_in_its_folder_with_magics_up_to_a_failing_cell(command,
         "open('data.txt').read();",
         "1 / 0",
         "%%capture\nprint('hidden')",
-        "n = %sx echo 7\ndisplay(n[0])",
+        "n = %sx echo 7\ndisplay(n[0], '돔')",
         "%%capture\n[][0]",
         "print('never')",
     )
@@ -158,7 +159,7 @@ def test_a_notebook_runs_in_its_folder_with_magics_up_to_a_failing_cell(command,
     notebook["cells"][3]["metadata"] = {"tags": ["raises-exception"]}
     path.write_text(json.dumps(notebook), encoding="utf-8-sig")
     done = command("run", "week/lesson.ipynb")
-    assert (done.stdout, done.returncode) == ("tensor([1., 1.])\n'7'\n", 1)
+    assert (done.stdout, done.returncode) == ("tensor([1., 1.])\n'7'\n'\\ub3d4'\n", 1)
     assert "stopped in cell 6" in done.stderr and "[][0]" in done.stderr
 
 
@@ -169,6 +170,7 @@ def test_what_is_no_notebook_is_refused_with_the_cause(write, monkeypatch):
         '"metadata": {}, "cells"', '"metadata": {"kernelspec": {"language": "R"}}, "cells"'
     )
     cases = dict.fromkeys(["", "<!DOCTYPE html>", "[]", "{}", whole[:-9]], "is not a notebook")
+    cases[whole.replace('"code"', '"Code"')] = "type 'Code'"
     cases |= {in_r: "written in R", whole.replace('"1"', '" "'): "no code"}
     for text, message in cases.items():
         path.write_text(text)
@@ -197,13 +199,10 @@ def test_the_extension_maps_a_real_kernel(tmp_path, monkeypatch):
         client.start_channels()
         client.wait_for_ready(60)
         printed("def early(): pass\nearly.__module__ = 'torch.nn'")
-        assert "still do: early." in printed("%load_ext scratchml.commands.extension")
+        assert "still do: early." in printed("%load_ext scratchml")
         assert printed("from torch import nn; print(nn.__name__)") == "scratchml.nn\n"
         assert "scratchml does not have torch.nn.Conv3d" in printed("nn.Conv3d")
-        assert (
-            printed("%unload_ext scratchml.commands.extension\nprint(__import__.__module__)")
-            == "builtins\n"
-        )
+        assert printed("%unload_ext scratchml\nprint(__import__.__module__)") == "builtins\n"
     finally:
         client.stop_channels()
         kernel.shutdown_kernel(now=True)
