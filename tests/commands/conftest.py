@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -23,12 +21,6 @@ def write(tmp_path):
     return write
 
 
-@pytest.fixture
-def command(tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def ipython_profile(tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / ".ipython"))
-
-    def command(*words):
-        line = [sys.executable, "-m", "scratchml", *words]
-        return subprocess.run(line, cwd=tmp_path, capture_output=True, encoding="utf-8")
-
-    return command

@@ -1,6 +1,7 @@
 """`compare`: its table, its command line, and what counts as a difference."""
 
 import re
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -11,6 +12,18 @@ from scratchml.commands.differences import differences, reasons
 
 # A stand-in for the original, since the real one takes seconds to import.
 ORIGINAL = "import random\nmanual_seed, initial_seed = random.seed, lambda: 7\nfft = erfinv = 1"
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """In this process, since `compare` starts two of its own."""
+
+    def command(*words):
+        monkeypatch.setattr("sys.argv", ["scratchml", *words])
+        return SimpleNamespace(returncode=main(), stdout=capsys.readouterr().out)
+
+    monkeypatch.chdir(tmp_path)
+    return command
 
 
 def table(done):
@@ -50,7 +63,6 @@ def test_the_table_of_a_folder(command, write):
         ("import torch\nif torch.__name__ != 'torch': exit()\nprint(1)", 1, "differs: 1 of 1"),
         ("print(1)\nimport os\nos._exit(0)", 2, "stops: both at line 3"),
         ("import torch\nwhile torch.__name__ == 'torch': print('a' * 10**6)", 2, "stops: the orig"),
-        ("print(", 2, "stops: both at the start"),
     ],
 )
 def test_the_ways_in_which_one_script_ends(command, write, code, status, row):
@@ -60,10 +72,12 @@ def test_the_ways_in_which_one_script_ends(command, write, code, status, row):
     assert done.returncode == status and table(done)["lesson"].startswith(row)
 
 
-def test_a_lesson_that_never_ends_is_stopped(command, write):
+def test_a_lesson_that_never_ends_or_cannot_start_stops(command, write):
     write("lesson.py", "while True: pass")
-    done = command("compare", "--timeout", "0.2", "lesson.py")
+    done = command("compare", "--timeout", "0.1", "lesson.py")
     assert done.returncode == 2 and "out of time" in done.stdout
+    write("lesson.py", "print(")
+    assert table(command("compare", "lesson.py")) == {"lesson": "stops: both at the start"}
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import importlib.util
 import json
 import os
 import pkgutil
+import subprocess
 import sys
 
 import pytest
@@ -15,6 +16,15 @@ from jupyter_client.manager import KernelManager
 import scratchml
 from scratchml.commands import lessons, mapping, missing
 from tests.commands.original_names import names_in
+
+
+@pytest.fixture
+def command(tmp_path):
+    def command(*words):
+        line = [sys.executable, "-m", "scratchml", *words]
+        return subprocess.run(line, cwd=tmp_path, capture_output=True, encoding="utf-8")
+
+    return command
 
 
 @pytest.fixture
@@ -181,7 +191,7 @@ def test_what_is_no_notebook_is_refused_with_the_cause(write, monkeypatch):
         lessons.notebook_cells(path)
 
 
-def test_the_extension_maps_a_real_kernel(tmp_path, monkeypatch):
+def test_the_extension_maps_a_real_kernel(tmp_path):
     def printed(code):
         texts = []
 
@@ -191,7 +201,6 @@ def test_the_extension_maps_a_real_kernel(tmp_path, monkeypatch):
         client.execute_interactive(code, output_hook=keep, timeout=60)
         return "".join(texts)
 
-    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     kernel = KernelManager(ip="127.0.0.1", connection_file=str(tmp_path / "kernel.json"))
     kernel.start_kernel(cwd=tmp_path)
     client = kernel.client()
