@@ -40,7 +40,10 @@ class Shell(InteractiveShell):
         if "matplotlib.pyplot" in sys.modules:
             sys.modules["matplotlib.pyplot"].close("all")  # each cell starts a new figure
         error = result.error_before_exec or result.error_in_exec or self.shown
-        return None if cell.may_fail and isinstance(error, Exception) else error
+        if cell.may_fail and isinstance(error, Exception):
+            print(type(error).__name__)  # so that `compare` sees whether both sides fail alike
+            return None
+        return error
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         """Some magics, such as %%capture and %run, show an error and then report success."""

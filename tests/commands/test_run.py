@@ -169,7 +169,10 @@ def test_a_notebook_runs_in_its_folder_up_to_a_failing_cell(command, write, monk
     notebook["cells"][3]["metadata"] = {"tags": ["raises-exception"]}
     path.write_text(json.dumps(notebook), encoding="utf-8-sig")
     done = command("run", "week/lesson.ipynb")
-    assert (done.stdout, done.returncode) == ("tensor([1., 1.])\n'7'\n'\\ub3d4'\n", 1)
+    assert (done.stdout, done.returncode) == (
+        "tensor([1., 1.])\nZeroDivisionError\n'7'\n'\\ub3d4'\n",
+        1,
+    )
     assert "stopped in cell 6" in done.stderr and "[][0]" in done.stderr
 
 
