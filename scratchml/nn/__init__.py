@@ -22,19 +22,19 @@ from scratchml.nn.activations import (
     Tanh,
 )
 from scratchml.nn.containers import ModuleDict, ModuleList, Sequential
-from scratchml.nn.convolution import Conv2d
+from scratchml.nn.convolution import Conv1d, Conv2d, ConvTranspose2d
 from scratchml.nn.cross_entropy import CrossEntropyLoss, NLLLoss
 from scratchml.nn.dropout import Dropout, Dropout2d
 from scratchml.nn.embedding import Embedding
 from scratchml.nn.gelu import GELU
-from scratchml.nn.linear import Linear
+from scratchml.nn.linear import LazyLinear, Linear
 from scratchml.nn.losses import BCELoss, BCEWithLogitsLoss, L1Loss, MSELoss, SmoothL1Loss
 from scratchml.nn.module import Module
 from scratchml.nn.multihead import MultiheadAttention
 from scratchml.nn.normalization import BatchNorm1d, BatchNorm2d, LayerNorm
 from scratchml.nn.parallel import DataParallel
 from scratchml.nn.parameter import Parameter
-from scratchml.nn.pooling import AvgPool2d, MaxPool2d
+from scratchml.nn.pooling import AdaptiveAvgPool2d, AvgPool2d, MaxPool1d, MaxPool2d
 from scratchml.nn.recurrent.cells import GRUCell, LSTMCell, RNNCell, RNNCellBase
 from scratchml.nn.recurrent.layers import GRU, LSTM, RNN, RNNBase
 from scratchml.nn.transformer import (
@@ -44,3 +44,4 @@ from scratchml.nn.transformer import (
     TransformerEncoder,
     TransformerEncoderLayer,
 )
+from scratchml.nn.upsampling import Upsample

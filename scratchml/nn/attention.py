@@ -18,6 +18,8 @@ from scratchml.autograd import Tensor
 from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import RESULT, quiet, record, shared, wrap
 from scratchml.autograd.operands import array_of, check_broadcast, matching, mixed_devices
+from scratchml.autograd.ops.products import product
+from scratchml.autograd.recycling import out_like
 from scratchml.backend import Array, array_module
 from scratchml.nn.dropout import dropout
 from scratchml.numerics.sums import total
@@ -64,7 +66,7 @@ def attention_weights(
 
     # S = Q·Kᵀ / √d + mask
     Q = q.array * scale
-    S = Q @ K.swapaxes(-1, -2)
+    S = product(Q, K.swapaxes(-1, -2))
     if mask is not None:
         _check_mask(mask, S.shape)
         S += mask.array
@@ -78,15 +80,16 @@ def attention_weights(
     # ∂S = P·(∂P − Σ P·∂P)
     @shared
     def by_scores(dP: Array) -> Array:
-        dS = dP - _row_sums(P * dP)
+        dS = xp.multiply(P, dP, out=out_like(P))
+        xp.subtract(dP, _row_sums(dS), out=dS)
         dS *= P
         return dS
 
     return record(
         "Attention",
         P,
-        (q, lambda dP: by_scores(dP) @ K * scale, k, RESULT),  # ∂Q = ∂S·K / √d
-        (k, lambda dP: by_scores(dP).swapaxes(-1, -2) @ Q, RESULT),  # ∂K = ∂Sᵀ·Q / √d
+        (q, lambda dP: product(by_scores(dP), K) * scale, k, RESULT),  # ∂Q = ∂S·K / √d
+        (k, lambda dP: product(by_scores(dP).swapaxes(-1, -2), Q), RESULT),  # ∂K = ∂Sᵀ·Q / √d
         (mask, lambda dP: by_scores(dP).copy(), RESULT),
     )
 

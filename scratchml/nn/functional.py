@@ -12,7 +12,7 @@ from scratchml.nn.activations import (
     softplus,
 )
 from scratchml.nn.attention import scaled_dot_product_attention
-from scratchml.nn.convolution import conv2d
+from scratchml.nn.convolution import conv1d, conv2d, conv_transpose2d
 from scratchml.nn.cross_entropy import cross_entropy, nll_loss
 from scratchml.nn.dropout import dropout, dropout2d
 from scratchml.nn.embedding import embedding
@@ -27,4 +27,5 @@ from scratchml.nn.losses import (
     smooth_l1_loss,
 )
 from scratchml.nn.normalization import batch_norm, layer_norm
-from scratchml.nn.pooling import avg_pool2d, max_pool2d
+from scratchml.nn.pooling import adaptive_avg_pool2d, avg_pool2d, max_pool1d, max_pool2d
+from scratchml.nn.upsampling import interpolate, upsample

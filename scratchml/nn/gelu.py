@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from scratchml.autograd import Tensor
+from scratchml.autograd import Tensor, recycling
 from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import record
 from scratchml.autograd.operands import floats_of
@@ -25,7 +25,7 @@ def gelu(x: Tensor, approximate: str = "none") -> Tensor:
     X = floats_of(x)
     distribution = normal_distribution if approximate == "none" else tanh_approximation
     xp, values = array_module(X), X.ravel()
-    Y, derivative = xp.empty_like(values), xp.empty_like(values)
+    Y, derivative = (recycling.empty(values.shape, X) for _ in range(2))
 
     # Φ takes some twenty passes over its input, so it gets blocks that stay in the CPU's cache.
     for block in row_blocks(X.size, X.itemsize, xp, cpu_bytes=96 * 1024):
@@ -34,7 +34,11 @@ def gelu(x: Tensor, approximate: str = "none") -> Tensor:
         # y = x·Φ(x), so ∂y/∂x = Φ(x) + x·φ(x)
         Y[block] = values[block] * cdf
         derivative[block] = cdf + values[block] * density
-    return record("Gelu", Y.reshape(X.shape), (x, lambda grad: grad * derivative.reshape(grad.shape)))
+
+    def by_input(grad: Array) -> Array:
+        return xp.multiply(grad, derivative.reshape(grad.shape), out=recycling.out_like(grad))
+
+    return record("Gelu", Y.reshape(X.shape), (x, by_input))
 
 
 def normal_distribution(x: Array) -> tuple[Array, Array]:

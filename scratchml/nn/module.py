@@ -245,6 +245,9 @@ class Module:
                 f"A state is a dict, not a {type(state_dict).__name__}. Pass what torch.load(path) "
                 "or another model's state_dict() returns."
             )
+        for name, p in self.named_parameters():  # a lazy layer takes its shape from the state
+            if hasattr(p, "materialize") and isinstance(state_dict.get(name), Tensor):
+                p.materialize(state_dict[name].shape)
         own = self.state_dict()
         report = KeyReport(
             [name for name in own if name not in state_dict],

@@ -14,6 +14,7 @@ from scratchml.optim.optimizer import (
     Options,
     State,
     averages,
+    blocks_of,
     count_step,
     with_weight_decay,
 )
@@ -31,7 +32,7 @@ def adam_step(
     beta2: float,
     one_minus_beta1: float,  # on a GPU, a fused function cannot work these out accurately
     one_minus_beta2: float,
-    correction1: float,
+    correction1: float,  # 1 / (1 − β₁ᵗ)
     correction2: float,
 ) -> None:
     # m ← β₁·m + (1 − β₁)·g
@@ -43,7 +44,7 @@ def adam_step(
     v += one_minus_beta2 * g * g
 
     # Bias correction: m̂ = m / (1 − β₁ᵗ) and v̂ = v / (1 − β₂ᵗ)
-    m_hat, v_hat = m / correction1, v / correction2
+    m_hat, v_hat = m * correction1, v * correction2
 
     # p ← p − lr · m̂ / (√v̂ + ε)
     p -= lr * m_hat / (array_module(p).sqrt(v_hat) + eps)
@@ -53,7 +54,9 @@ def adam_update(p: Array, g: Array, state: State, options: Options) -> None:
     lr, eps, beta1, beta2 = map(float, (options["lr"], options["eps"], *options["betas"]))
     t, (m, v) = count_step(state), averages(state, p, "exp_avg", "exp_avg_sq")
     g = with_weight_decay(p, g, options)
-    adam_step(p, g, m, v, lr, eps, beta1, beta2, 1 - beta1, 1 - beta2, 1 - beta1**t, 1 - beta2**t)
+    numbers = lr, eps, beta1, beta2, 1 - beta1, 1 - beta2, 1 / (1 - beta1**t), 1 / (1 - beta2**t)
+    for rows in blocks_of(p):
+        adam_step(p[rows], g[rows], m[rows], v[rows], *numbers)
 
 
 def adamw_update(p: Array, g: Array, state: State, options: Options) -> None:

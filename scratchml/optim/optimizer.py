@@ -17,12 +17,14 @@ from scratchml.autograd import Tensor, enable_grad
 from scratchml.autograd.engine import quiet, wrap
 from scratchml.backend import Array, array_module
 from scratchml.keywords import announce_options
+from scratchml.numerics.blocks import row_blocks
 from scratchml.validation.parameters import NON_NEGATIVE, Rule, between, one_of
 
 State = dict[str, Any]
 Options = dict[str, Any]
 
 _FLUSH_EVERY = 32
+_BLOCK_BYTES = 120_000
 _DECAY = between(0, 1, "[)")
 _RULES = {
     **dict.fromkeys(["lr", "eps", "weight_decay", "momentum", "alpha", "lr_decay"], NON_NEGATIVE),
@@ -44,6 +46,13 @@ def averages(state: State, p: Array, *names: str) -> list[Array]:
         if name not in state:
             state[name] = wrap(array_module(p).zeros_like(p))
     return [state[name].array for name in names]
+
+
+def blocks_of(p: Array) -> list[Any]:
+    """Parts of p that are small enough for a formula's temporary arrays to stay in the cache."""
+    if p.nbytes <= _BLOCK_BYTES:
+        return [...]
+    return row_blocks(len(p), p.nbytes // len(p), array_module(p), _BLOCK_BYTES)
 
 
 def count_step(state: State) -> int:

@@ -24,6 +24,11 @@ def test_an_activation_matches_torch_and_finite_differences(call):
     assert repr(eval(f"scratchml.nn.{call}")) == repr(eval(f"torch.nn.{call}"))
 
 
+def test_gelu_in_blocks_on_a_transposed_table():
+    x = np.random.default_rng(0).normal(0, 2, (300, 200)).astype(np.float32)
+    check_against_torch(lambda T, x: T.nn.functional.gelu(x.T), x)
+
+
 @pytest.mark.parametrize(
     "call",
     ["dropout(x, 0.3)", "dropout(x.transpose(0, 2), 0.1)", "dropout(x[:, 1:, ::2].double())",

@@ -72,6 +72,15 @@ def test_schedules_match_torch_and_resume_from_their_state(call, jumps):
     np.testing.assert_allclose(*runs, rtol=1e-9)
 
 
+def test_adam_in_blocks_moves_every_row():
+    results = [T.ones(301, 200, requires_grad=True) for T in (scratchml, torch)]
+    for T, p in zip((scratchml, torch), results):
+        optimizer = T.optim.Adam([p], 0.1)
+        for i in range(2):
+            step(optimizer, p, T.arange(301)[:, None] - 100.5 * i)
+    assert_same(*results)
+
+
 def test_a_loaded_state_is_independent():
     p, q = (scratchml.tensor([0.0], requires_grad=True) for _ in range(2))
     first, second = (optim.SGD([t], lr=1.0, momentum=0.5) for t in (p, q))

@@ -53,7 +53,7 @@ def add_weights(
 
 
 def weights_of(layer: Recurrent, suffix: str) -> list[Any]:
-    return [getattr(layer, name + suffix) for name in NAMES]
+    return [getattr(layer, name + suffix, None) for name in NAMES]
 
 
 def check_input(layer: Recurrent, x: Tensor, layouts: dict[int, str]) -> None:

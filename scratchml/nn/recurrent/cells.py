@@ -18,13 +18,16 @@ from scratchml.nn.recurrent.through_time import unroll
 class RNNCellBase(Recurrent):
     """Called with x (batch, input_size) and a state, it returns the next state."""
 
-    def __init__(
-        self, kind: steps.Recurrence, input_size: int, hidden_size: int, bias: bool, where: Any
-    ) -> None:
+    def __init__(self, input_size: int, hidden_size: int, bias: bool = True, **where: Any) -> None:
         super().__init__(input_size, hidden_size, bias)
-        self.__kind = kind
-        add_weights(self, kind, "", input_size, where)
+        add_weights(self, self.__kind, "", input_size, where)
         self.reset_parameters()
+
+    @property
+    def __kind(self) -> steps.Recurrence:
+        if isinstance(self, RNNCell):
+            return simple_kind(self.nonlinearity)
+        return steps.LSTM if isinstance(self, LSTMCell) else steps.GRU
 
     def forward(self, input: Tensor, hx: Any = None) -> Any:
         check_input(self, input, {2: "(batch, features)", 1: "(features,)"})
@@ -56,19 +59,13 @@ class RNNCell(RNNCellBase):
         nonlinearity: str = "tanh",
         **where: Any,
     ) -> None:
-        super().__init__(simple_kind(nonlinearity), input_size, hidden_size, bias, where)
         self.nonlinearity = nonlinearity
+        super().__init__(input_size, hidden_size, bias, **where)
 
 
 class LSTMCell(RNNCellBase):
     """One step of an LSTM: `h, c = cell(x, (h, c))`."""
 
-    def __init__(self, input_size: int, hidden_size: int, bias: bool = True, **where: Any) -> None:
-        super().__init__(steps.LSTM, input_size, hidden_size, bias, where)
-
 
 class GRUCell(RNNCellBase):
     """One step of a GRU: `h = cell(x, h)`."""
-
-    def __init__(self, input_size: int, hidden_size: int, bias: bool = True, **where: Any) -> None:
-        super().__init__(steps.GRU, input_size, hidden_size, bias, where)

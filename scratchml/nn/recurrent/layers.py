@@ -34,13 +34,6 @@ class RNNBase(Recurrent):
             doubles the features of the outputs, and the layers of the state.
     """
 
-    __kind: steps.Recurrence
-
-    def __init_subclass__(cls, kind: steps.Recurrence | None = None, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if kind:
-            cls.__kind = kind
-
     def __init__(
         self,
         input_size: int,
@@ -64,12 +57,18 @@ class RNNBase(Recurrent):
                 add_weights(self, self.__kind, f"_l{layer}{direction}", n_inputs, where)
         self.reset_parameters()
 
+    @property
+    def __kind(self) -> steps.Recurrence:
+        if isinstance(self, RNN):
+            return simple_kind(self.nonlinearity)
+        return steps.LSTM if isinstance(self, LSTM) else steps.GRU
+
     def __directions(self) -> list[str]:
         return ["", "_reverse"] if self.bidirectional else [""]
 
     def __run(self, x: Tensor, batch_sizes: list[int], start: list[Tensor]) -> tuple[Tensor, list]:
         """All the layers, on the rows of step 1, then those of step 2, and so on."""
-        kind = simple_kind(self.nonlinearity) if isinstance(self, RNN) else self.__kind
+        kind = self.__kind
         lasts: list[list[Tensor]] = []  # the last state of each layer and direction
         for layer in range(self.num_layers):
             if layer:
@@ -104,6 +103,8 @@ class RNNBase(Recurrent):
         n_steps, batch, _ = x.shape
         y, state = self.__run(x.flatten(0, 1), [batch] * n_steps, state)
         y = y.view(n_steps, batch, y.shape[1])
+        if y.grad_fn:
+            y.grad_fn.label = f"Reshape.{self.__kind.name}"  # only changes the name that it prints
         return y.transpose(0, 1) if is_swapped else y, state
 
     def __packed(self, x: PackedSequence, hx: Any) -> tuple[PackedSequence, list[Tensor]]:
@@ -135,7 +136,7 @@ def _reordered(state: list[Tensor], order: Tensor | None) -> list[Tensor]:
     return state if order is None else [part[:, order] for part in state]
 
 
-class RNN(RNNBase, kind=steps.TANH):
+class RNN(RNNBase):
     """The simple recurrent network: `outputs, h = rnn(x)`. It forgets within a few dozen steps."""
 
     def __init__(
@@ -150,13 +151,12 @@ class RNN(RNNBase, kind=steps.TANH):
         bidirectional: bool = False,
         **where: Any,
     ) -> None:
-        simple_kind(nonlinearity)
         self.nonlinearity = nonlinearity
         options = bias, batch_first, dropout, bidirectional
         super().__init__(input_size, hidden_size, num_layers, *options, **where)
 
 
-class LSTM(RNNBase, kind=steps.LSTM):
+class LSTM(RNNBase):
     """Long short-term memory. `outputs` holds h at every step, and (h, c) is the last state.
 
     >>> from scratchml import ones
@@ -166,5 +166,5 @@ class LSTM(RNNBase, kind=steps.LSTM):
     """
 
 
-class GRU(RNNBase, kind=steps.GRU):
+class GRU(RNNBase):
     """The gated recurrent unit: `outputs, h = gru(x)`. It is like an LSTM, with fewer weights."""

@@ -14,7 +14,7 @@ Time and memory are linear in the length of the sequence.
 
 import itertools
 
-from scratchml.autograd import Tensor
+from scratchml.autograd import Tensor, recycling
 from scratchml.autograd.engine import quiet, record, shared
 from scratchml.autograd.grad_mode import is_grad_enabled
 from scratchml.backend import Array, array_module
@@ -47,7 +47,7 @@ def unroll(
 
     A, U_array, b_array = a.array, U.array, 0 if b is None else b.array
     state = [part.array.copy() for part in start]
-    H_in, H_out = (xp.empty((len(A), U.shape[1]), dtype=A.dtype) for _ in range(2))
+    H_in, H_out = (recycling.empty((len(A), U.shape[1]), A) for _ in range(2))
     backwards = []
     for t in times:
         running = [part[: t.stop - t.start] for part in state]
@@ -63,8 +63,10 @@ def unroll(
     def through_time(grad: Array) -> tuple[Array, Array, list[Array]]:
         """The gradients of a and of U·h + b at every step, and of the first state."""
         dY, d_state = grad[:n_rows], xp.split(grad[n_rows:], kind.n_states)
-        dA = xp.empty(shape, dtype=grad.dtype)
-        dZ = xp.empty_like(dA) if kind == GRU else dA  # the others use only the sum a + U·h + b
+        dA = recycling.empty(shape, grad)
+        dZ = (
+            recycling.empty(shape, grad) if kind == GRU else dA
+        )  # the others use only the sum a + U·h + b
         for t, backward in zip(reversed(times), reversed(backwards)):
             dh, *others = (part[: t.stop - t.start] for part in d_state)
             # h is used twice: as this step's output, and by the next step.
