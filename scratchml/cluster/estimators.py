@@ -110,10 +110,13 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, Ba
         check_magnitude(table, X)
         check_cluster_count(self.n_clusters, len(table))
         mean, variance, _ = column_moments(table)
-        centred, w = table - mean, weights_or_ones(sample_weight, table)
+        centred = table - mean  # the same clusters, with less rounding error
+        w = weights_or_ones(sample_weight, table)
 
         is_fast = is_large(len(table) * self.n_clusters * (table.shape[1] + 10), threshold=3e5)
         fast = Hamerly(centred, w) if is_fast else None
+
+        # Run Lloyd's algorithm from each start, and keep the result with the lowest inertia.
         self.inertia_ = np.inf
         for start in self._starts(centred, mean, w, is_fast):
             rounds = fast.lloyd(start) if fast else kmeans.lloyd(centred, start, w)
@@ -320,8 +323,9 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):
 
 
 def inertia_of(X: Array, centres: Array, labels: Array, w: Array) -> float:
+    """A block of rows at a time, to bound the memory in use."""
     blocks = row_blocks(len(X), 8 * X.shape[1], array_module(X), MIB // 4)
-    return float(sum(w[b] @ kmeans.squared_errors(X[b], centres, labels[b]) for b in blocks))
+    return sum(kmeans.inertia(X[b], centres, labels[b], w[b]) for b in blocks)
 
 
 def weights_or_ones(sample_weight: Any, X: Array) -> Array:

@@ -34,9 +34,12 @@ class KNeighborsClassifier(ClassifierMixin, KNeighbors):
         return self
 
     def predict(self, X: Any) -> Array:
+        """The winning class for each row of X. These rows are the queries, Q in knn.py."""
         neighbours, w = self._weighted_neighbours(X)
         y, n_classes = self._y[neighbours], len(self.classes_)
-        blocks = row_blocks(len(y), 8 * n_classes, np)  # there may be thousands of classes
+        blocks = row_blocks(len(y), 8 * n_classes, np)  # one, unless the votes would fill memory
+
+        # ŷ = argmax P(class c). A tie goes to the class that sorts first.
         winners = [vote(y[block], w[block], n_classes).argmax(axis=1) for block in blocks]
         return returned_like(self.classes_[np.concatenate(winners)], X)
 

@@ -20,9 +20,9 @@ def nearest(X: Array, Q: Array, k: int, p: float = 2) -> tuple[Array, Array]:
     >>> nearest(np.array([[10], [12], [30]]), np.array([[14]]), k=2)
     (array([[2., 4.]]), array([[1, 0]]))
     """
-    xp = array_module(X)
+    xp = array_module(X)  # NumPy, or CuPy on a GPU
 
-    # distance(q, x) = (Σⱼ |qⱼ − xⱼ|ᵖ)^(1/p)
+    # distance(q, x) = (Σⱼ |qⱼ − xⱼ|ᵖ)^(1/p). The new axis pairs every query with every row.
     distances = minkowski(Q[:, None], X, p)  # (queries, rows)
 
     # The sort is stable, so of two rows at the same distance the earlier is the nearer.
@@ -41,7 +41,7 @@ def vote(y: Array, w: Array, n_classes: int) -> Array:
     """Each class's share of the vote, from the neighbours' classes y and weights w (queries, k)."""
     xp = array_module(y)
 
-    # P(class c) = Σᵢ wᵢ·[yᵢ = c] / Σᵢ wᵢ
+    # P(class c) = Σ wᵢ over the neighbours of class c / Σ wᵢ over all k. A plain vote has wᵢ = 1.
     votes = xp.zeros((len(y), n_classes))
     xp.add.at(votes, (xp.arange(len(y))[:, None], y), w)  # votes[query, yᵢ] += wᵢ
     return votes / votes.sum(axis=1, keepdims=True)

@@ -40,7 +40,10 @@ class Search:
             yield query + block.start, row, distance
 
     def _is_large(self, Q: Array) -> bool:
-        """Sorting costs as much as 20 features. A lone query counts as 100, as more will follow."""
+        """The work is rows × features × queries, and sorting costs as much as 20 more features.
+
+        A few queries count as 100, because the index that they build also serves later ones.
+        """
         n, d = self.X.shape
         return is_large(n * (d + 20) * max(len(Q), 100), threshold=2e7)
 

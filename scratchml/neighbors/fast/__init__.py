@@ -10,8 +10,8 @@ left are measured as knn.py measures them.
     shortlist.py        many features: rule out rows by a cheap score, which is
       product_bound.py      one matrix product (Euclidean), or
       grid_bound.py         a distance between small integers (Manhattan, Chebyshev)
-      parts.py              A very long table is scored a part at a time
-projection.py       images: compare a few dozen coordinates, and skip most of that product
+      parts.py              and a very long table is scored a part at a time
+    projection.py       images: compare a few dozen coordinates, and skip most of that product
     radius.py           the same filters, for all rows within a radius
     duplicates.py       repeated rows are searched for, and searched among, only once
 """
