@@ -47,7 +47,7 @@ def save(obj: Any, f: Any) -> None:
     if len(json.dumps([metadata, shapes])) + 80 * len(shapes) > MAX_HEADER:  # 80: dtype, offsets
         raise ValueError("The lists and text in this object exceed 100 MB. Store them as arrays.")
     data = safetensors.numpy.save(encoder.arrays, metadata)
-    Allowance(len(data)).spend(encoder.listed_bytes, "An array of text")  # as `load` will
+    Allowance(len(data)).spend(encoder.unfolded_bytes, "An array of text or a range")
     if hasattr(f, "write"):
         f.write(data)
     else:

@@ -9,7 +9,7 @@ from scratchml.autograd.creation import leaf
 from scratchml.nn import Parameter
 from scratchml.serialization import modules
 from scratchml.serialization.encoding import COLLECTIONS, MAPPINGS
-from scratchml.serialization.limits import Allowance, expect
+from scratchml.serialization.limits import Allowance, expect, looped_bytes
 from scratchml.serialization.migrations import migrate
 from scratchml.serialization.names import look_up
 from scratchml.serialization.recipes import RECIPES
@@ -97,9 +97,7 @@ class Decoder:
     def _object(self, cls: Any, state: dict[str, Any]) -> Any:
         for name, value in state.items():
             expect(name, str)
-            # Both can be long and yet take no room, until a prediction loops over them.
-            if isinstance(value, range) or (isinstance(value, np.ndarray) and value.ndim):
-                self.allowance.spend(8 * len(value), f"The {name} of a {cls.__name__}")
+            self.allowance.spend(looped_bytes(value), f"The {name} of a {cls.__name__}")
         state = migrate(cls, state) if self.version == 1 else state
         if issubclass(cls, tuple):
             instance = cls(**state)

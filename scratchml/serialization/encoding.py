@@ -12,6 +12,7 @@ from scratchml.autograd import Size, Tensor
 from scratchml.backend import on_gpu, to_host
 from scratchml.nn import Module, Parameter
 from scratchml.serialization import modules
+from scratchml.serialization.limits import looped_bytes
 from scratchml.serialization.names import name_of
 from scratchml.serialization.recipes import RECIPES
 
@@ -22,7 +23,7 @@ COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset, "Size": Size}
 class Encoder:
     def __init__(self) -> None:
         self.arrays: dict[str, np.ndarray] = {}
-        self.listed_bytes = 0  # the memory of the arrays whose entries go into the JSON
+        self.unfolded_bytes = 0  # what `load` will count against the file's size
         self.depth = 0  # how many modules we are inside
         self.numbers: dict[int, int] = {}  # for each part of a network, by its `id`
 
@@ -51,6 +52,7 @@ class Encoder:
             return self._array(value, path)
         if name_of(kind):
             state = value._asdict() if hasattr(value, "_asdict") else value.__getstate__()
+            self.unfolded_bytes += sum(map(looped_bytes, state.values()))
             return {"type": "object", "class": name_of(kind), "items": self._pairs(state, path)}
         for name, recipe in RECIPES.items():
             if recipe.suits(value):
@@ -91,7 +93,7 @@ class Encoder:
             raise TypeError(f"Cannot save an array of {array.dtype}{_at(path)}. Use astype(float).")
         plain = array.astype(np.int64) if array.dtype.kind in "Mm" else array
         dtype = "T" if array.dtype.kind == "T" else array.dtype.str
-        self.listed_bytes += array.nbytes
+        self.unfolded_bytes += array.nbytes
         items = self._items(plain.ravel().tolist(), path)
         return {"type": kind, "dtype": dtype, "shape": array.shape, "items": items}
 

@@ -5,6 +5,8 @@ longest, and a part that is written once may be used in many places. A damaged o
 few bytes could claim terabytes that way, so what it unfolds to is counted against its own size.
 """
 
+import numpy as np
+
 MAX_HEADER = 10**8  # safetensors' own limit on the JSON, in bytes
 FREE_BYTES = 4 * 10**6
 
@@ -22,6 +24,13 @@ class Allowance:
                 f"{what} would take over {self.growth:,} times the size of its file, which is "
                 "refused as a sign of damage. If it is your own, store it in a smaller form."
             )
+
+
+def looped_bytes(attribute: object) -> int:
+    """A range or an empty array can be long and take no room, until a prediction loops over it."""
+    if isinstance(attribute, range) or (isinstance(attribute, np.ndarray) and attribute.ndim):
+        return 8 * len(attribute)
+    return 0
 
 
 def corrupt(cause: object) -> ValueError:

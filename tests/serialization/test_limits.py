@@ -81,8 +81,9 @@ def test_an_object_checks_its_own_structure_as_it_is_loaded(monkeypatch):
 
 
 def test_what_could_not_be_loaded_is_not_saved(tmp_path, monkeypatch):
-    with pytest.raises(ValueError, match="array of text would take"):
-        save(np.zeros(100, "U20000"), tmp_path / "f")
+    for value in [np.zeros(100, "U20000"), Ridge(range(10**6))]:
+        with pytest.raises(ValueError, match="1,000 times"):
+            save(value, tmp_path / "f")
     monkeypatch.setattr(container, "MAX_HEADER", 1000)
     for value in ['"' * 300, [np.ones(1)] * 8]:
         with pytest.raises(ValueError, match="exceed 100 MB"):

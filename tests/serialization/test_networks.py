@@ -87,14 +87,17 @@ def test_a_whole_module_comes_back_once_its_class_is_defined(define, T):
 IMAGES, ROWS = (2, 4, 5, 5), (2, 4, 4)
 LAYERS = {
     "Conv2d(4, 2, 2, stride=2, padding=1)": IMAGES, "Conv2d(4, 2, 3, padding='same')": IMAGES,
-    "MaxPool2d(2)": IMAGES, "AvgPool2d(2)": IMAGES, "BatchNorm2d(4)": IMAGES,
+    "BatchNorm2d(4)": IMAGES,
     "Flatten()": IMAGES, "Dropout2d()": IMAGES, "LeakyReLU(0.3)": ROWS, "GELU('tanh')": ROWS,
     "Softplus(2)": ROWS, "ELU(2)": ROWS, "LogSoftmax(1)": ROWS, "Linear(4, 1, bias=False)": ROWS,
-    "LayerNorm(4)": ROWS, "RNN(4, 2, nonlinearity='relu')": ROWS, "GRU(4, 2)": ROWS,
-    "LSTM(4, 2, 2, batch_first=True, bidirectional=True)": ROWS,
-    "MultiheadAttention(4, 2)": ROWS,
+    "LayerNorm(4)": ROWS, "RNN(4, 2, nonlinearity='relu')": ROWS, "GRU(4, 2, bias=False)": ROWS,
+    "LSTM(4, 2, 2, batch_first=True, bidirectional=True)": ROWS, "LSTMCell(4, 2)": (2, 4),
+    "GRUCell(4, 2)": (2, 4), "RNNCell(4, 2)": (2, 4), "MultiheadAttention(4, 2)": ROWS,
     "TransformerEncoderLayer(4, 2, 3, activation='gelu', norm_first=True)": ROWS,
     "Transformer(4, 2, 1, 1, 3, batch_first=True)": ROWS, "Embedding(3, 2, padding_idx=0)": (6,),
+    "Conv1d(4, 2, 2, groups=2)": ROWS, "ConvTranspose2d(4, 2, 2, 2, output_padding=1)": IMAGES,
+    "AvgPool2d(2, 2, 1, True, False)": IMAGES, "MaxPool2d(2, ceil_mode=True)": IMAGES,
+    "MaxPool1d(2)": ROWS, "AdaptiveAvgPool2d(2)": IMAGES, "Upsample(7, mode='bilinear')": IMAGES,
 }  # fmt: skip
 
 
