@@ -229,7 +229,8 @@ def grow(
     x <= 2.5 sends [0 1] left and [2 3] right
     x <= 1.5 sends [0] left and [1] right
     """
-    w = array_module(X).ones(len(X)) if w is None else w
+    xp = array_module(X)
+    w = xp.ones(len(X)) if w is None else w
     root = make_node(0, 0, w.nonzero()[0], Y, w, impurity)
     waiting: list[Any] = []  # leaves that can be split. A heap needs no recursion, however deep
 
@@ -256,6 +257,8 @@ def grow(
         goes_left = split.goes_left(X[parent.rows])
         left = make_node(2 * n_leaves - 1, parent.depth + 1, parent.rows[goes_left], Y, w, impurity)
         right = make_node(2 * n_leaves, parent.depth + 1, parent.rows[~goes_left], Y, w, impurity)
+        if not xp.isnan(X[parent.rows, split.feature]).any():  # then NaN follows the majority
+            split = split._replace(missing_left=len(left.rows) > len(right.rows))
         n_leaves += 1
         yield Step(parent, split, left, right)
 

@@ -68,7 +68,7 @@ class Grower:
 
 def tree_of(X: Array, root: Any, steps: list[Any], rules: Rules, n_classes: int = 0) -> Tree:
     """The `Tree` that the steps of `cart.grow` describe."""
-    xp = array_module(X)
+    xp = array_module(root.value)
     nodes = [root, *(child for step in steps for child in (step.left, step.right))]
     grown = Grown.leaves(
         depth=np.array([node.depth for node in nodes]),
@@ -81,11 +81,8 @@ def tree_of(X: Array, root: Any, steps: list[Any], rules: Rules, n_classes: int 
     for parent, split, left, right in steps:
         i = parent.number
         grown.children[i] = left.number, right.number
-        grown.feature[i], threshold[i] = split.feature, split.threshold
-        grown.decrease[i] = split.gain * (parent.weight / root.weight)
-        # If no training row here was missing, then NaN will follow the majority.
-        learnt = xp.isnan(X[parent.rows, split.feature]).any()
-        grown.missing_left[i] = split.missing_left if learnt else len(left.rows) > len(right.rows)
+        grown.feature[i], threshold[i], gain, grown.missing_left[i] = split
+        grown.decrease[i] = gain * (parent.weight / root.weight)
     return as_trees(grown._replace(threshold=threshold), X, rules, n_classes)[0]
 
 
