@@ -11,6 +11,7 @@ With K > 2 classes there are K scores, and each round fits a tree for each.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,7 +63,8 @@ def boost(
         yield Round(trees, F, w)
 
 
-class GradientTrees(NamedTuple):
+@dataclass
+class GradientTrees:
     """Steps 2 and 3: regression trees fitted to −g, each with the leaf of every row."""
 
     grower: Grower
@@ -83,9 +85,10 @@ class GradientTrees(NamedTuple):
 
 
 def leaf_sums(tree: Tree, leaves: Array, values: Array, w: Array) -> np.ndarray:
-    sums = array_module(leaves).zeros(tree.node_count)
-    array_module(leaves).add.at(sums, leaves, values if w is None else w * values)
-    return to_host(sums)
+    """On the host, since a GPU adds in no fixed order and a seed must give one model."""
+    return np.bincount(
+        to_host(leaves), to_host(values if w is None else w * values), tree.node_count
+    )
 
 
 def line_search(tree: Tree, leaves: Array, loss: Loss, residuals: Array, w: Any) -> None:
@@ -99,7 +102,7 @@ def line_search(tree: Tree, leaves: Array, loss: Loss, residuals: Array, w: Any)
 
 def subsample(n: int, size: int, rng: "np.random.RandomState") -> np.ndarray:
     """1 for `size` of n rows, for *stochastic* gradient boosting. Knuth's selection sampling."""
-    chosen = []
+    chosen: list[int] = []
     for i, u in enumerate((rng.random_sample(n) * np.arange(n, 0, -1)).tolist()):
         if u < size - len(chosen):  # with a chance of (rows still needed) / (rows still to come)
             chosen.append(i)

@@ -21,7 +21,7 @@ from scratchml.ensemble.members import (
 from scratchml.metrics import accuracy_score, r2_score
 from scratchml.numerics.blocks import row_blocks
 from scratchml.parallel import Workers
-from scratchml.tree.base import DecisionTree, check_weights, fraction
+from scratchml.tree.base import check_weights, fraction
 from scratchml.validation import (
     as_sample_weight,
     as_targets,
@@ -100,7 +100,7 @@ class Averaging(BaseEstimator):
         seeds = check_random_state(self.random_state).randint(MAX_SEED, size=self.n_estimators)
         seeds = seeds[len(earlier) :].tolist()
         self._seeds: list[int] = (self._seeds if earlier else []) + seeds
-        self._rows = tuple(self._row_sampler(len(X), w))
+        self._rows: Any = tuple(self._row_sampler(len(X), w))
         self.estimators_: list[Any] = earlier + (self._fit_members(X, y, w, seeds) if seeds else [])
         for name in ("oob_score_", "oob_prediction_", "oob_decision_function_"):
             vars(self).pop(name, None)
@@ -223,7 +223,7 @@ class AveragingRegressor(RegressorMixin, Averaging):
         return flat_if_single(self._average(X))
 
 
-def tree_output(member: DecisionTree, X: Array) -> Array:
+def tree_output(member: Any, X: Array) -> Array:
     """A tree's probabilities or predictions, for a table that is already checked."""
     values = member.tree_.value.reshape(member.tree_.node_count, -1)
     return move(values, array_module(X)).take(member.tree_.apply(X), axis=0)

@@ -201,7 +201,8 @@ def categorical_mask(X: Any, option: Any) -> np.ndarray | None:
 
 
 def width_of(X: Any) -> int:
-    if len(shape := np.shape(X) if isinstance(X, list | tuple) else X.shape) != 2:
+    shape: Any = X.shape if hasattr(X, "shape") else np.shape(X)
+    if len(shape) != 2:
         raise ValueError(
             f"X must be a 2-D table with one row per sample, but its shape is {shape}."
         )
