@@ -34,6 +34,8 @@ def seeded(path):
 
 
 def targets_for(model):
+    if getattr(model, "_needs_y", False):  # a selector
+        return LABELS
     return LABELS if is_classifier(model) else NUMBERS if is_regressor(model) else None
 
 

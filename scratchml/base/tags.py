@@ -14,7 +14,7 @@ def default_tags(estimator: Any) -> Tags:
         regressor_tags=Tags(poor_score=False) if kind == "regressor" else None,
         transformer_tags=transformer if hasattr(estimator, "transform") else None,
         target_tags=Tags(
-            required=kind in ("classifier", "regressor"),
+            required=kind in ("classifier", "regressor") or getattr(estimator, "_needs_y", False),
             one_d_labels=False,
             two_d_labels=False,
             positive_only=False,

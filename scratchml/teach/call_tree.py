@@ -48,7 +48,7 @@ def trace(checks: bool = False, show: bool = True) -> Iterator[Call]:
     """Print the package's functions that a block calls, as a tree, each with its `file:line`.
 
     Arrays are shown by their shapes in the first call. Repeated calls share a line: `x12` counts
-    them, or the steps of a generator. `checks=True` includes the input checks. With `show=False`
+    them, or a generator's turns. `checks=True` includes the input checks. With `show=False`
     nothing is printed, and the tree is only handed to `as`. Other threads are not followed.
 
     >>> from scratchml.neighbors import KNeighborsClassifier
@@ -60,6 +60,7 @@ def trace(checks: bool = False, show: bool = True) -> Iterator[Call]:
     """
     root = Call()
     stack: list[tuple[FrameType | None, Call]] = [(None, root)]
+    callers: dict[int, Call] = {}
     files: dict[CodeType, str | None] = {}
 
     def watch(frame: FrameType, event: str, _: Any) -> None:
@@ -70,7 +71,10 @@ def trace(checks: bool = False, show: bool = True) -> Iterator[Call]:
             if code not in files:
                 files[code] = _file_to_show(code, checks)
             if file := files[code]:
-                callees = stack[-1][1].callees
+                # A generator stays under its first caller, whoever resumes or closes it.
+                is_resumed = frame.f_lineno != code.co_firstlineno and id(frame) in callers
+                callers[id(frame)] = callers[id(frame)] if is_resumed else stack[-1][1]
+                callees = callers[id(frame)].callees
                 if code not in callees:
                     callees[code] = Call(_label(frame), file, code.co_firstlineno)
                 callees[code].count += 1

@@ -66,3 +66,9 @@ def test_a_lessons_data_never_enters_a_fast_folder(path, load, on_cpu):
     with trace(show=False) as calls:
         answers(model.fit(table, labels), table)
     assert calls.files and not [file for file in calls.files if "/fast/" in file]
+
+
+def test_a_generator_that_is_left_unfinished_stays_under_its_caller():
+    with trace(show=False) as calls:
+        seeded("cluster.KMeans").fit(X)
+    assert [call.label for call in calls.callees.values()] == ["KMeans.fit(X[178, 13])"]
