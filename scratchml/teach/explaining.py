@@ -15,6 +15,9 @@ from scratchml.discriminant_analysis import (
     LinearDiscriminantAnalysis,
     QuadraticDiscriminantAnalysis,
 )
+from scratchml.ensemble import AdaBoostClassifier, AdaBoostRegressor
+from scratchml.ensemble.estimators.additive import Additive
+from scratchml.ensemble.estimators.averaging import Averaging
 from scratchml.ensemble.stacking import Stacking
 from scratchml.ensemble.voting import Voting
 from scratchml.linear_model.base import LinearModel
@@ -23,7 +26,7 @@ from scratchml.naive_bayes.estimators import NaiveBayes
 from scratchml.neighbors.base import KNeighbors
 from scratchml.neural_network import MLPClassifier, MLPRegressor
 from scratchml.svm import SVC, SVR
-from scratchml.teach import committees, densities, trees, workings
+from scratchml.teach import committees, densities, ensembles, trees, workings
 from scratchml.teach.explanation import Explanation
 from scratchml.tree.base import DecisionTree
 from scratchml.validation import as_features, column_names
@@ -36,6 +39,10 @@ _WORKINGS: list[tuple[Any, Any]] = [
     (LinearDiscriminantAnalysis, densities.linear_discriminant),
     (QuadraticDiscriminantAnalysis, densities.quadratic_discriminant),
     (GaussianMixture, densities.mixture_component),
+    (Averaging, ensembles.averaged),
+    (Additive, ensembles.boosted),
+    (AdaBoostClassifier, ensembles.adaboost_vote),
+    (AdaBoostRegressor, ensembles.adaboost_median),
     (Voting, committees.voting),
     (Stacking, committees.stacking),
     (TransformedTargetRegressor, committees.transformed_target),

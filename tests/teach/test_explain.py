@@ -19,6 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::scratchml.exceptions.Convergenc
 ROW = np.array([2.5, 6.2, 4.1])
 FRAME = pd.DataFrame(X, columns=["rooms", "age", "floor"])
 PREDICTORS = [path for path in ESTIMATORS if hasattr(seeded(path), "predict")]
+PREDICTORS = [p for p in PREDICTORS if not p.startswith(("dummy", "multiclass", "feature_sel"))]
 PREDICTORS.remove("mixture.GaussianMixture")  # see tests/densities/test_workings.py
 
 

@@ -69,6 +69,7 @@ def test_a_lessons_data_never_enters_a_fast_folder(path, load, on_cpu):
 
 
 def test_a_generator_that_is_left_unfinished_stays_under_its_caller():
+    model = seeded("cluster.KMeans")
     with trace(show=False) as calls:
-        seeded("cluster.KMeans").fit(X)
+        model.fit(X)
     assert [call.label for call in calls.callees.values()] == ["KMeans.fit(X[178, 13])"]
