@@ -19,7 +19,7 @@ def checks_keywords(function: Function) -> Function:
     """
     parameters = inspect.signature(function).parameters
     names = [name for name, p in parameters.items() if p.kind != p.VAR_POSITIONAL]
-    names = [name for name in names if name not in ("self", "where")]
+    names = [name for name in names if name not in ("self", "cls", "where")]
     names += ["device", "dtype"] if "where" in parameters else []  # **where stands for these
     takes_any = any(p.kind == p.VAR_KEYWORD and p.name != "where" for p in parameters.values())
 
@@ -31,7 +31,7 @@ def checks_keywords(function: Function) -> Function:
             )
         for name in () if takes_any else kwargs:
             if name not in names:
-                owner = _public_class(args[0]) if "self" in parameters else function
+                owner = _public_class(args[0]) if function.__name__ == "__init__" else function
                 raise TypeError(
                     f"{owner.__name__} has no option {name!r} in scratchml. "
                     f"It takes: {', '.join(names) or 'none'}."

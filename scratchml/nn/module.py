@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Self
 
 from scratchml.autograd import Tensor, no_grad
 from scratchml.autograd.dtypes import float32, float64
-from scratchml.keywords import announce_options
+from scratchml.keywords import announce_options, checks_keywords
 from scratchml.nn.errors import name_the_layer
 from scratchml.nn.parameter import Parameter
 
@@ -121,6 +121,7 @@ class Module:
         setattr(self, name, parameter)
         self.__placed |= {name}
 
+    @checks_keywords
     def register_forward_hook(self, function: Callable[..., Any]) -> Hook:
         """Call `function(module, inputs, output)` after every forward pass."""
         if self.__hooks is None:
@@ -139,12 +140,15 @@ class Module:
     def named_children(self) -> Iterator[tuple[str, Module]]:
         return _each_once(iter(self._modules.items()))
 
+    @checks_keywords
     def named_modules(self) -> Iterator[tuple[str, Module]]:
         return _each_once((prefix[:-1], module) for prefix, module in self.__walk())
 
+    @checks_keywords
     def named_parameters(self, recurse: bool = True) -> Iterator[tuple[str, Parameter]]:
         return _each_once(self.__named(Module.__own_parameters, recurse))
 
+    @checks_keywords
     def named_buffers(self, recurse: bool = True) -> Iterator[tuple[str, Tensor]]:
         return _each_once(self.__named(Module.__own_buffers, recurse))
 
@@ -233,10 +237,12 @@ class Module:
 
     # ---- Saving
 
+    @checks_keywords
     def state_dict(self) -> OrderedDict[str, Tensor]:
         """Every parameter and buffer by name. They are live: `copy.deepcopy` takes a snapshot."""
         return OrderedDict((name, t.detach()) for name, t in self.__named(Module.__own_state))
 
+    @checks_keywords
     @no_grad()
     def load_state_dict(self, state_dict: Mapping[str, Tensor], strict: bool = True) -> KeyReport:
         """Copy values in. If any does not fit, none is copied."""

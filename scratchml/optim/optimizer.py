@@ -130,7 +130,10 @@ class Optimizer:
         for group in self.param_groups:
             for p in group["params"]:
                 if p._grad is not None:
-                    self.__update(p.array, p._grad.array, self.state[p], group)
+                    state = self.state.get(p, {})
+                    self.__update(p.array, p._grad.array, state, group)
+                    if state:  # plain SGD keeps none
+                        self.state[p] = state
                     p._version.count += 1
         self.__steps += 1
         if self.__steps % _FLUSH_EVERY == 0:

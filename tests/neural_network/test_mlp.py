@@ -25,6 +25,7 @@ OPTIONS = [
     {"activation": "logistic", "solver": "sgd", "learning_rate": "invscaling"},
     {"solver": "sgd", "learning_rate": "adaptive", "nesterovs_momentum": False,
      "tol": 0.1, "n_iter_no_change": 1},
+    {"solver": "sgd", "learning_rate": "invscaling", "momentum": 0, "max_iter": 3},
     {"early_stopping": True, "n_iter_no_change": 2, "validation_fraction": 0.3},
     {"activation": "identity", "batch_size": "auto", "sample_weight": RNG.uniform(0.1, 2, 70)},
 ]  # fmt: skip

@@ -93,6 +93,12 @@ def test_copies_keep_shared_layers_shared_and_are_independent():
         assert not twin[0].weight.equal(layer.weight)
 
 
+def test_a_lazy_layer_takes_its_shape_from_a_state():
+    layer, lazy = nn.Linear(3, 2), nn.LazyLinear(2)
+    lazy.load_state_dict(layer.state_dict())
+    assert lazy(scratchml.ones(3)).equal(layer(scratchml.ones(3)))
+
+
 def test_data_parallel_only_calls_its_module():
     model, x = nn.DataParallel(nn.Linear(1, 1, bias=False)), scratchml.ones(1)
     assert model(x).equal(model.module(x)) and list(model.state_dict()) == ["module.weight"]
@@ -154,6 +160,7 @@ def test_a_subclass_may_use_any_name_that_torch_leaves_free(call):
     [("nn.BatchNorm1d(2, momentun=0)", "BatchNorm1d has no option 'momentun'.*momentum"),
      ("nn.Linear(1, 1, bais=0)", "Linear has no option 'bais'.*bias, device, dtype"),
      ("nn.BCELoss(reducton=0)", "BCELoss has no"), ("optim.AdamW(p, maximize=1)", "AdamW.*betas"),
+     ("nn.ReLU().load_state_dict({}, assign=True)", "load_state_dict has no.*strict"),
      ("utils.data.DataLoader(p, timeout=1)", "DataLoader.*shuffle"),
      ("nn.functional.cross_entropy(*p, weights=1)", "cross_entropy.*label_smoothing")],
 )  # fmt: skip
