@@ -85,7 +85,7 @@ def _summary(step: Step) -> Layer:
     values = step.values.astype(np.float64)
     return Layer(
         step.name,
-        values.shape,
+        step.layer_shape or values.shape,
         float(values.mean()),
         float(values.std()),
         float(np.mean(values == 0)),

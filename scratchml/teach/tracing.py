@@ -31,6 +31,7 @@ class Step:
     weights: list[Tensor] = field(default_factory=list)
     data: np.ndarray | None = None  # what its weights were applied to
     layer: str = ""  # the module that returned it, if one did
+    layer_shape: tuple[int, ...] | None = None  # of what that module returned
     part_of: str = ""  # the recurrent or attention layer that it happened inside
     in_loss: bool = False
     grad: np.ndarray | None = None
@@ -163,7 +164,7 @@ class Trace:
             step = step.feeder  # a layer is known by its product, whatever it does afterwards
         did_nothing = any(output is x for x in inputs) and not getattr(module, "inplace", False)
         if step and not step.layer and not did_nothing:
-            step.layer = label
+            step.layer, step.layer_shape = label, tuple(output.shape)
 
     def _as_one(self, label: str, layer: Any, forward: Any, /, *args: Any, **kwargs: Any) -> Any:
         """Run a recurrent or attention layer. Only the step that made its output is shown."""

@@ -115,7 +115,7 @@ def test_bad_depth_or_bad_starting_weights(activation, depth, std, kind):
 @pytest.mark.parametrize(
     "activation", [nn.ReLU, nn.Tanh, nn.Sigmoid, lambda: nn.ReLU(inplace=True)]
 )
-def test_healthy_networks_have_no_findings_fresh_or_trained(activation):
+def test_healthy_networks_have_no_findings_fresh_or_trained(activation, on_cpu):
     model, (x, y) = stack(activation, 3), digits()
     assert kinds(model, x, y) == []
     assert kinds(train(model, x, y, 300, optimizer=torch.optim.Adam), x, y) == []

@@ -67,6 +67,11 @@ def test_a_recurrent_layer_is_one_row_with_the_right_gradients():
     assert layers[1].weight_grad == pytest.approx(model.layer.weight_ih_l0.grad.norm().item())
 
 
+def test_a_linear_layer_on_sequences_shows_its_own_shape():
+    x = torch.randn(5, 4, 3)
+    assert diagnose(nn.Linear(3, 3), nn.MSELoss(), x, x).layers[0].shape == (5, 4, 3)
+
+
 def test_gradients_that_vanish_or_explode_through_time():
     model = Reader(nn.RNN(8, 8, batch_first=True))
     assert kinds(model, 80) == ["vanishing gradients through time"]
