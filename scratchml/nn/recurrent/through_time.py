@@ -61,27 +61,27 @@ def unroll(
 
     @shared
     def through_time(grad: Array) -> tuple[Array, Array, list[Array]]:
-        """The gradients of a and of U·h + b at every step, and of the first state."""
+        """The gradients of a and of u = U·h + b at every step, and of the first state."""
         dY, d_state = grad[:n_rows], xp.split(grad[n_rows:], kind.n_states)
-        dA = recycling.empty(shape, grad)
-        dZ = (
-            recycling.empty(shape, grad) if kind == GRU else dA
-        )  # the others use only the sum a + U·h + b
+
+        # Only the GRU tells a from u. The others add them, so that the two have one gradient.
+        da = recycling.empty(shape, grad)
+        du = recycling.empty(shape, grad) if kind == GRU else da
         for t, backward in zip(reversed(times), reversed(backwards)):
             dh, *others = (part[: t.stop - t.start] for part in d_state)
             # h is used twice: as this step's output, and by the next step.
-            dA[t], dz, d_old = backward(dY[t] + dh, *others)
-            if dZ is not dA:
-                dZ[t] = dz
+            da[t], du_t, d_old = backward(dY[t] + dh, *others)
+            if du is not da:
+                du[t] = du_t
             d_state = _with_rows(d_state, d_old)
-        return dA, dZ, d_state
+        return da, du, d_state
 
     # An operation has one result, so the outputs and the last state are recorded as one table.
     table = record(
         kind.name,
         xp.concatenate([H_out, *state]),
         (a, lambda grad: through_time(grad)[0], U),
-        (U, lambda grad: through_time(grad)[1].T @ H_in, U),  # ∂U = Σₜ ∂(U·h + b)ₜᵀ · hₜ₋₁
+        (U, lambda grad: through_time(grad)[1].T @ H_in, U),  # ∂U = Σₜ ∂uₜᵀ·hₜ₋₁
         (b, lambda grad: total(through_time(grad)[1], (0,)), U),
         *((s, lambda grad, k=k: through_time(grad)[2][k], U) for k, s in enumerate(start)),
     )
