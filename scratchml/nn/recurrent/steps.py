@@ -6,8 +6,8 @@ with several gates stacks their matrices, so that one product serves them all. A
 for each sequence of the batch, so U·h is written `h @ U.T`.
 
 A step returns the new state and a function `backward`. Given the gradient of the new state, that
-returns the gradients of a, of u = U·h + b, and of the old state. `dh` is short for ∂loss/∂h. The only
-derivatives needed are
+returns the gradients of a, of u = U·h + b, and of the old state. `dh` is short for ∂loss/∂h. The
+only derivatives needed are
 
     σ′ = σ·(1 − σ)        tanh′ = 1 − tanh²
 """
