@@ -23,9 +23,9 @@ from scratchml.numerics.activations import log_softmax, sigmoid, softmax, softpl
 class LogisticObjective(Objective):
     """F and its derivatives, on the rows X with labels y. The scores z are w·Xᵀ: (classes, n)."""
 
-    @property
-    def is_softmax(self) -> bool:
-        return len(self.y) > 1
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.is_softmax = len(self.y) > 1
 
     def probabilities(self, z: Array) -> Array:
         if not self.is_softmax:

@@ -30,11 +30,12 @@ class Objective:
     C: Any = 1.0  # a number, or C times each row's weight
     l2: Any = 1.0  # a number, or one for each column: 0 spares an intercept
 
+    is_softmax = False  # whether the rows of w are tied together
     is_piecewise_quadratic = False
 
-    @property
-    def is_softmax(self) -> bool:
-        return False
+    def __post_init__(self) -> None:
+        self.X = self.X if self.X.dtype.kind == "f" else self.X.astype(np.float64)
+        self.y = self.y.reshape(-1, len(self.X)).astype(self.X.dtype, copy=False)
 
     def total(self, terms: Array) -> Array:
         """A sum for each problem. Each row of w is one, unless a softmax ties them together."""
@@ -48,10 +49,6 @@ class Objective:
         else:
             z = w @ self.X.T
         return w, z, State(w, float(self.value(w, z).sum()), math.inf)
-
-    def __post_init__(self) -> None:
-        self.X = self.X if self.X.dtype.kind == "f" else self.X.astype(np.float64)
-        self.y = self.y.reshape(-1, len(self.X)).astype(self.X.dtype, copy=False)
 
 
 def solve(H: Array, gradient: Array) -> Array:

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from scratchml.backend import Array, array_module, to_host
+from scratchml.backend import Array, array_module, fuse, to_host
 from scratchml.linear_model.newton.step import State, line_search, solve
 
 Operator: TypeAlias = Callable[[Array], Array]
@@ -80,17 +80,17 @@ def conjugate_gradients(
 
     Each round minimises ½sᵀHs − b·s along a direction that undoes none of the earlier rounds.
     """
-    xp, tiny = array_module(b), float(np.finfo(b.dtype).tiny)
+    xp = array_module(b)
+    tiny = xp.full((1, 1), np.finfo(b.dtype).tiny, b.dtype)  # so that 0 / 0 is 0
     s, residual, direction = xp.zeros_like(b), b, precondition(b)
     error = first_error = F.total(residual * direction)
     for count in range(1, budget + 1):
         product = times(direction)
-        length = error / (abs(F.total(direction * product)) + tiny)
-        s += length * direction
-        residual = residual - length * product
+        curvature = F.total(direction * product)
+        s, residual = advance(s, residual, direction, product, error, curvature, tiny)
         guess = precondition(residual)
         last_error, error = error, F.total(residual * guess)
-        direction = guess + error / (last_error + tiny) * direction
+        direction = turn(direction, guess, error, last_error, tiny)
         is_time_to_look = xp is np or count & (count - 1) == 0  # looking makes a GPU wait
         if is_time_to_look:
             # The error must be small beside the gradient, and beside what the step leaves.
@@ -98,6 +98,21 @@ def conjugate_gradients(
             if (error <= xp.minimum(1e-2 * first_error, 1e-4 * left)).all():
                 return s, True
     return s, False
+
+
+@fuse
+def advance(
+    s: Array, residual: Array, d: Array, Hd: Array, error: Array, dHd: Array, tiny: Array
+) -> tuple[Array, Array]:
+    """Go to the minimum along the direction d."""
+    length = error / (abs(dHd) + tiny)
+    return s + length * d, residual - length * Hd
+
+
+@fuse
+def turn(d: Array, guess: Array, error: Array, last_error: Array, tiny: Array) -> Array:
+    """The next direction, which is conjugate to d."""
+    return guess + error / (last_error + tiny) * d
 
 
 def separate_operators(
