@@ -1,0 +1,5 @@
+"""Many classes from any classifier of two, by one-vs-rest or one-vs-one."""
+
+from scratchml.multiclass.reductions import OneVsOneClassifier, OneVsRestClassifier
+
+__all__ = ["OneVsOneClassifier", "OneVsRestClassifier"]
