@@ -10,7 +10,8 @@ from functools import cache
 from typing import Any
 
 FAMILIES = """preprocessing linear_model neighbors tree svm pipeline model_selection metrics
-    decomposition ensemble cluster mixture manifold naive_bayes discriminant_analysis dummy
+    decomposition ensemble cluster mixture manifold kernel_approximation
+    naive_bayes discriminant_analysis dummy
     multiclass compose impute feature_selection inspection neural_network
     metrics.pairwise"""
 PARTS = {

@@ -19,7 +19,7 @@ from tests.helpers import run_python
 
 PACKAGE = Path(scratchml.__file__).parent
 CLASSICAL = """neighbors linear_model tree svm decomposition preprocessing pipeline model_selection
-    ensemble cluster mixture manifold naive_bayes discriminant_analysis dummy multiclass compose
+    ensemble cluster mixture manifold kernel_approximation naive_bayes discriminant_analysis dummy multiclass compose
     impute feature_selection inspection"""
 NETWORKS = "autograd linalg nn optim utils cuda accelerator backends"
 LAYERS = [
