@@ -7,7 +7,7 @@
 The mean of B models, each of variance σ² and with correlation ρ, has variance ρσ² + (1 − ρ)σ²/B.
 More models shrink the second term. A *random forest* also shrinks ρ: each split of each tree may
 use only a few features, drawn at random. *Extra trees* (Geurts, Ernst and Wehenkel, 2006) draw the
-thresholds too. Both are in `random_split` of tree/cart.py.
+thresholds too. Both are in tree/draws.py.
 """
 
 from collections.abc import Callable, Iterable

@@ -20,6 +20,7 @@ from scratchml.backend import Array, array_module, move
 from scratchml.ensemble.fast.subtraction import Histograms
 from scratchml.paths import is_large
 from scratchml.tree.cart import Rules, grow, halfway, make_node
+from scratchml.tree.draws import Draws
 from scratchml.tree.growing import tree_of
 from scratchml.tree.structure import Tree
 
@@ -91,7 +92,8 @@ class NewtonTrees:
             ones, impurity = xp.ones(len(g)), partial(newton_impurity, l2=self.l2)
             Y = xp.stack([g, h, ones], axis=1)
             root = make_node(0, 0, xp.arange(len(g)), Y, ones, impurity)
-            steps = list(grow(self.bins, Y, impurity, ones, self.rules, seed))
+            draws = None if seed is None else Draws(seed)
+            steps = list(grow(self.bins, Y, impurity, ones, self.rules, draws))
         tree = tree_of(self.bins, root, steps, self.rules)
 
         # γ = −G / (H + λ). So far each node holds the means of g and h.

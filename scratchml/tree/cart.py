@@ -15,8 +15,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from scratchml.backend import Array, array_module, move, to_host
-from scratchml.tree.draws import child_seeds, feature_order, random_thresholds
+from scratchml.backend import Array, array_module
 
 TIE = 1e-12  # gains that differ by less than this share of the impurity are equal
 TINY = float(np.finfo(float).tiny)
@@ -114,34 +113,139 @@ def best_split(
     """
     xp, n = array_module(X), len(X)
     w = xp.ones(n) if w is None else w
-    columns, features = missing_on_either_side(X)
+
+    # Sort the rows by each feature. Cut i sends the first i + 1 of them left.
+    columns, features = columns_to_search(X)  # X.T, unless X has missing values
     order = columns.argsort(axis=1)  # (features, rows)
     values = xp.sort(columns, axis=1)
 
-    # Cut i sends the first i + 1 sorted rows left. Running sums give both sides of every cut.
+    # Running sums, from either end, give the class counts on both sides of every cut.
     terms = row_terms(Y, w, impurity).take(order, axis=1)  # (sums, features, rows)
     left = terms.cumsum(axis=2)[:, :, :-1]
     right = terms[:, :, ::-1].cumsum(axis=2)[:, :, -2::-1]
     p_left = (w / w.sum()).take(order).cumsum(axis=1)[:, :-1]
-    gain = information_gain(impurity, left, right, p_left)  # (features, cuts)
 
-    n_left = xp.arange(1, n)
-    allowed = values[:, :-1] < values[:, 1:]  # no cut between equal values
-    allowed &= xp.minimum(n_left, n - n_left) >= rules.min_leaf_rows
-    if rules.min_leaf_share:
-        allowed &= xp.minimum(p_left, 1 - p_left) >= rules.min_leaf_share - TIE
-    gain = xp.where(allowed, gain, -xp.inf)
-    if n < 2 or (best := float(gain.max())) == -math.inf:
+    gain = information_gain(impurity, left, right, p_left)  # (features, cuts)
+    allowed = (values[:, :-1] < values[:, 1:]) & large_enough(p_left, rules)  # not between equals
+    if not allowed.any():
         return None
 
-    rounding = TIE * max(best, abs(float(impurity(terms[:, 0].sum(axis=1)))))
-    column, cut = divmod(int((gain >= best - rounding).argmax()), n - 1)
+    best, best_gain = first_best(
+        xp.where(allowed, gain, -xp.inf), impurity(terms[:, 0].sum(axis=1))
+    )
+    column, cut = divmod(best, n - 1)
     low, high = values[column, cut : cut + 2].tolist()
     threshold = np.float64(low) if rules.splitter == "bins" else halfway(low, high)
-    return Split(features[column], threshold, best * (best > rounding), column >= X.shape[1])
+    return Split(features[column], threshold, best_gain, missing_left=column >= X.shape[1])
 
 
-def missing_on_either_side(X: Array) -> tuple[Array, list[int]]:
+# ---- 3. Growing
+
+
+class Node(NamedTuple):
+    number: int
+    depth: int
+    rows: Array  # the training rows that reach it
+    weight: float
+    value: Array  # what it predicts: the share of each class, or the mean
+    impurity: float
+    is_pure: bool = False
+
+
+class Step(NamedTuple):
+    parent: Node
+    split: Split
+    left: Node
+    right: Node
+
+
+def make_node(number: int, depth: int, rows: Array, Y: Array, w: Array, impurity: Impurity) -> Node:
+    Y, w = Y[rows], w[rows]
+    weight = float(w.sum())
+    if (Y[0] == Y).all():
+        return Node(number, depth, rows, weight, Y[0], 0.0, is_pure=True)
+    sums = row_terms(Y, w, impurity).sum(axis=1)
+    return Node(number, depth, rows, weight, w @ Y / weight, float(impurity(sums)))
+
+
+def grow(
+    X: Array,
+    Y: Array,
+    impurity: Impurity = gini,
+    w: Array = None,
+    rules: Rules = NO_LIMITS,
+    draws: Any = None,
+) -> Iterator[Step]:
+    """Grow a tree, and yield each split as it is made. The most useful one is always next.
+
+    A tree in a forest has `draws` (draws.py), which leave part of each split to chance.
+
+    >>> X, Y = np.array([[1], [2], [3], [4]]), np.array([[10.0], [12.0], [30.0], [30.0]])
+    >>> for parent, split, left, right in grow(X, Y, variance):
+    ...     print(f"x <= {split.threshold} sends {left.rows} left and {right.rows} right")
+    x <= 2.5 sends [0 1] left and [2 3] right
+    x <= 1.5 sends [0] left and [1] right
+    """
+    xp = array_module(X)
+    w = xp.ones(len(X)) if w is None else w
+    root = make_node(0, 0, w.nonzero()[0], Y, w, impurity)
+    waiting: list[Any] = []  # leaves that can be split. A heap needs no recursion, however deep
+
+    def consider(node: Node, draws: Any) -> None:
+        rows, share = node.rows, node.weight / root.weight
+        if node.is_pure or node.depth >= rules.max_depth or len(rows) < rules.min_rows_to_split:
+            return
+        here = rules._replace(min_leaf_share=rules.min_leaf_share / max(share, TINY))
+        search = draws.split if draws else best_split
+        split = search(X[rows], Y[rows], impurity, w[rows], here)
+        if split and share * split.gain >= rules.min_decrease * (1 - TIE):
+            heapq.heappush(waiting, (priority(share * split.gain), node.number, node, split, draws))
+
+    consider(root, draws)
+    n_leaves = 1
+    while waiting and n_leaves < rules.max_leaves:
+        *_, parent, split, draws = heapq.heappop(waiting)
+        goes_left = split.goes_left(X[parent.rows])
+        left = make_node(2 * n_leaves - 1, parent.depth + 1, parent.rows[goes_left], Y, w, impurity)
+        right = make_node(2 * n_leaves, parent.depth + 1, parent.rows[~goes_left], Y, w, impurity)
+        if not xp.isnan(X[parent.rows, split.feature]).any():  # then NaN follows the majority
+            split = split._replace(missing_left=len(left.rows) > len(right.rows))
+        n_leaves += 1
+        yield Step(parent, split, left, right)
+
+        consider(left, draws and draws.child(0))
+        consider(right, draws and draws.child(1))
+
+
+# ---- Details: leaf sizes, ties, missing values and thresholds
+
+
+def large_enough(p_left: Array, rules: Rules) -> Array:
+    """Which cuts leave enough rows, and enough weight, on both sides."""
+    xp = array_module(p_left)
+    n_left = xp.arange(1, p_left.shape[1] + 1)
+    enough = xp.minimum(n_left, n_left[::-1]) >= rules.min_leaf_rows
+    if rules.min_leaf_share:
+        return enough & (xp.minimum(p_left, 1 - p_left) >= rules.min_leaf_share - TIE)
+    return enough
+
+
+def first_best(gain: Array, parent_impurity: Any) -> tuple[int, float]:
+    """`argmax` and `max`, except that a difference as small as rounding error is no difference."""
+    best = float(gain.max())
+    rounding = TIE * max(best, abs(float(parent_impurity)))
+    return int((gain >= best - rounding).argmax()), best if best > rounding else 0.0
+
+
+def priority(decrease: float) -> float:
+    """A leaf's place in the heap, which gives its least entry first.
+
+    It keeps 8 digits, so that of two equal leaves the older wins, whatever the rounding error.
+    """
+    return -float(f"{decrease:.8g}")
+
+
+def columns_to_search(X: Array) -> tuple[Array, list[int]]:
     """The columns to search, and the feature of each. NaN is tried as +∞, and again as −∞."""
     xp, features = array_module(X), list(range(X.shape[1]))
     missing = xp.isnan(X.T)
@@ -158,115 +262,3 @@ def halfway(low: Any, high: Any) -> Any:
         return (low + high) // 2
     middle = low / 2 + high / 2  # low + high could overflow
     return np.where((low <= middle) & (middle < high) | (high == np.inf), middle, low)[()]
-
-
-def random_split(
-    X: Array, Y: Array, impurity: Impurity, w: Array, rules: Rules, seed: Any
-) -> Split | None:
-    """The best split on a few features drawn at random, as in a random forest."""
-    xp, order = array_module(X), feature_order(seed, X.shape[1])
-
-    def best_among(features: np.ndarray) -> Split | None:
-        table = X[:, move(features, xp)]
-        if rules.splitter == "random":  # extra trees: each feature offers only one threshold
-            low, high = np.fmin.reduce(to_host(table)), np.fmax.reduce(to_host(table))
-            t, missing_left = random_thresholds(seed, features, low, high)
-            table = xp.where(xp.isnan(table), move(~missing_left, xp), table > move(t, xp))
-        split = best_split(table, Y, impurity, w, rules)
-        if split and rules.splitter == "random":
-            i = split.feature
-            split = Split(i, t[i], split.gain, bool(missing_left[i]))
-        return split and split._replace(feature=int(features[split.feature]))
-
-    if split := best_among(order[: rules.max_features]):
-        return split
-    # If all of those were constant, draw on until one is not.
-    varies = to_host((X[0] != X) & ~(xp.isnan(X) & xp.isnan(X[0]))).any(axis=0)
-    return best_among(order[varies[order]][:1]) if varies.any() else None
-
-
-# ---- 3. Growing
-
-
-class Node(NamedTuple):
-    number: int
-    depth: int
-    rows: Array  # the training rows that reach it
-    weight: float
-    value: Array  # what it predicts: the share of each class, or the mean
-    impurity: float
-
-
-class Step(NamedTuple):
-    parent: Node
-    split: Split
-    left: Node
-    right: Node
-
-
-def make_node(number: int, depth: int, rows: Array, Y: Array, w: Array, impurity: Impurity) -> Node:
-    Y, w = Y[rows], w[rows]
-    weight = float(w.sum())
-    if (Y[0] == Y).all():
-        return Node(number, depth, rows, weight, Y[0], 0.0)
-    mixed = float(impurity(row_terms(Y, w, impurity).sum(axis=1)))
-    return Node(number, depth, rows, weight, w @ Y / weight, mixed or TINY)  # 0 means pure
-
-
-def grow(
-    X: Array,
-    Y: Array,
-    impurity: Impurity = gini,
-    w: Array = None,
-    rules: Rules = NO_LIMITS,
-    seed: int | None = None,
-) -> Iterator[Step]:
-    """Grow a tree, and yield each split as it is made. The most useful one is always next.
-
-    >>> X, Y = np.array([[1], [2], [3], [4]]), np.array([[10.0], [12.0], [30.0], [30.0]])
-    >>> for parent, split, left, right in grow(X, Y, variance):
-    ...     print(f"x <= {split.threshold} sends {left.rows} left and {right.rows} right")
-    x <= 2.5 sends [0 1] left and [2 3] right
-    x <= 1.5 sends [0] left and [1] right
-    """
-    xp = array_module(X)
-    w = xp.ones(len(X)) if w is None else w
-    root = make_node(0, 0, w.nonzero()[0], Y, w, impurity)
-    waiting: list[Any] = []  # leaves that can be split. A heap needs no recursion, however deep
-
-    def consider(node: Node, seed: Any) -> None:
-        rows, share = node.rows, node.weight / root.weight
-        if (
-            not node.impurity
-            or node.depth >= rules.max_depth
-            or len(rows) < rules.min_rows_to_split
-        ):
-            return
-        here = rules._replace(min_leaf_share=rules.min_leaf_share / max(share, TINY))
-        if seed is None:
-            split = best_split(X[rows], Y[rows], impurity, w[rows], here)
-        else:
-            split = random_split(X[rows], Y[rows], impurity, w[rows], here, seed)
-        if split and share * split.gain >= rules.min_decrease * (1 - TIE):
-            heapq.heappush(waiting, (priority(share * split.gain), node.number, node, split, seed))
-
-    consider(root, seed)
-    n_leaves = 1
-    while waiting and n_leaves < rules.max_leaves:
-        *_, parent, split, seed = heapq.heappop(waiting)
-        goes_left = split.goes_left(X[parent.rows])
-        left = make_node(2 * n_leaves - 1, parent.depth + 1, parent.rows[goes_left], Y, w, impurity)
-        right = make_node(2 * n_leaves, parent.depth + 1, parent.rows[~goes_left], Y, w, impurity)
-        if not xp.isnan(X[parent.rows, split.feature]).any():  # then NaN follows the majority
-            split = split._replace(missing_left=len(left.rows) > len(right.rows))
-        n_leaves += 1
-        yield Step(parent, split, left, right)
-
-        left_seed, right_seed = (None, None) if seed is None else child_seeds(seed)
-        consider(left, left_seed)
-        consider(right, right_seed)
-
-
-def priority(decrease: float) -> float:
-    """The heap gives its least entry first. Rounding lets the older of two equal leaves win."""
-    return -float(f"{decrease:.8g}")

@@ -2,14 +2,48 @@
 
 Each node has a seed of its own, drawn from its parent's. So a tree does not depend on the order in
 which its nodes grow, nor on the trees that grow beside it. The generator is SplitMix64 (Steele, Lea
-and Flood, 2014), whose i-th number is a hash of the seed and i. All of this is on the host.
+and Flood, 2014), whose i-th number is a hash of the seed and i.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from scratchml.backend import Array, array_module, move, to_host
+from scratchml.tree.cart import Impurity, Rules, Split, best_split
+
 LOW_BITS = 2**30 - 1
+
+
+class Draws(NamedTuple):
+    """The chance in one node."""
+
+    seed: int
+
+    def split(self, X: Array, Y: Array, impurity: Impurity, w: Array, rules: Rules) -> Split | None:
+        """The best split on a few features drawn at random, as in a random forest."""
+        xp, order = array_module(X), feature_order(self.seed, X.shape[1])
+
+        def best_among(features: np.ndarray) -> Split | None:
+            table = X[:, move(features, xp)]
+            if rules.splitter == "random":  # extra trees: each feature offers only one threshold
+                low, high = np.fmin.reduce(to_host(table)), np.fmax.reduce(to_host(table))
+                t, missing_left = random_thresholds(self.seed, features, low, high)
+                table = xp.where(xp.isnan(table), move(~missing_left, xp), table > move(t, xp))
+            split = best_split(table, Y, impurity, w, rules)
+            if split and rules.splitter == "random":
+                i = split.feature
+                split = Split(i, t[i], split.gain, bool(missing_left[i]))
+            return split and split._replace(feature=int(features[split.feature]))
+
+        if split := best_among(order[: rules.max_features]):
+            return split
+        # If all of those were constant, draw on until one is not.
+        varies = to_host((X[0] != X) & ~(xp.isnan(X) & xp.isnan(X[0]))).any(axis=0)
+        return best_among(order[varies[order]][:1]) if varies.any() else None
+
+    def child(self, side: int) -> "Draws":
+        return Draws(int(child_seeds(self.seed)[side]))
 
 
 def random_bits(seed: Any, i: Any) -> np.ndarray:

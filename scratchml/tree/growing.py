@@ -9,6 +9,7 @@ from scratchml.backend import Array, array_module, to_host
 from scratchml.paths import is_large
 from scratchml.progress import progress_bar
 from scratchml.tree.cart import Impurity, Rules, grow, make_node
+from scratchml.tree.draws import Draws
 from scratchml.tree.fast.levels import grow_levels
 from scratchml.tree.fast.ranks import Ranks
 from scratchml.tree.numbering import Grown, as_trees
@@ -61,7 +62,9 @@ class Grower:
         X, xp = self.X, array_module(self.X)
         Y = (y[:, None] == xp.arange(self.n_classes)).astype(float) if self.n_classes else y
         w = xp.ones(len(X)) if w is None else w
-        steps = list(grow(X, Y, self.impurity, w, self.rules, seed))
+        steps = list(
+            grow(X, Y, self.impurity, w, self.rules, None if seed is None else Draws(seed))
+        )
         root = steps[0].parent if steps else make_node(0, 0, w.nonzero()[0], Y, w, self.impurity)
         return tree_of(X, root, steps, self.rules, self.n_classes)
 

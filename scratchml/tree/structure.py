@@ -64,8 +64,9 @@ class Tree:
         xp = array_module(X)
         if len(X) < 10:  # too few to pay for the array calls
             return move(np.array([self.path(row)[-1] for row in to_host(X)]), xp)
-        questions = self.feature.clip(0), self.thresholds_for(X.dtype), self.missing_go_to_left == 0
-        arrays = [move(array, xp) for array in (self.children, *questions)]
+        links = self.children.astype(np.intp), np.maximum(self.feature, 0).astype(np.intp)
+        questions = self.thresholds_for(X.dtype), self.missing_go_to_left == 0
+        arrays = [move(array, xp) for array in (*links, *questions)]
         blocks = row_blocks(len(X), 64 + min(X[0].nbytes, 256), xp)
         return xp.concatenate([self._descend(X[block], *arrays) for block in blocks])
 

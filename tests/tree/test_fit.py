@@ -239,6 +239,14 @@ def test_both_paths_grow_the_same_tree(seed, monkeypatch):
     model.tree_._check_structure()
 
 
+@pytest.mark.parametrize("weights", [None, WEIGHTS * (X[:, 4] < 1)], ids=["even", "some zero"])
+def test_merged_repeats_give_the_same_tree(weights):
+    table, options = X[:, :3].round().clip(-1, 1), {"min_samples_split": 70}
+    with use_path("fast"):
+        fast = fit(scratchml.tree, "entropy", table, weights, **options)
+    assert_same_tree(fast, fit(scratchml.tree, "entropy", table, weights, **options))
+
+
 def test_keys_beyond_32_bits_give_scikit_learns_tree():
     table = np.random.default_rng(2).integers(-(2**16), 2**16, (70_000, 2)) / 2**15
     y = np.sin(3 * table).sum(axis=1, dtype=float) + table[::-1, 0]

@@ -128,7 +128,9 @@ class Averaging(BaseEstimator):
             template.classes_, template.n_classes_ = np.arange(n_classes), np.intp(n_classes)
         grower = template._grower(X, n_classes, self.n_estimators)
         groups = row_blocks(len(seeds), (16 + n_classes) * len(X), array_module(X))
-        workers = Workers(self.n_jobs, verbose=self.verbose, label="Trees", prefer="threads")
+        workers = Workers(
+            self.n_jobs, verbose=self.verbose, label="Groups of trees", prefer="threads"
+        )
         tasks = [(seeds[group],) for group in groups]
         grown = workers.run(self._grow_group, (grower, y, w), tasks)
 

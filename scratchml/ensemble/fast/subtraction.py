@@ -98,7 +98,7 @@ class Histograms:
         return Node(number, depth, rows, n, np.array([G / n, H / n, 1]), -G * G / (H + self.l2) / n)
 
     def choose(self, histogram: np.ndarray, rules: Rules, seed: Any) -> Any:
-        """As `cart.random_split`, if there is a seed."""
+        """As `Draws.split`, if there is a seed."""
         if seed is None:
             return self.best_split(histogram, np.arange(len(self.gaps)), rules)
         order = feature_order(seed, len(self.gaps))

@@ -4,13 +4,15 @@ Let l and r be the weights on the two sides of a cut, and W = l + r.
 
     variance    gain = S² / (l·r), where S = Σ w·(y − ȳ) over the left side
     gini        the same, added over the classes: gini is the variance of one-hot labels
-    entropy     gain = H(parent) − [φ(l) + φ(r) − Σₖ φ(lₖ) − Σₖ φ(rₖ)] / W,  φ(x) = x·log₂ x
+    entropy     gain = [Σₖ f(lₖ) − f(l)] / W, where lₖ is the weight of class k on the left,
+                f(x) = φ(x) + φ(T − x) − φ(T) for a total of T, and φ(x) = x·log₂ x
 
 All running sums are of integers, with fractions in fixed point. They are then exact, so a large
 node leaves no rounding error to the next. NumPy also adds integers six times as fast as floats.
 """
 
 from collections.abc import Iterable, Iterator
+from types import ModuleType
 
 import numpy as np
 
@@ -31,6 +33,7 @@ class Gains:
         self.w = w if self.is_whole else xp.maximum(fixed_point(w / level.spread(level.weight)), 1)
         self.W = level.weight.astype(np.int64) if self.is_whole else level.reduce("add", self.w)
 
+        self.terms: Array = None
         if not level.n_classes:
             self.unit = level.impurity + TINY  # gains are measured against it
             scale = level.spread(1 / np.sqrt(self.unit * len(level.y)) / level.weight)
@@ -52,27 +55,28 @@ class Gains:
         self.totals = to_host(totals).reshape(n_labels, -1)
         self.n_sums = 1 if n_labels == 2 and not self.is_entropy else n_labels  # Σ S = 0
         self.scale = n_labels / self.n_sums / self.unit
+        if self.n_sums == 1:
+            self.terms = [(self.labels == 0) * (np.int64(1) if w is None else self.w)]
         if self.is_entropy and self.is_whole:
-            self.table = x_log_x(xp.arange(int(self.W.max()) + 1, dtype=float))
+            self.table, self.table_starts = f_table(np.vstack([self.totals, self.W]), xp)
 
-    def row_terms(self) -> Iterator[Array]:
-        for k in range(self.n_sums):
-            if self.level.n_classes:
-                yield (self.labels == k) * (np.int64(1) if self.w is None else self.w)
-            else:
-                yield self.terms[k]
+    def terms_in(self, order: Array, w: Array) -> Iterator[Array]:
+        """For each running sum, the terms of the rows in this order, whose weights are w."""
+        if self.terms is not None:
+            return (term.take(order) for term in self.terms)
+        labels, w = self.labels.astype(np.int32).take(order), np.int64(1) if w is None else w
+        return ((labels == k) * w for k in range(self.n_sums))
 
     def scores(self, cuts: Segments, terms: Iterable[Array], left: Array, right: Array) -> Array:
         """1 + gain / unit for each cut, (features, cuts). It is positive, so 0 can mean no cut."""
         if self.is_entropy:
-            remaining = self.phi(left) + self.phi(right)
-            for term, total in zip(terms, self.totals):
-                counts = cuts.running_sum(term, total)
-                remaining = remaining - self.phi(counts)
-                remaining -= self.phi(cuts.xp.subtract(cuts.spread(total), counts, out=counts))
-            remaining *= cuts.spread(-1 / (self.unit * (self.W if self.is_whole else 1)))
-            remaining += cuts.spread(1 + self.level.impurity / self.unit)
-            return remaining
+            total = -self.f(cuts, -1, left + cuts.spread(self.W.cumsum() - self.W))
+            for k, term in enumerate(terms):
+                part = self.f(cuts, k, term.cumsum(axis=1))
+                total = cuts.xp.add(total, part, out=part)
+            total *= cuts.spread(1 / (self.unit * (self.W if self.is_whole else 1)))
+            total += 1
+            return total
 
         left = left.astype(float)
         squares: Array = None
@@ -89,13 +93,30 @@ class Gains:
         squares += 1
         return squares
 
-    def phi(self, x: Array) -> Array:
-        return self.table.take(x.astype(np.intp, copy=False)) if self.is_whole else x_log_x(x / ONE)
+    def f(self, cuts: Segments, k: int, sums: Array) -> Array:
+        """f for class k, or for all rows if k is −1, from sums that run on through the nodes."""
+        if self.is_whole:
+            return self.table[self.table_starts[k] :].take(sums.astype(np.intp, copy=False))
+        totals = self.W if k < 0 else self.totals[k]
+        right = cuts.spread(totals.cumsum()) - sums
+        left = cuts.spread(totals) - right
+        return phi(left / ONE) + phi(right / ONE) - cuts.spread(phi(totals / ONE))
+
+
+def f_table(totals: np.ndarray, xp: ModuleType) -> tuple[Array, list[int]]:
+    """f(0), ..., f(T − 1) for each of the totals T in turn, and where each row of them starts.
+
+    As f(T) = f(0) = 0, a sum that runs on through the nodes can look its value up as it is.
+    """
+    entries = Segments(np.append(totals, 1).astype(np.intp), xp)
+    x, T = entries.places(), entries.spread(entries.sizes)
+    of = phi(xp.arange(int(entries.sizes.max()) + 1, dtype=float))
+    return of.take(x) + of.take(T - x) - of.take(T), entries.starts[: -1 : totals.shape[1]].tolist()
 
 
 def fixed_point(fractions: Array) -> Array:
     return (fractions * ONE).astype(np.int64)
 
 
-def x_log_x(x: Array) -> Array:
+def phi(x: Array) -> Array:
     return x * array_module(x).log2(x + TINY)

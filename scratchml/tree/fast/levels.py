@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from scratchml.backend import array_module, to_host
 from scratchml.numerics.blocks import rows_per_block
 from scratchml.tree.cart import TIE, TINY, Impurity, Rules, halfway
 from scratchml.tree.draws import child_seeds
+from scratchml.tree.fast.duplicates import merged
 from scratchml.tree.fast.ranks import Ranks
 from scratchml.tree.fast.search import Search
 from scratchml.tree.fast.segments import Level
@@ -21,7 +21,7 @@ def grow_levels(
     ranks: Ranks, jobs: Sequence[Any], impurity: Impurity, rules: Rules, n_classes: int
 ) -> Iterator[Grown]:
     """The nodes of each level in turn, with their splits."""
-    level = roots(jobs, impurity, n_classes)
+    level = roots(ranks, jobs, impurity, rules, n_classes)
     seeds = None if jobs[0].seed is None else np.array([job.seed for job in jobs], np.uint64)
     tree, root_weight = np.arange(len(jobs)), level.weight  # `tree` is that of each node
     budget, n_nodes = LeafBudget(len(jobs), rules.max_leaves), 0
@@ -29,14 +29,14 @@ def grow_levels(
     for depth in itertools.count():
         n = len(level.sizes)
         n_nodes += n
-        facts = level.sizes, level.weight, level.value, level.impurity
+        facts = level.n_rows, level.weight, level.value, level.impurity
         nodes = Grown.leaves(np.full(n, depth), *facts)
         if depth >= min(rules.max_depth, rules.max_leaves - 1):  # k leaves need k − 1 splits
             break
 
         share = np.maximum(level.weight / root_weight[tree], TINY)
         gain, column, cut = best = np.full((3, n), -1.0)
-        for batch in batches(level, level.is_mixed & (level.sizes >= rules.min_rows_to_split)):
+        for batch in batches(level, level.is_mixed & (level.n_rows >= rules.min_rows_to_split)):
             own = rules.min_leaf_share / share[batch], None if seeds is None else seeds[batch]
             best[:, batch] = Search(ranks, level.only(batch), rules, *own).best_splits()
         nodes.decrease[:] = share * gain
@@ -59,18 +59,22 @@ def grow_levels(
     yield nodes
 
 
-def roots(jobs: Sequence[Any], impurity: Impurity, n_classes: int) -> Level:
+def roots(ranks: Ranks, jobs: Any, impurity: Impurity, rules: Rules, n_classes: int) -> Level:
     """A node for each tree, with the rows that have any weight in it."""
-    xp, n = array_module(jobs[0].y), len(jobs[0].y)
-    y, w = xp.concatenate([job.y.T for job in jobs], axis=-1), None
-    rows, sizes = xp.tile(xp.arange(n), len(jobs)), np.full(len(jobs), n)
-    if jobs[0].w is not None:
-        w = xp.stack([job.w for job in jobs])
-        sizes, (kept,) = to_host((w > 0).sum(axis=1)).astype(np.intp), (w.ravel() > 0).nonzero()
-        rows, y, w = rows.take(kept), y.take(kept, axis=-1), w.take(kept)
-        if (w == xp.floor(w)).all() and w.sum() <= 8 * len(w):  # such as a bootstrap's counts
-            w = None if w.max() == 1 else w.astype(np.int64)
-    return Level(sizes, rows, y, w, impurity, n_classes).describe()
+    xp, n = ranks.xp, len(ranks.X)
+    can_merge = 0 < n_classes <= 16 and rules.min_leaf_rows == 1 and ranks.distinct
+    parts = []
+    for y, w, _ in jobs:
+        if can_merge:
+            parts.append(merged(ranks.distinct, y, w, n_classes, xp))
+        else:
+            rows = xp.arange(n) if w is None else (w > 0).nonzero()[0]
+            parts.append([rows, y.T.take(rows, axis=-1), w if w is None else w.take(rows), None])
+    rows, y, w, copies = (None if p[0] is None else xp.concatenate(p, axis=-1) for p in zip(*parts))
+    if w is not None and (w == xp.floor(w)).all() and w.sum() <= 4 * n * len(jobs):
+        w = None if w.max() == 1 else w.astype(np.int64)  # such as a bootstrap's counts
+    sizes = np.array([len(part[0]) for part in parts], np.intp)
+    return Level(sizes, rows, y, w, impurity, n_classes).describe(copies)
 
 
 def batches(level: Level, wanted: np.ndarray) -> Iterator[np.ndarray]:
@@ -109,7 +113,8 @@ def split(
         level.y.take(order, axis=-1),
         np.concatenate([n_left, n_right]),
     )
-    children = Level(sizes, rows, y, w, level.criterion, level.n_classes).describe()
+    children = Level(sizes, rows, y, w, level.criterion, level.n_classes)
+    children.describe(None if level.copies is None else level.copies.take(order))
 
     column, threshold, rank = column[is_split], cut[is_split], rank.take(order)
     lowest = children.reduce("minimum", rank).reshape(2, -1)
@@ -120,7 +125,7 @@ def split(
         else:
             threshold = halfway(low.astype(float), high.astype(float))
 
-    missing_left = n_left > n_right  # unless the node has seen NaN, it follows the majority
+    missing_left = np.greater(*children.n_rows.reshape(2, -1))  # unseen, NaN follows the majority
     if ranks.has_gaps:
         highest = children.reduce("maximum", rank).reshape(2, -1)
         first, last = ranks.value(column, np.array([lowest[0], highest[1]]))

@@ -8,17 +8,23 @@ a pixel needs one byte. As in cart.py, a feature with gaps has two columns, with
 """
 
 from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from scratchml.backend import Array, array_module, move, to_host
 from scratchml.numerics.blocks import MIB, row_blocks
+from scratchml.tree.fast.duplicates import distinct_rows
 
 
 class Ranks:
     def __init__(self, X: Array) -> None:
         xp, d = array_module(X), X.shape[1]
         self.X, self.xp = X, xp
+        np.empty(
+            8 * MIB, np.uint8
+        )  # once it has freed this much, glibc reuses smaller arrays' pages
         (gaps,) = np.isnan(to_host(X.max(axis=0))).nonzero()
         self.feature = np.concatenate([np.arange(d), gaps])  # of each column
         self.second = np.arange(d)  # each feature's column with NaN as −∞, if it has one
@@ -34,6 +40,10 @@ class Ranks:
         )
         for rows in row_blocks(len(X), 4 * len(self.feature), xp):
             self.table[rows] = xp.concatenate([part[:, rows] for part in ranks]).T
+
+    @cached_property
+    def distinct(self) -> Any:
+        return distinct_rows(self.table, self.counts)
 
     def _columns(self, gaps: np.ndarray) -> Iterator[Array]:
         """A few columns at a time, as rows. Neighbouring columns are copied out in one visit."""

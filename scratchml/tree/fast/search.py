@@ -1,4 +1,4 @@
-"""`cart.best_split` and `cart.random_split` for many nodes, a block of features at a time."""
+"""`cart.best_split` and `Draws.split` for many nodes, a block of features at a time."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple

@@ -70,9 +70,10 @@ class Level(Segments):
         self.rows, self.y, self.w, self.criterion, self.n_classes = rows, y, w, criterion, n_classes
         self.centred = y  # becomes y − ȳ, for numeric targets
 
-    def describe(self) -> "Level":
-        """Work out each node's weight, value and impurity."""
-        xp, y, w = self.xp, self.y, self.w
+    def describe(self, copies: Array) -> "Level":
+        """Work out each node's weight, value and impurity. A row may stand for `copies`."""
+        xp, y, w, self.copies = self.xp, self.y, self.w, copies
+        self.n_rows = self.sizes if copies is None else self.reduce("add", copies)
         if self.n_classes:
             counts = xp.zeros(self.n_classes * len(self.sizes), np.int64 if w is None else w.dtype)
             xp.add.at(counts, y * len(self.sizes) + self.node, 1 if w is None else w)

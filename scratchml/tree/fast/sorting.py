@@ -42,7 +42,6 @@ class SortedCuts:
 
         differs = xp.zeros(keys.shape, dtype=bool)  # from the next value
         xp.not_equal(keys[:, :-1], keys[:, 1:], out=differs[:, :-1])
-        left = self.rows_left
-        if gains.w is not None:
-            left = self.cuts.running_sum(gains.w.take(order), gains.W)
-        return (term.take(order) for term in gains.row_terms()), left, self.rows_left, differs, keys
+        w = None if gains.w is None else gains.w.take(order)
+        left = self.rows_left if w is None else self.cuts.running_sum(w, gains.W)
+        return gains.terms_in(order, w), left, self.rows_left, differs, keys
