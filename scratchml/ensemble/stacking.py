@@ -11,7 +11,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from scratchml import linear_model
 from scratchml.backend import Array, returned_like, to_host
 from scratchml.base import (
     ClassifierMixin,
@@ -23,6 +22,7 @@ from scratchml.base import (
 from scratchml.base.names import input_names
 from scratchml.base.wrapping import offered_by
 from scratchml.ensemble.committee import Committee, fitted_copy, weighted_by
+from scratchml.linear_model import LogisticRegression, RidgeCV
 from scratchml.model_selection import cross_val_predict
 from scratchml.model_selection.folds import make_splits
 from scratchml.validation import as_features
@@ -35,7 +35,7 @@ def _final(stack: "Stacking") -> Any:
     if hasattr(stack, "final_estimator_"):
         return stack.final_estimator_
     if stack.final_estimator is None:
-        return linear_model.LogisticRegression() if is_classifier(stack) else linear_model.RidgeCV()
+        return LogisticRegression() if is_classifier(stack) else RidgeCV()
     return stack.final_estimator
 
 

@@ -126,6 +126,10 @@ class KBinsDiscretizer(Preprocessor):
             return names
         return np.array([f"{n}_{b}.0" for n, k in zip(names, self.n_bins_) for b in range(k)], "O")
 
+    def _check_structure(self) -> None:
+        if hasattr(self, "n_bins_") and list(self.n_bins_) != [len(e) - 1 for e in self.bin_edges_]:
+            raise ValueError("This KBinsDiscretizer is damaged: n_bins_ does not match bin_edges_.")
+
 
 class Binarizer(Preprocessor):
     """Two bins: 1 above a threshold, and 0 elsewhere.

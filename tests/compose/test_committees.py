@@ -27,7 +27,7 @@ LINES = [("line", LinearRegression()), ("flat", Ridge(300))]
         ("VotingRegressor", LINES, NUMBERS, {"weights": [1, 3]}),
         ("StackingClassifier", ANY, LABELS, {"cv": 2, "final_estimator": GaussianNB()}),
         ("StackingClassifier", SOFT, LABELS == "oak", {"final_estimator": RidgeClassifier()}),
-        ("StackingRegressor", LINES, NUMBERS, {"cv": 3, "final_estimator": Ridge()}),
+        ("StackingRegressor", LINES, NUMBERS, {"cv": 3}),
         ("StackingRegressor", LINES, NUMBERS, {"final_estimator": Ridge(), "passthrough": True}),
     ],
 )  # fmt: skip

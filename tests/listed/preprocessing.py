@@ -14,6 +14,8 @@ LISTED = [
         {"handle_unknown": "use_encoded_value", "unknown_value": -1},
         numeric=False,
     ),
+    Listed("preprocessing.Binarizer", {"threshold": 4}, numeric=False),
+    Listed("preprocessing.FunctionTransformer", {"validate": True}, numeric=False),
     Listed("impute.SimpleImputer"),
     Listed(
         "preprocessing.OneHotEncoder",

@@ -162,7 +162,13 @@ def test_a_column_of_ids_is_refused_with_its_size():
         OneHotEncoder().fit_transform(np.arange(10**6)[:, None])
 
 
-@given(st.lists(st.tuples(st.text(max_size=2), st.integers(-3, 3)), min_size=1, max_size=8))
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["", "a", "1", "nan", "a\0", "키"]), st.integers(-3, 3)),
+        min_size=1,
+        max_size=8,
+    )
+)
 def test_inverse_transform_undoes_one_hot(rows):
     encoder = OneHotEncoder(drop="if_binary").fit(rows)
     hot = encoder.transform(rows)
