@@ -1,8 +1,9 @@
-from scratchml.linear_model import LogisticRegression, Ridge
+from scratchml.linear_model import Ridge
+from scratchml.naive_bayes import GaussianNB
 from scratchml.preprocessing import StandardScaler
 from tests.listed import Listed
 
-CLASSIFIERS = {"estimators": [("a", LogisticRegression()), ("b", LogisticRegression(C=0.1))]}
+CLASSIFIERS = {"estimators": [("a", GaussianNB()), ("b", GaussianNB(var_smoothing=1e-10))]}
 REGRESSORS = {"estimators": [("a", Ridge()), ("b", Ridge(10))]}
 
 LISTED = [
