@@ -15,18 +15,21 @@ from scratchml.discriminant_analysis import (
     LinearDiscriminantAnalysis,
     QuadraticDiscriminantAnalysis,
 )
+from scratchml.dummy.baselines import Baseline
 from scratchml.ensemble import AdaBoostClassifier, AdaBoostRegressor
 from scratchml.ensemble.estimators.additive import Additive
 from scratchml.ensemble.estimators.averaging import Averaging
 from scratchml.ensemble.stacking import Stacking
 from scratchml.ensemble.voting import Voting
+from scratchml.feature_selection import RFE
 from scratchml.linear_model.base import LinearModel
 from scratchml.mixture import GaussianMixture
+from scratchml.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from scratchml.naive_bayes.estimators import NaiveBayes
 from scratchml.neighbors.base import KNeighbors
 from scratchml.neural_network import MLPClassifier, MLPRegressor
 from scratchml.svm import SVC, SVR
-from scratchml.teach import committees, densities, ensembles, trees, workings
+from scratchml.teach import committees, densities, ensembles, reductions, trees, workings
 from scratchml.teach.explanation import Explanation
 from scratchml.tree.base import DecisionTree
 from scratchml.validation import as_features, column_names
@@ -46,6 +49,10 @@ _WORKINGS: list[tuple[Any, Any]] = [
     (Voting, committees.voting),
     (Stacking, committees.stacking),
     (TransformedTargetRegressor, committees.transformed_target),
+    (Baseline, reductions.baseline),
+    (OneVsRestClassifier, reductions.one_vs_rest),
+    (OneVsOneClassifier, reductions.one_vs_one),
+    (RFE, reductions.on_kept_columns),
     (LinearModel, workings.linear_score),
     (DecisionTree, trees.tree_path),
     (SVC | SVR, workings.support_vectors),

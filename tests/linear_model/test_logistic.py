@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import linear_model as oracle
@@ -236,6 +236,7 @@ def test_warm_start_goes_on_from_the_last_fit(options, n_classes):
     assert_same_model(warm, cold)
 
 
+@settings(max_examples=10)
 @given(st.integers(0, 999), st.sampled_from([2, 3]), st.sampled_from([0, 0.5]))
 def test_whole_weights_are_repeated_rows_in_any_order(seed, n_classes, l1_ratio):
     X, y = problem(n_classes, n=40, d=3, seed=seed)

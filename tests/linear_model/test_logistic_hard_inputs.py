@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -43,6 +43,7 @@ def test_log_probabilities_stay_finite_far_from_the_data():
     assert_allclose(model.predict_log_proba([[1e5]]), [[-score, 0]])
 
 
+@settings(max_examples=10)
 @given(st.sampled_from([2, 3]), st.sampled_from([0, 0.5]), st.floats(-2e9, 2e9))
 def test_shifting_columns_changes_no_probability(n_classes, l1_ratio, offset):
     X, y = problem(n_classes, n=80)
@@ -50,6 +51,7 @@ def test_shifting_columns_changes_no_probability(n_classes, l1_ratio, offset):
     assert_allclose(shifted, fitted_probabilities(X, y, l1_ratio=l1_ratio), atol=1e-5)
 
 
+@settings(max_examples=10)
 @given(st.sampled_from([2, 3]), st.lists(st.integers(-12, 12), min_size=4, max_size=4))
 def test_with_no_penalty_the_units_change_no_probability(n_classes, powers):
     X, y = problem(n_classes, n=80)

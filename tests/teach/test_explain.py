@@ -8,6 +8,7 @@ from scratchml import explain
 from scratchml.exceptions import NotFittedError
 from scratchml.linear_model import LinearRegression, LogisticRegression
 from scratchml.model_selection import GridSearchCV
+from scratchml.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from scratchml.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from scratchml.pipeline import make_pipeline
 from scratchml.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
@@ -19,7 +20,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::scratchml.exceptions.Convergenc
 ROW = np.array([2.5, 6.2, 4.1])
 FRAME = pd.DataFrame(X, columns=["rooms", "age", "floor"])
 PREDICTORS = [path for path in ESTIMATORS if hasattr(seeded(path), "predict")]
-PREDICTORS = [p for p in PREDICTORS if not p.startswith(("dummy", "multiclass", "feature_sel"))]
 PREDICTORS.remove("mixture.GaussianMixture")  # see tests/densities/test_workings.py
 
 
@@ -50,8 +50,10 @@ def test_terms_add_up_to_the_output(path):
 
 
 def test_of_many_classes_the_winner_is_explained():
-    model = LogisticRegression().fit(X, LABELS)
-    assert explain(model, ROW).total == pytest.approx(model.decision_function([ROW]).max())
+    plain = LogisticRegression()
+    for model in plain, OneVsRestClassifier(plain), OneVsOneClassifier(plain):
+        expected = model.fit(X, LABELS).decision_function([ROW]).max()
+        assert explain(model, ROW).total == pytest.approx(expected)
     for kernel in ("rbf", "linear", "poly"):
         model = SVC(kernel=kernel, decision_function_shape="ovo").fit(X, LABELS)
         for row in X[:6]:

@@ -21,7 +21,11 @@ from scratchml.numerics.activations import log_softmax, sigmoid, softmax, softpl
 
 
 class LogisticObjective(Objective):
-    """F and its derivatives, on the rows X with labels y. The scores z are w·Xᵀ: (classes, n)."""
+    """F and its derivatives, on the rows X with labels y. The scores z are w·Xᵀ: (classes, n).
+
+    `Objective` holds X, y, C and l2. l2 is the strength of regularization: 1 for each column, but 0
+    for the intercept's. `total` is a sum, and `start` gives w = 0 with its scores and state.
+    """
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -44,7 +44,11 @@ def epsilon_insensitive(error: Array, epsilon: float) -> Array:
 
 @dataclass
 class SquaredHinge(Objective):
-    """F and its derivatives, on the rows X with targets y. The scores z are w·Xᵀ: (1, n)."""
+    """F and its derivatives, on the rows X with targets y. The scores z are w·Xᵀ: (1, n).
+
+    `Objective` holds X, y, C and l2, the strength of L2 regularization for each column, which is 1.
+    `total` is a sum, and `start` gives w = 0 with its scores and state.
+    """
 
     epsilon: float | None = None  # a number for regression
     is_piecewise_quadratic = True
@@ -86,6 +90,8 @@ class SquaredHinge(Objective):
 
 def newton(F: SquaredHinge, w: Array | None = None) -> Iterator[State]:
     """Where Newton's method starts, and where it is after each step. The caller stops it.
+
+    The loop is the same as logistic regression's. It is repeated so that this file can stand alone.
 
     >>> import numpy as np
     >>> states = newton(SquaredHinge(np.array([[-3.0], [-1], [1]]), np.array([-1, -1, 1]), C=10))

@@ -35,12 +35,12 @@ def newton_cg(
     is_exact = end_exactly and w is not None  # a given start is near the minimum
     w, z, state = F.start(w)
     xp, unfinished = array_module(w), list(range(len(w)))
-    least = 1e-4 if w.dtype == np.float32 else 1e-6
+    least = 1 / 2 if not F.is_piecewise_quadratic else 1e-4 if w.dtype == np.float32 else 1e-6
     while True:
         yield state
         gradient, h = F.gradient(w, z), F.C * F.curvature(z)
 
-        # Errors are measured against the loss. Near a hard margin that is far smaller than F.
+        # Errors are measured against F, or an SVM's loss, which a hard margin makes far smaller.
         size = abs(F.total(F.C * F.loss(z))) + least * F.total(F.l2 * w * w) + 1e-30
 
         # On a CPU each SVM reads only its own support vectors. A GPU prefers one large product.
