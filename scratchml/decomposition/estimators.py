@@ -15,7 +15,7 @@ from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.numerics.moments import centred, column_moments
 from scratchml.paths import is_large
 from scratchml.preprocessing.base import Preprocessor
-from scratchml.validation import as_features, check_magnitude
+from scratchml.validation import as_features, check_magnitude, column_label
 from scratchml.validation.parameters import (
     BOOLEAN,
     NON_NEGATIVE,
@@ -55,6 +55,8 @@ class Projection(Preprocessor):
         variances, V = map(to_host, axes)
         k = count_for_share(variances, wanted) if isinstance(wanted, float) else wanted
         variances = np.where(variances > 1e-28 * total, variances, 0)[:k]  # the rest is rounding
+        if not variances.all():
+            check_nothing_is_lost(table, source, total)
         dtype = np.float32 if table.dtype == np.float32 else np.float64
         self.singular_values_ = np.sqrt(variances * max(1, n - 1)).astype(dtype)
         if not total < float(np.finfo(dtype).max):
@@ -242,3 +244,15 @@ class TruncatedSVD(Projection):
     def inverse_transform(self, X: Any) -> Array:
         """The rows that have these coordinates. What lay along the dropped axes is gone."""
         return returned_like(self._coordinates(X) @ to_active(self.components_), X)
+
+
+def check_nothing_is_lost(table: Array, source: Any, total: float) -> None:
+    """An axis has no variance. Is that true, or has a huge column rounded a real one away?"""
+    mean, variance = map(to_host, column_moments(table)[:2])
+    is_real = variance > 1e-18 + 1e-26 * mean**2  # more than the rounding errors of a constant
+    for lost in np.flatnonzero(is_real & (variance < 1e-26 * total)):
+        raise ValueError(
+            f"The variance of {column_label(source, lost)} is lost to rounding, because "
+            f"{column_label(source, (variance + mean**2).argmax())} is over 1e13 times larger. "
+            "Scale the columns with StandardScaler, or ask for fewer components."
+        )

@@ -283,3 +283,16 @@ def test_waits_for_the_device_do_not_grow_with_the_table(counting):
         PCA(5).fit(X)
     assert len(counts.syncs) <= 10
     assert not counts.uploads
+
+
+def test_a_variance_that_a_huge_column_would_round_away_is_named():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"paid": rng.integers(0, 2, 200), "ns": rng.uniform(1.6e18, 1.7e18, 200)})
+    for model in (PCA(), TruncatedSVD(2)):
+        with pytest.raises(ValueError, match="column 'paid' is lost.*column 'ns'.*StandardScaler"):
+            model.fit(X)
+    assert_allclose(PCA(1).fit(X).explained_variance_, X.ns.var())
+
+    a, b = rng.normal(size=(2, 200))
+    only_rounding = np.column_stack([a, b, a + b, (a + 1) - a, (a + b) - a - b])
+    assert_allclose(PCA().fit(only_rounding).explained_variance_[2:], 0, atol=1e-25)
