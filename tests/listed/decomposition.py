@@ -3,4 +3,5 @@ from tests.listed import Listed
 LISTED = [
     Listed("decomposition.PCA"),
     Listed("decomposition.TruncatedSVD"),
+    Listed("kernel_approximation.Nystroem"),
 ]
