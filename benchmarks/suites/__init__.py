@@ -5,12 +5,13 @@ from benchmarks.suites.larger import LARGER
 from benchmarks.suites.real import NETWORKS, REAL, REAL_UNSEEN
 from benchmarks.suites.scaling import SCALING
 from benchmarks.suites.sweep_estimators import ESTIMATOR_ROWS
+from benchmarks.suites.sweep_others import OTHER_ROWS
 from benchmarks.suites.sweep_tensors import TENSOR_ROWS
 from benchmarks.suites.sweep_workflow import WORKFLOW_ROWS
 from benchmarks.suites.targets import FOREST_FASHION_FULL, SVC_FASHION_FULL, TARGETS
 from benchmarks.workload import Builder, Side, Workload
 
-SWEEP = [*ESTIMATOR_ROWS, *WORKFLOW_ROWS, *TENSOR_ROWS]
+SWEEP = [*ESTIMATOR_ROWS, *OTHER_ROWS, *WORKFLOW_ROWS, *TENSOR_ROWS]
 GPU = [*(each for each in TARGETS if each.name != "import"), *LARGER]
 SUITES = {
     "targets": TARGETS,

@@ -11,6 +11,7 @@ from benchmarks.data import Fashion, Table
 from benchmarks.estimators import Fit, FitAndPredict, FitTransform
 from benchmarks.networks import MLP, Train, course_cnn
 from benchmarks.suites.sweep_estimators import L1, SEED, SGD
+from benchmarks.suites.sweep_others import LARGE
 from benchmarks.workload import Builder, Workload
 
 GROWTH = 10
@@ -85,5 +86,14 @@ CLAIMS = [
     Claim("MLP-epoch", Train(MLP((784, 256, 128, 64, 10)), Fashion(6_000, 150, "float32"))),
     Claim("CNN-epoch", Train(course_cnn, Fashion(1_280, 150, "float32"), (1, 28, 28))),
 ]
+
+GROWS_AS = {
+    **dict.fromkeys(["Forest", "Trees", "Bagging", "Boost"], "n log² n"),
+    **dict.fromkeys(["DBSCAN", "Agglomerative", "TSNE", "StackingRegressor"], "n²"),
+    **dict.fromkeys(["Robust", "KBins", "Encoder", "Label"], "n log n"),
+}
+for name, build in LARGE.items():
+    time = next((cost for word, cost in GROWS_AS.items() if word in name), "n")
+    CLAIMS.append(Claim(name, build, time, "n²" if "Agglomerative" in name else "n"))
 
 SCALING = [claim.workload for claim in CLAIMS]

@@ -16,6 +16,8 @@ from benchmarks.workload import TORCH, Builder, Setting, Task, Workload
 Shape = tuple[int, ...]
 ROWS = {"small": (16, 32), "large": (512, 1024)}
 IMAGES = {"small": (4, 3, 8, 8), "large": (64, 16, 28, 28)}
+SEQUENCES = {"small": (4, 8, 16), "large": (32, 64, 128)}
+SIGNALS = {"small": (4, 3, 16), "large": (64, 32, 256)}
 
 # name: (the input's shapes, the layer's arguments given the input's width)
 LAYERS: dict[str, tuple[dict[str, Shape], Callable[[int], tuple]]] = {
@@ -29,8 +31,31 @@ LAYERS: dict[str, tuple[dict[str, Shape], Callable[[int], tuple]]] = {
     "Softmax": (ROWS, lambda _: (1,)),
     "LogSoftmax": (ROWS, lambda _: (1,)),
     **dict.fromkeys(["Dropout", "ReLU", "LeakyReLU", "Sigmoid", "Tanh"], (ROWS, lambda _: ())),
+    **dict.fromkeys(["ELU", "SELU", "GELU", "SiLU", "Softplus"], (ROWS, lambda _: ())),
+    **dict.fromkeys(["RNNCell", "GRUCell", "LSTMCell"], (ROWS, lambda width: (width, 64))),
+    **dict.fromkeys(["RNN", "GRU", "LSTM"], (SEQUENCES, lambda width: (width, width))),
+    "LayerNorm": (ROWS, lambda width: (width,)),
+    "Conv1d": (SIGNALS, lambda channels: (channels, 2 * channels, 3)),
+    "MaxPool1d": (SIGNALS, lambda _: (2,)),
+    "ConvTranspose2d": (IMAGES, lambda channels: (channels, channels, 4, 2, 1)),
+    "AdaptiveAvgPool2d": (IMAGES, lambda _: (1,)),
+    "Upsample": (IMAGES, lambda _: (None, 2)),
+    "Dropout2d": (IMAGES, lambda _: ()),
+    "MultiheadAttention": (SEQUENCES, lambda width: (width, 4)),
+    "TransformerEncoderLayer": (SEQUENCES, lambda width: (width, 4, 4 * width, 0.0)),
+    "TransformerDecoderLayer": (SEQUENCES, lambda width: (width, 4, 4 * width, 0.0)),
 }
-LOSSES = ["CrossEntropyLoss", "NLLLoss", "MSELoss", "L1Loss", "BCELoss", "BCEWithLogitsLoss"]
+# How many times a layer takes its input: as query, key and value, or as target and memory.
+INPUTS = {"MultiheadAttention": 3, "TransformerDecoderLayer": 2}
+LOSSES = [
+    "CrossEntropyLoss",
+    "NLLLoss",
+    "MSELoss",
+    "L1Loss",
+    "BCELoss",
+    "BCEWithLogitsLoss",
+    "SmoothL1Loss",
+]
 OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "arithmetic": lambda torch, x: (2 * x + 1) ** 2 / (x + 3),
     "exp-log": lambda torch, x: torch.log(1 + torch.exp(x)),
@@ -42,7 +67,14 @@ OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "max": lambda torch, x: x.max(dim=1)[0],
     "cat-slice": lambda torch, x: torch.cat([x[:, 1:], x[:, :1]], dim=1),
 }
-OPTIMIZERS = {"SGD": {"lr": 0.01, "momentum": 0.9}, "Adam": {}, "AdamW": {}, "RMSprop": {}}
+OPTIMIZERS = {
+    "SGD": {"lr": 0.01, "momentum": 0.9},
+    "Adam": {},
+    "AdamW": {},
+    "RMSprop": {},
+    "Adagrad": {},
+    "Adadelta": {},
+}
 
 
 def _uniform(setting: Setting, shape: Shape, seed: int) -> Any:
@@ -64,10 +96,9 @@ def _forward_and_backward(make: Callable[[Setting, Shape], Any], full_shape: Sha
             for leaf in (x, *parameters):
                 leaf.grad = None
 
-        dropout = "Dropout" in type(function).__name__  # whose masks change from call to call
         return Task(
             lambda: function(x).backward(gradient),
-            None if dropout else lambda _: magnitude(x.grad.numpy()),
+            None if getattr(function, "is_random", False) else lambda _: magnitude(x.grad.numpy()),
             forget_gradients,
         )
 
@@ -75,7 +106,18 @@ def _forward_and_backward(make: Callable[[Setting, Shape], Any], full_shape: Sha
 
 
 def _layer(name: str) -> Callable[[Setting, Shape], Any]:
-    return lambda setting, shape: setting.find(f"nn.{name}")(*LAYERS[name][1](shape[1]))
+    def make(setting: Setting, shape: Shape) -> Any:
+        shapes, arguments = LAYERS[name]
+        layer = setting.find(f"nn.{name}")(*arguments(shape[-1 if shapes is SEQUENCES else 1]))
+
+        def forward(x: Any) -> Any:
+            result = layer(*[x] * INPUTS.get(name, 1))
+            return result[0] if isinstance(result, tuple) else result
+
+        forward.parameters, forward.is_random = layer.parameters, "Dropout" in name
+        return forward
+
+    return make
 
 
 def _loss(name: str) -> Callable[[Setting, Shape], Any]:
@@ -141,6 +183,19 @@ def _loader_pass(table: Any, own_dataset: bool) -> Builder:
     return build
 
 
+def _counting(setting: Setting) -> Task:
+    """A bigram model's table, filled one element at a time."""
+    pairs = np.random.default_rng(0).integers(0, 27, (setting.rows(5_000), 2)).tolist()
+
+    def count() -> Any:
+        N = setting.find("zeros")((27, 27), dtype=setting.find("int32"))
+        for i, j in pairs:
+            N[i, j] += 1
+        return N
+
+    return Task(count, lambda N: magnitude(N.numpy()))
+
+
 def _builders() -> Iterator[tuple[str, str, Builder]]:
     functions = [
         *((name, shapes, _layer(name)) for name, (shapes, _) in LAYERS.items()),
@@ -156,6 +211,7 @@ def _builders() -> Iterator[tuple[str, str, Builder]]:
         title = "-".join(map(str, network.widths))
         for name in OPTIMIZERS:
             yield f"optim.{name}/{case}", title, _optimizer_step(name, network)
+    yield "Tensor.count/loop", "5,000 elements", _counting
     yield "Sequential/predict-one", "1 × 784", _inference(large, 1)
     yield "Sequential/predict-many", "10,000 × 784", _inference(large, 10_000)
 

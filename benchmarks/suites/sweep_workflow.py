@@ -32,6 +32,12 @@ METRICS = {
     "mean_squared_error": ("numbers", {}),
     "root_mean_squared_error": ("numbers", {}),
     "r2_score": ("numbers", {}),
+    "median_absolute_error": ("numbers", {}),
+    "mean_absolute_percentage_error": ("numbers", {}),
+    "mean_squared_log_error": ("numbers", {}),
+    "root_mean_squared_log_error": ("numbers", {}),
+    "matthews_corrcoef": ("classes", {}),
+    "adjusted_rand_score": ("classes", {}),
 }
 
 
@@ -126,6 +132,10 @@ def random_search(find: Find, data: Split) -> Any:
     )
 
 
+def on_rows(name: str, with_labels: bool = False) -> Callable[[Find, Split], Any]:
+    return lambda find, data: find(f"metrics.{name}")(data.X, *[data.y] * with_labels)
+
+
 CALLS = {  # name: (function, rows of the large table)
     "train_test_split": (train_test_split, 200_000),
     "KFold": (splitter("KFold", shuffle=True), 200_000),
@@ -138,6 +148,10 @@ CALLS = {  # name: (function, rows of the large table)
     "learning_curve": (learning_curve, 20_000),
     "cross_val_predict": (cross_val_predict, 50_000),
     "validation_curve": (validation_curve, 20_000),
+    "pairwise_distances": (on_rows("pairwise_distances"), 3_000),
+    "euclidean_distances": (on_rows("euclidean_distances"), 3_000),
+    "silhouette_score": (on_rows("silhouette_score", with_labels=True), 3_000),
+    "silhouette_samples": (on_rows("silhouette_samples", with_labels=True), 3_000),
     "GridSearchCV": (grid_search, 3_000),
     "RandomizedSearchCV": (random_search, 1_000),
 }

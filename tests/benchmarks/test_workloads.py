@@ -1,6 +1,5 @@
 """The workloads are right. How fast they run is for the benchmark itself to say."""
 
-import importlib
 import inspect
 import math
 
@@ -16,6 +15,7 @@ from benchmarks.networks import MLP
 from benchmarks.suites import GPU, SWEEP, TARGETS, WORKLOADS, select
 from benchmarks.suites.scaling import SCALING
 from benchmarks.workload import Quality, Setting
+from tests.estimators import ESTIMATORS
 
 TINY = 1e-4
 
@@ -23,6 +23,11 @@ TINY = 1e-4
 @pytest.fixture(autouse=True)
 def without_the_real_images(monkeypatch):
     monkeypatch.setattr(data, "fashion_images", lambda train: None)
+
+
+def is_checked(name):
+    """The real tables need a package of their own, and the wide ones are slow at any scale."""
+    return not name.startswith(("real/", "unseen/")) and "-wide" not in name
 
 
 def quality_of(workload, library="scratchml", device="cpu"):
@@ -37,7 +42,7 @@ def test_every_workload_of_the_back_end_runs_and_has_a_finite_quality():
     if scratchml.get_backend() == "cupy":
         workloads, device = [each for each in GPU if "larger" not in each.name], "cuda"
     else:
-        workloads, device = [each for each in WORKLOADS.values() if "-wide" not in each.name], "cpu"
+        workloads, device = [each for each in WORKLOADS.values() if is_checked(each.name)], "cpu"
     for workload in workloads:
         assert math.isfinite(quality_of(workload, device=device).value), workload.name
 
@@ -51,31 +56,10 @@ def test_both_libraries_do_the_same_job(name, on_cpu):
     assert quality_of(workload).value == pytest.approx(peer.value, rel=1e-4)
 
 
-@pytest.mark.parametrize(
-    "package",
-    [
-        "neighbors",
-        "linear_model",
-        "tree",
-        "svm",
-        "neural_network",
-        "decomposition",
-        "preprocessing",
-    ],
-)
-def test_the_sweep_has_every_public_estimator(package):
-    module, oracle = (
-        importlib.import_module(f"{top}.{package}") for top in ("scratchml", "sklearn")
-    )
-    public = {
-        name
-        for name, value in vars(module).items()
-        if hasattr(value, "fit") and name in getattr(module, "__all__", dir(oracle))
-    }
+def test_the_sweep_has_every_estimator():
+    public = {path.split(".")[1] for path in ESTIMATORS}
     assert public <= {each.name.split("/")[0] for each in SWEEP}
-    assert {name for name in public if "Encoder" not in name} <= {
-        each.name.split("/")[1] for each in SCALING
-    }
+    assert public - {"OneHotEncoder"} <= {each.name.split("/")[1] for each in SCALING}
 
 
 def test_the_sweep_has_every_metric():
@@ -87,8 +71,13 @@ def test_the_sweep_has_every_metric():
 
 def test_the_sweep_has_every_layer():
     classes = dict(inspect.getmembers(scratchml.nn, inspect.isclass))
-    without_work = {"Identity", "Module", "ModuleList", "Parameter"}
-    assert set(classes) - without_work <= {each.name.split("/")[0] for each in SWEEP}
+    without_work = (
+        "Identity Module ModuleList ModuleDict Parameter DataParallel RNNBase RNNCellBase"
+    )
+    inside_others = "LazyLinear Embedding Transformer TransformerEncoder TransformerDecoder"
+    assert set(classes) - {*without_work.split(), *inside_others.split()} <= {
+        each.name.split("/")[0] for each in SWEEP
+    }
 
 
 def test_names_choose_by_suite_then_exactly_then_by_start_then_by_part():
