@@ -2,6 +2,7 @@
 
 scalers.py, robust.py   putting all columns on one scale
 polynomial.py           products of columns
+splines.py              smooth bumps along each column
 bins.py                 from numbers to bins
 one_hot.py, ordinal.py  from categories to numbers; encoder.py finds the categories
 label_encoder.py        the same for class labels
@@ -21,6 +22,7 @@ from scratchml.preprocessing.ordinal import OrdinalEncoder
 from scratchml.preprocessing.polynomial import PolynomialFeatures
 from scratchml.preprocessing.robust import RobustScaler
 from scratchml.preprocessing.scalers import MinMaxScaler, StandardScaler
+from scratchml.preprocessing.splines import SplineTransformer
 
 __all__ = [
     "Binarizer",
@@ -33,6 +35,7 @@ __all__ = [
     "OrdinalEncoder",
     "PolynomialFeatures",
     "RobustScaler",
+    "SplineTransformer",
     "StandardScaler",
     "add_dummy_feature",
     "binarize",

@@ -16,6 +16,7 @@ LISTED = [
     ),
     Listed("preprocessing.Binarizer", {"threshold": 4}, numeric=False),
     Listed("preprocessing.FunctionTransformer", {"validate": True}, numeric=False),
+    Listed("preprocessing.SplineTransformer"),
     Listed("impute.SimpleImputer"),
     Listed(
         "preprocessing.OneHotEncoder",
