@@ -53,9 +53,10 @@ def _table(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
     weights = rng.standard_normal(columns)
     X = rng.standard_normal((rows, columns))
     X[:, 3::4], X[:, 4::4] = X[:, 3::4].round(), X[:, 4::4] > 0.5
-    X[1::20] = X[:-1:20]
     linear = X @ (weights / np.linalg.norm(weights))
-    return X, linear + np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2] / 2 + rng.normal(0, 0.5, rows)
+    y = linear + np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2] / 2 + rng.normal(0, 0.5, rows)
+    X[1::20], y[1::20] = X[:-1:20], y[:-1:20]
+    return X, y
 
 
 @dataclass(frozen=True)

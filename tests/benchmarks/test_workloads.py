@@ -87,7 +87,7 @@ def test_names_choose_by_suite_then_exactly_then_by_start_then_by_part():
     assert select([]) == TARGETS + SWEEP
     assert names("mlp", "mlp") == ["mlp"]
     assert all(name.startswith("SVC/") for name in names("SVC/"))
-    assert names("-tall") == ["linear-svc-tall"]
+    assert names("-tall") == ["linear-svc-tall", "kmeans-tall"]
     assert "svc-fashion-full" not in names("svc-fashion")
     with pytest.raises(LookupError, match="--list"):
         names("no-such-workload")
