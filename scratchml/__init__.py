@@ -77,9 +77,7 @@ _HOME = {
     "config_context": "base.output",
 }
 _NOT_SUPPORTED = {
-    "jit": "TorchScript. Call the model as it is, and keep it with save(model.state_dict(), path)",
     "compile": "compiling a model. Leave that line out: the model computes the same without it",
-    "distributed": "distributed training. It runs in one process, on the CPU or on one GPU",
     "hub": "downloading pretrained models",
 }
 

@@ -7,6 +7,7 @@ gradient as large as x. So such a rule only says which elements it means, as a `
 
 from typing import Any, NamedTuple
 
+from scratchml.autograd import recycling
 from scratchml.backend import Array, array_module
 from scratchml.numerics.sums import sum_to_shape
 
@@ -40,7 +41,7 @@ class Totals:
 
     def add(self, source: Any, grad: Any, shape: tuple[int, ...], dtype: Any) -> None:
         if type(grad) is Part:
-            return self._add_part(source, grad, shape, dtype)
+            return self._add_part(source, grad, shape)
         if type(grad) is AllBut:
             return self._add_all_but(source, grad, shape, dtype)
         if grad.shape != shape:  # the input was broadcast: add up the copies' gradients
@@ -53,14 +54,15 @@ class Totals:
         elif source in self.own:
             self.grads[source] += grad
         else:
-            self.grads[source] = self.grads[source] + grad
+            self.grads[source] = recycling.add(self.grads[source], grad)
             self.own.add(source)
         return None
 
-    def _add_part(self, source: Any, part: Part, shape: tuple[int, ...], dtype: Any) -> None:
+    def _add_part(self, source: Any, part: Part, shape: tuple[int, ...]) -> None:
         xp = array_module(part.values)
         if source not in self.grads:
-            total = xp.zeros(shape, dtype=dtype)
+            total = recycling.empty(shape, like=part.values)
+            total[...] = 0
         else:
             total = (xp.asarray if source in self.own else xp.array)(self.grads[source], order="C")
         if isinstance(part.where, tuple):

@@ -16,7 +16,7 @@ class Version:
     """Counts the in-place edits of one block of memory. A tensor and its views share one."""
 
     count = 0
-    is_shared = False
+    layout_is_fixed = False  # true once a user could tell how the elements are ordered in it
 
 
 def shareable(x: Tensor) -> Array:
@@ -27,13 +27,20 @@ def shareable(x: Tensor) -> Array:
     """
     if is_secretly_reordered(x):
         x.array = x.array.copy(order="C")
-    x._version.is_shared = True
+    x._version.layout_is_fixed = True
     return x.array
 
 
 def is_secretly_reordered(x: Tensor) -> bool:
     X = x.array
-    return X.ndim >= 4 and not x._version.is_shared and X.strides[0] < max(X.strides[1:])
+    return X.ndim >= 4 and not x._version.layout_is_fixed and not X.flags.c_contiguous
+
+
+def keep_layout(result: Tensor, inputs: list[Any]) -> None:
+    """A result that is laid out like the user's own transpose stays so, as it does in torch."""
+    shown = [x.array for x in inputs if hasattr(x, "array") and x._version.layout_is_fixed]
+    if shown and is_secretly_reordered(result):
+        result._version.layout_is_fixed = memory_order(result.array) in map(memory_order, shown)
 
 
 def row_major(X: Array) -> Array:
@@ -41,9 +48,14 @@ def row_major(X: Array) -> Array:
     return X if X.flags.c_contiguous else X.copy(order="C")
 
 
+def is_expanded(X: Array) -> bool:
+    """Whether several elements share one place in memory, as after `expand`."""
+    return 0 in X.strides and any(n > 1 and not step for n, step in zip(X.shape, X.strides))
+
+
 def memory_order(X: Array) -> list[int]:
     """The axes, from the outermost in memory to the innermost."""
-    if 0 in X.strides:  # from `expand`
+    if X.flags.c_contiguous or is_expanded(X):
         return list(range(X.ndim))
     return sorted(range(X.ndim), key=lambda axis: -abs(X.strides[axis]))
 

@@ -71,7 +71,7 @@ def from_numpy(array: np.ndarray) -> Tensor:
             f"from_numpy needs a NumPy array, not {type(array).__name__}. Use torch.tensor(...)."
         )
     result = leaf(array.view(np.ndarray) if array.flags.writeable else np.array(array))
-    result._version.is_shared = True
+    result._version.layout_is_fixed = True
     return result
 
 

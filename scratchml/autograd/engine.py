@@ -85,6 +85,8 @@ def record(name: str, value: Array, *inputs: tuple, reusable: bool = False) -> T
     The backward pass frees the rules. Rules that hold no arrays may say that they are `reusable`.
     """
     result = wrap(value)
+    if result.array.ndim >= 4:
+        aliasing.keep_layout(result, [x for x, *_ in inputs])
     if recording.get():
         sources, edges, reads = [], [], []
         for x, rule, *needed in inputs:
@@ -117,6 +119,14 @@ def source_of(x: Any) -> Node | Tensor | None:
     if x._base is not None and x._base._node is not x._base_node:
         _catch_up(x, x._base)
     return x._node or (x if x._requires_grad else None)
+
+
+def is_recorded(*inputs: Any) -> bool:
+    """Whether an operation on these inputs would become a node of the graph."""
+    for x in inputs:
+        if source_of(x) is not None:
+            return recording.get()
+    return False
 
 
 def shared(prepare: Callable[[Array], Any]) -> Callable[[Array], Any]:

@@ -11,7 +11,7 @@ import weakref
 import numpy as np
 
 from scratchml.autograd.aliasing import memory_order
-from scratchml.backend import Array, array_module
+from scratchml.backend import Array, array_module, on_gpu
 from scratchml.numerics.blocks import MIB
 
 _SMALLEST = MIB // 8  # smaller blocks are reused well without us
@@ -24,7 +24,7 @@ def empty(shape: tuple[int, ...], like: Array) -> Array:
     """An array to be filled in, with the dtype and device of `like`."""
     global _idle_bytes
     size = math.prod(shape) * like.itemsize
-    if not _SMALLEST <= size <= _MOST_IDLE // 2 or type(like) is not np.ndarray:
+    if not _SMALLEST <= size <= _MOST_IDLE // 2 or on_gpu(like):
         return array_module(like).empty(shape, dtype=like.dtype)
     try:
         block = _idle[size].pop()
@@ -45,11 +45,35 @@ def out_like(X: Array) -> Array | None:
     return empty(tuple(X.shape[axis] for axis in axes), X).transpose(back)
 
 
+def add(A: Array, B: Array) -> Array:
+    """A + B"""
+    return _into_pool(np.add, A, B) if _is_large(A, B) else A + B
+
+
+def multiply(A: Array, B: Array) -> Array:
+    """A * B"""
+    return _into_pool(np.multiply, A, B) if _is_large(A, B) else A * B
+
+
 def copied(X: Array) -> Array:
     """A copy in row-major order."""
     copy = empty(X.shape, X)
     copy[...] = X
     return copy
+
+
+def _is_large(A: Array, B: Array) -> bool:
+    if type(A) is not np.ndarray or type(B) is not np.ndarray or A.nbytes * B.size < _SMALLEST:
+        return False
+    return A.dtype == B.dtype and np.broadcast(A, B).size * A.itemsize >= _SMALLEST
+
+
+@np.errstate()  # which undoes `setbufsize` afterwards
+def _into_pool(ufunc: np.ufunc, A: Array, B: Array) -> Array:
+    shape = np.broadcast(A, B).shape
+    out = out_like(A) if A.shape == shape else out_like(B) if B.shape == shape else empty(shape, A)
+    np.setbufsize(512)  # to fill its usual, larger buffer NumPy would copy each broadcast row
+    return ufunc(A, B, out=out)
 
 
 def _keep(block: np.ndarray) -> None:

@@ -278,8 +278,8 @@ class Tensor:
     __and__ = __rand__ = comparisons.bitwise_and
     __or__ = __ror__ = comparisons.bitwise_or
     __xor__ = __rxor__ = comparisons.bitwise_xor
-    __lshift__, __rlshift__ = (_left := comparisons.bitwise_left_shift), _swapped(_left)
-    __rshift__, __rrshift__ = (_right := comparisons.bitwise_right_shift), _swapped(_right)
+    __lshift__, __rshift__ = comparisons.bitwise_left_shift, comparisons.bitwise_right_shift
+    __rlshift__, __rrshift__ = _swapped(__lshift__), _swapped(__rshift__)
     __getitem__, __setitem__ = indexing.getitem, in_place.setitem
 
     def __len__(self) -> int:

@@ -16,11 +16,13 @@ from scratchml.autograd.engine import record, shared
 from scratchml.autograd.operands import matching
 from scratchml.backend import Array
 from scratchml.nn import init
+from scratchml.nn.fast import shared_rows
 from scratchml.nn.im2col import Im2col
 from scratchml.nn.module import Module
 from scratchml.nn.parameter import Parameter
 from scratchml.nn.windows import Windows, batch_first, batch_last, per_axis
 from scratchml.numerics.sums import total
+from scratchml.paths import is_large
 from scratchml.validation.parameters import one_of
 
 
@@ -40,14 +42,14 @@ def conv2d(
         return conv2d(x[None], weight, bias, stride, padding, dilation, groups).squeeze(0)
     _check(X, W, B, groups, is_transposed=False)
     where = _windows(X.shape[2:], W.shape[2:], stride, padding, dilation)
-    convolution = Im2col(W, where, groups, len(X))
+    convolution = _convolution(W, where, groups, len(X))
 
-    padded, G = where.pad(batch_last(X)), shared(batch_last)
+    windows, G = convolution.windows(batch_last(X)), shared(batch_last)
     return record(
         "Convolution",
-        _with_bias(convolution.output(padded), B),
+        _with_bias(convolution.output(windows), B),
         (x, lambda grad: batch_first(convolution.input_gradient(G(grad))), weight),
-        (weight, lambda grad: convolution.filter_gradient(padded, G(grad)), x),
+        (weight, lambda grad: convolution.filter_gradient(windows, G(grad)), x),
         (bias, lambda grad: _channel_sums(G(grad))),
     )
 
@@ -70,14 +72,15 @@ def conv_transpose2d(
         return conv_transpose2d(x[None], weight, bias, *options).squeeze(0)
     _check(X, W, B, groups, is_transposed=True)
     where = _reversed_windows(X.shape[2:], W.shape[2:], stride, padding, output_padding, dilation)
-    convolution = Im2col(W, where, groups, len(X))
+    convolution = _convolution(W, where, groups, len(X))
 
-    images, G = batch_last(X), shared(lambda grad: where.pad(batch_last(grad)))
+    images, G = batch_last(X), shared(batch_last)
+    windows = shared(lambda grad: convolution.windows(G(grad)))
     return record(
         "ConvTranspose",
         _with_bias(convolution.input_gradient(images), B),
-        (x, lambda grad: batch_first(convolution.output(G(grad))), weight),
-        (weight, lambda grad: convolution.filter_gradient(G(grad), images), x),
+        (x, lambda grad: batch_first(convolution.output(windows(grad))), weight),
+        (weight, lambda grad: convolution.filter_gradient(windows(grad), images), x),
         (bias, lambda grad: _channel_sums(G(grad))),
     )
 
@@ -104,6 +107,13 @@ def conv1d(
     padding = padding if isinstance(padding, str) else (0, *per_axis(padding, "padding", 0, 1))
     y = conv2d(x.unsqueeze(-2), weight.unsqueeze(2), bias, stride, padding, dilation, groups)
     return y.squeeze(-2)
+
+
+def _convolution(W: Array, where: Windows, groups: int, n: int) -> Im2col:
+    # A product for each row of output pays once that row has more windows than there are filters.
+    is_wide = is_large(where.counts[1] * n, threshold=max(len(W), 32))
+    is_fast = is_wide and shared_rows.is_suited(W, where, groups, n)
+    return (shared_rows.SharedRows if is_fast else Im2col)(W, where, groups, n)
 
 
 def _with_bias(images: Array, B: Array | None) -> Array:

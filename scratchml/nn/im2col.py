@@ -16,48 +16,53 @@ import math
 from scratchml.autograd import recycling
 from scratchml.backend import Array, array_module
 from scratchml.nn.windows import Windows
-from scratchml.numerics.blocks import MIB, row_blocks
-
-_BAND = 4 * MIB
-_SMALL_PRODUCT = 10**6  # up to this many multiplications, OpenBLAS does not repack the matrices
+from scratchml.numerics.blocks import row_blocks
 
 
 class Im2col:
     """The products for these filters (out, in / groups, height, width) on a batch of n images."""
 
     def __init__(self, filters: Array, where: Windows, groups: int, n: int) -> None:
-        self.shape, self.where, self.n = filters.shape, where, n
+        self.filters, self.where, self.n = filters, where, n
         self.W = filters.reshape(groups, len(filters) // groups, math.prod(filters.shape[1:]))
-        self.bands = _bands(self.W, where.counts[0], where.counts[1] * n)
 
-    def output(self, padded: Array) -> Array:
-        xp, windows = array_module(padded), self.where.view(padded)
-        images = recycling.empty((self.shape[0], *self.where.counts, self.n), padded)
+    def windows(self, images: Array) -> Array:
+        return self.where.view(self.where.pad(images))
+
+    def output(self, windows: Array) -> Array:
+        xp = array_module(windows)
+        images = recycling.empty((len(self.filters), *self.where.counts, self.n), windows)
         Y = self._as_matrix(images)
-        for rows, columns in self.bands:
+        for rows, columns in self._bands():
             # Y = W·P
             xp.matmul(self.W, self._patches(windows, rows), out=Y[:, :, columns])
         return images
 
-    def filter_gradient(self, padded: Array, grad: Array) -> Array:
-        windows, G = self.where.view(padded), self._as_matrix(grad)
+    def filter_gradient(self, windows: Array, grad: Array) -> Array:
+        G = self._as_matrix(grad)
         grad_W: Array = 0
-        for rows, columns in self.bands:
+        for rows, columns in self._bands():
             # ∂Wᵀ = P·Gᵀ
             grad_W += self._patches(windows, rows) @ G[:, :, columns].swapaxes(1, 2)
-        return grad_W.swapaxes(1, 2).reshape(self.shape)
+        return grad_W.swapaxes(1, 2).reshape(self.filters.shape)
 
     def input_gradient(self, grad: Array) -> Array:
         xp, G = array_module(grad), self._as_matrix(grad)
-        padded = self.where.canvas(len(G) * self.shape[1], grad)
+        padded = self.where.canvas(len(G) * self.filters.shape[1], grad)
         windows = self.where.view(padded)
-        for rows, columns in reversed(self.bands):  # from the bottom up, as `add_back` needs
+        for rows, columns in reversed(self._bands()):  # from the bottom up, as `add_back` needs
             # ∂P = Wᵀ·G
             targets = windows[:, :, :, rows]
             grad_P = recycling.empty(targets.shape, G)
             xp.matmul(self.W.swapaxes(1, 2), G[:, :, columns], out=self._as_patches(grad_P))
             self.where.add_back(targets, grad_P)
         return self.where.unpad(padded)
+
+    def _bands(self) -> list[tuple[slice, slice]]:
+        """Rows of output to take together, and their columns of P."""
+        W, down, width = self.W, self.where.counts[0], self.where.counts[1] * self.n
+        blocks = row_blocks(down, W[:, 0].nbytes * width, array_module(W))
+        return [(rows, slice(rows.start * width, rows.stop * width)) for rows in blocks]
 
     def _patches(self, windows: Array, rows: slice) -> Array:
         return self._as_patches(recycling.copied(windows[:, :, :, rows]))
@@ -67,16 +72,3 @@ class Im2col:
 
     def _as_matrix(self, images: Array) -> Array:  # (groups, filters, windows)
         return images.reshape(*self.W.shape[:2], -1)
-
-
-def _bands(W: Array, down: int, row: int) -> list[tuple[slice, slice]]:
-    """Rows of output to take together, and their columns of P, of which each row has `row`.
-
-    BLAS repacks large matrices before it multiplies them. With few weights that costs several
-    times more than the multiplying, so the bands are then kept small enough to escape it.
-    """
-    column_bytes = len(W) * W.shape[2] * W.itemsize
-    is_small = W.size * row <= _SMALL_PRODUCT
-    budget = _SMALL_PRODUCT // W.size * column_bytes if is_small else _BAND
-    blocks = row_blocks(down, row * column_bytes, array_module(W), budget)
-    return [(rows, slice(rows.start * row, rows.stop * row)) for rows in blocks]

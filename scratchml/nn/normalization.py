@@ -24,7 +24,7 @@ from scratchml.autograd.calling import operation
 from scratchml.autograd.creation import ones, tensor, zeros
 from scratchml.autograd.engine import record, shared
 from scratchml.autograd.operands import matching, shape_of
-from scratchml.autograd.recycling import out_like
+from scratchml.autograd.recycling import add, multiply
 from scratchml.backend import Array, array_module
 from scratchml.nn.module import Module
 from scratchml.nn.parameter import Parameter
@@ -57,7 +57,7 @@ def batch_norm(
 
     if training:
         # Measuring from each channel's first value keeps a large mean from eating the digits.
-        centred = xp.subtract(values, values[0, :, :1], out=out_like(values))
+        centred = add(values, -values[0, :, :1])
         offset = total(centred, (0, 2), divisor=m)
         centred -= offset[:, None]
         var = _channel_dots(centred, centred) / m
@@ -69,7 +69,7 @@ def batch_norm(
     # y = γ·(x − μ) / σ + β
     inverse_std = 1 / xp.sqrt(var + eps)
     scale = inverse_std if gamma is None else gamma * inverse_std
-    Y = xp.multiply(centred, scale[:, None], out=out_like(centred))
+    Y = multiply(centred, scale[:, None])
     if beta is not None:
         Y += beta[:, None]
 
@@ -83,7 +83,7 @@ def batch_norm(
         if not training:
             return _ungrouped(G * scale[:, None], shape, is_transposed)
         # ∂x = γ/σ · (G − ∂β/m − x̂·∂γ/m)
-        grad_x = xp.multiply(centred, (inverse_std * by_gamma / -m)[:, None], out=out_like(G))
+        grad_x = multiply(centred, (inverse_std * by_gamma / -m)[:, None])
         grad_x -= (by_beta / m)[:, None]
         grad_x += G
         grad_x *= scale[:, None]
@@ -124,26 +124,27 @@ def layer_norm(
         return (A @ weights / d)[:, None]
 
     # x̂ = (x − μ) / σ. Measuring from a row's first value keeps a large μ from costing digits.
-    x_hat = xp.subtract(rows, rows[:, :1], out=out_like(rows))
+    x_hat = add(rows, -rows[:, :1])
     x_hat -= mean(x_hat)
     inverse_std = 1 / xp.sqrt(xp.einsum("ij,ij->i", x_hat, x_hat)[:, None] / d + eps)
     x_hat *= inverse_std
 
     # y = γ·x̂ + β
-    Y = xp.multiply(x_hat, gamma, out=out_like(x_hat))
+    Y = multiply(x_hat, gamma)
     if beta is not None:
         Y += beta.ravel()
 
     @shared
     def products(grad: Array) -> tuple[Array, Array]:  # G and G·x̂
         G = grad.reshape(-1, d)
-        return G, G * x_hat
+        return G, multiply(G, x_hat)
 
     def by_input(grad: Array) -> Array:
         # ∂x = (γ·G − mean(γ·G) − x̂·mean(γ·G·x̂)) / σ
         G, G_x_hat = products(grad)
-        grad_x = G * gamma - mean(G, gamma)
-        grad_x -= x_hat * mean(G_x_hat, gamma)
+        grad_x = multiply(G, gamma)
+        grad_x -= mean(G, gamma)
+        grad_x -= multiply(x_hat, mean(G_x_hat, gamma))
         grad_x *= inverse_std
         return grad_x.reshape(shape)
 

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from scratchml.autograd import Tensor, is_grad_enabled, recycling
+from scratchml.autograd import Tensor, recycling
 from scratchml.autograd.calling import operation
-from scratchml.autograd.engine import record
+from scratchml.autograd.engine import is_recorded, record
 from scratchml.autograd.operands import array_of, floats_of
 from scratchml.autograd.ops.elementwise import gated
 from scratchml.backend import Array, array_module, move
@@ -42,7 +42,7 @@ def max_pool2d(
     Y, winners = recycling.empty((len(windows), *where.counts, len(X)), X), []
     for channels, cells in _blocks(windows):
         largest = cells.max(axis=0, out=Y[channels].reshape(cells.shape[1:]))
-        if x.requires_grad and is_grad_enabled():
+        if is_recorded(x):
             winners.append((channels, _only_the_first(cells == largest)))
 
     def rule(grad: Array) -> Array:

@@ -61,16 +61,19 @@ class Windows:
                 "Use fewer strided or pooling layers, a smaller kernel, or more padding."
             )
 
-    def canvas(self, n_channels: int, like: Array, fill: float = 0) -> Array:
-        """A blank batch of padded images, (C, H + padding, W + padding, N)."""
+    def canvas(self, n_channels: int, like: Array) -> Array:
+        """A blank batch of padded images to `add_back` onto: (C, H + padding, W + padding, N)."""
         blank = recycling.empty((n_channels, *self.padded_size, like.shape[-1]), like)
-        blank[...] = fill
+        are_tiles = self.stride == self.kernel and self.dilation == (1, 1)
+        if not are_tiles or any(map(operator.mod, self.padded_size, self.kernel)):
+            blank[...] = 0  # tiles that cover it all will be copied onto it, and need no zeros
         return blank
 
     def pad(self, images: Array, fill: float = 0) -> Array:
         if self.padded_size == self.size:
             return images
-        padded = self.canvas(len(images), images, fill)
+        padded = recycling.empty((len(images), *self.padded_size, images.shape[-1]), images)
+        padded[...] = fill
         self.unpad(padded)[...] = images
         return padded
 

@@ -93,7 +93,9 @@ ROW_MAJOR = [
     "x.mT.cumsum(0)", "x.mT.amax(0)", "x.mT.max(0).values", "x.mT.argmax(0)", "(x.mT > 0).any(0)",
     "x.transpose(0, 1) @ x[0, 0].T", "x.mT.repeat(1, 1, 1, 2)", "x.mT.tril()", "x.mT.prod(0)",
     "x.mT.gather(3, (x.mT > 0).long())", "F.conv2d(x, w)", "F.conv2d(x, w).relu() * 2 + x[:1, :1]",
-    "F.conv2d(x, w).clone()", "F.conv2d(x, w) > 0", "F.conv2d(x, w).half()", "F.conv2d(x[0], w)",
+    "F.conv2d(x, w).clone()", "F.conv2d(x, w) > 0", "F.conv2d(x, w) * x[:, :1]",
+    "F.conv2d(x.mT, w)",
+    "F.conv2d(x, w).half()", "F.conv2d(x[0], w)",
     "F.conv2d(x, w).mean((2, 3))", "F.max_pool2d(x, 2)", "F.avg_pool2d(x, 2)",
     "F.batch_norm(F.conv2d(x, w), None, None, training=True)", "F.linear(x[0, 0].T, x[0, 0].T)",
     "F.batch_norm(x[0, 0].T, None, None, training=True)",
@@ -117,6 +119,11 @@ def test_what_torch_lays_out_row_by_row_shares_its_edits(code):
         assert_same(edited(torch, share), edited(oracle, share))
 
 
+def test_an_elementwise_result_of_a_transpose_is_still_a_transpose(on_cpu):
+    ours, theirs = (T.ones(2, 3, 4, 5).transpose(0, 1).exp().clone() * 2 for T in (torch, oracle))
+    assert ours.stride() == theirs.stride()
+
+
 def test_a_convolution_edited_through_a_view_has_the_right_gradient():
     def edited(T, x, w):
         y = T.nn.functional.conv2d(x, w)
@@ -134,18 +141,18 @@ def test_a_convolution_edited_through_a_view_has_the_right_gradient():
      "out[t].copy_(x[t] + 0 * out[t - 1].clone())"],
 )  # fmt: skip
 def test_filling_and_slicing_step_by_step_never_touch_the_whole_tensor(step, monkeypatch):
-    x, out = torch.ones(200, 200, requires_grad=True), torch.zeros(200, 200)  # 0.16 MB each
+    x, out = torch.ones(50, 50, 10, requires_grad=True), torch.zeros(50, 50, 10)  # 0.1 MB each
     xp, whole = array_module(x.array), []
-    for name in ("zeros", "array", "arange"):
+    for name in ("zeros", "empty", "array", "arange"):
 
         def counted(*args, make=getattr(xp, name), **options):  # noqa: B008
             made = make(*args, **options)
-            whole.extend([made] if made.size >= 200 * 200 else [])
+            whole.extend([made] if made.size >= x.numel() else [])
             return made
 
         monkeypatch.setattr(xp, name, counted)
-    with peak_memory_below(5):
-        exec(f"for t in range(200): {step}")
+    with peak_memory_below(2):
+        exec(f"for t in range(50): {step}")
         out.sum().backward()
     assert len(whole) <= 3 and (x.grad == 1).all()
 

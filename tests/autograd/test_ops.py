@@ -273,3 +273,14 @@ def test_indexes_have_64_bits_where_those_of_numpy_have_32(on_cpu, monkeypatch):
 def test_a_singular_matrix_has_no_inverse():
     with pytest.raises(scratchml.linalg.LinAlgError, match="singular"):
         scratchml.ones(2, 2).inverse()
+
+
+def test_large_sums_and_products_broadcast_and_keep_their_layout():
+    def function(T, x, v):
+        y = (x.T + v[:, None]) * (v[:, None] * v)
+        assert y.is_cuda or (x.T * x).stride() == (1, 150)
+        return y + x
+
+    buffer, rng = np.getbufsize(), np.random.default_rng(6)
+    check_against_torch(function, rng.normal(size=(150, 150)), rng.normal(size=150))
+    assert np.getbufsize() == buffer

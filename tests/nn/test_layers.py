@@ -29,7 +29,7 @@ DTYPES = st.sampled_from([np.float32, np.float64])
 
 
 @given(pairs(1, 3), pairs(1, 3), pairs(0, 2), pairs(1, 2), pairs(5, 8), pairs(1, 3), DTYPES)
-def test_convolution(kernel, stride, padding, dilation, size, counts, dtype):
+def test_convolution(each_path, kernel, stride, padding, dilation, size, counts, dtype):
     arrays = normal((*counts, *size), (2, counts[1], *kernel), 2, dtype=dtype)
     options = stride, padding, dilation
     check_against_torch(lambda T, *xs: T.nn.functional.conv2d(*xs, *options), *arrays)
@@ -50,7 +50,7 @@ def test_pooling(kernel, stride, padding, size, dtype, with_padding):
 
 
 @given(pairs(3, 4), pairs(1, 3), pairs(0, 1), pairs(1, 2), pairs(1, 4), st.integers(1, 2), DTYPES)
-def test_transposed_convolution(kernel, stride, padding, dilation, size, groups, dtype):
+def test_transposed_convolution(each_path, kernel, stride, padding, dilation, size, groups, dtype):
     arrays = normal((2, 2, *size), (2, 3, *kernel), 3 * groups, dtype=dtype)
     options = stride, padding, (stride[0] - 1, 0), groups, dilation
     check_against_torch(lambda T, *xs: T.nn.functional.conv_transpose2d(*xs, *options), *arrays)
@@ -97,7 +97,18 @@ def test_the_memory_pool_reuses_only_what_nothing_refers_to_and_keeps_little(on_
     assert sum(block.nbytes for blocks in recycling._idle.values() for block in blocks) <= 2**27
 
 
-def test_a_convolution_larger_than_one_band():
+@pytest.mark.parametrize(("kernel", "padding"), [((3, 3), 1), ((1, 2), 2), ((4, 2), "same")])
+@pytest.mark.filterwarnings("ignore:Using padding")
+def test_a_convolution_with_a_stride_of_one(each_path, kernel, padding):
+    def convolved(T, x, w):
+        return T.nn.functional.conv2d(x, w, padding=padding)
+
+    arrays = normal((2, 2, 4, 3), (3, 2, *kernel))
+    check_against_torch(convolved, *arrays)
+    check_against_differences(convolved, *arrays)
+
+
+def test_a_convolution_larger_than_one_band(each_path):
     arrays = normal((64, 8, 40, 40), (2, 8, 5, 5))
     check_against_torch(lambda T, x, w: T.nn.functional.conv2d(x, w, padding=2), *arrays)
 
@@ -283,8 +294,8 @@ def test_batch_norm_can_be_reset():
 
 
 @pytest.mark.parametrize(("stride", "dilation"), [(1, 1), (2, 1), (2, 2), (3, 2), (4, 2), (1, 2)])
-def test_bands_of_a_convolution_add_up_where_they_overlap(stride, dilation):
-    arrays = normal((64, 8, 30, 30), (12, 8, 3, 3))  # large enough for several bands
+def test_bands_of_a_convolution_add_up_where_they_overlap(each_path, stride, dilation):
+    arrays = normal((32, 8, 30, 30), (12, 8, 3, 3))  # large enough for several bands
     check_against_torch(
         lambda T, x, w: T.nn.functional.conv2d(x, w, None, stride, 1, dilation), *arrays
     )

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from scratchml.autograd import recycling
 from scratchml.autograd.calling import operation
 from scratchml.autograd.dtypes import OF_PYTHON, result_type
 from scratchml.autograd.engine import RESULT, record, wrap
@@ -29,7 +30,8 @@ __all__ = [
 def add(a: Any, b: Any, *, alpha: float = 1) -> Tensor:
     b = b if alpha == 1 else b * alpha
     A, B = promoted(a, b)
-    return record("Add", A + B, (a, lambda grad: grad), (b, lambda grad: grad), reusable=True)
+    Y = recycling.add(A, B)  # A + B
+    return record("Add", Y, (a, lambda grad: grad), (b, lambda grad: grad), reusable=True)
 
 
 @operation
@@ -45,7 +47,8 @@ def sub(a: Any, b: Any, *, alpha: float = 1) -> Tensor:
 @operation
 def mul(a: Any, b: Any) -> Tensor:
     A, B = promoted(a, b)
-    return record("Mul", A * B, (a, lambda grad: grad * B, b), (b, lambda grad: grad * A, a))
+    Y = recycling.multiply(A, B)  # A * B
+    return record("Mul", Y, (a, lambda grad: grad * B, b), (b, lambda grad: grad * A, a))
 
 
 @operation

@@ -10,7 +10,7 @@ import numpy as np
 
 from scratchml import autograd
 from scratchml.autograd import devices, dtypes
-from scratchml.autograd.aliasing import shareable
+from scratchml.autograd.aliasing import is_expanded, shareable
 from scratchml.autograd.calling import names_its_options
 from scratchml.autograd.engine import quiet, record, wrap
 from scratchml.backend import array_module, move, to_host
@@ -32,7 +32,7 @@ def to(
     """`x` with another dtype, on another device, or like another tensor. Unchanged, it is `x`."""
     X = x.array
     dtype, xp = _destination(targets, device, dtype)
-    home, order = array_module(X), "C" if 0 in X.strides else "K"
+    home, order = array_module(X), "C" if is_expanded(X) else "K"
     dtype = X.dtype if dtype is None else dtype
     Y = move(X.astype(dtype, order=order) if copy or dtype != X.dtype else X, xp or home)
     if Y is X:

@@ -81,7 +81,8 @@ def histogram(
 ) -> Histogram:
     """The count in each bin, and the edges. `bins` is a number of equal bins, or the edges."""
     X = floats_of(x)
-    bins, weights = (to_host(t.array) if hasattr(t, "array") else t for t in (bins, weight))
+    bins = to_host(bins.array) if hasattr(bins, "array") else bins
+    weights = None if weight is None else to_host(array_of(weight))
     found = np.histogram(to_host(X), bins, range, density=density, weights=weights)
     return Histogram(*(wrap(move(part.astype(X.dtype), array_module(X))) for part in found))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from scratchml.autograd.calling import operation
-from scratchml.autograd.engine import RESULT, record
+from scratchml.autograd.engine import RESULT, is_recorded, record
 from scratchml.autograd.operands import array_of, floats_of
 from scratchml.autograd.ops.arithmetic import pow, where
 from scratchml.autograd.recycling import out_like
@@ -96,7 +96,8 @@ def relu(x: Tensor) -> Tensor:
     X = array_of(x)
     # With both bounds given, NumPy's `clip` is vectorised. `maximum(X, 0)` takes four times longer.
     Y = X.clip(0, math.inf if X.dtype.kind == "f" else None, out=out_like(X))
-    return record("Relu", Y, (x, lambda grad: gated(grad, Y > 0), RESULT))
+    is_positive = Y > 0 if is_recorded(x) else None  # a quarter of the size of Y, which can then go
+    return record("Relu", Y, (x, lambda grad: gated(grad, is_positive), RESULT))
 
 
 @operation

@@ -13,11 +13,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from scratchml import autograd
-from scratchml.autograd.aliasing import positions_in
+from scratchml.autograd.aliasing import is_expanded, positions_in
 from scratchml.autograd.calling import operation
 from scratchml.autograd.dtypes import KIND_RANK, OF_PYTHON
-from scratchml.autograd.engine import quiet, source_of
-from scratchml.autograd.grad_mode import recording, set_grad_enabled
+from scratchml.autograd.engine import is_recorded, quiet
+from scratchml.autograd.grad_mode import set_grad_enabled
 from scratchml.autograd.operands import promoted
 from scratchml.autograd.ops import arithmetic, elementwise, indexing
 from scratchml.backend import Array, array_module, move, on_gpu
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 @quiet
 def edit(x: Tensor, function: Callable[..., Tensor], /, *others: Any, **options: Any) -> Tensor:
     """Make `x` equal to `function(x, *others)`, in place."""
-    if not _is_tracked(x, *others, *options.values()):
+    if not is_recorded(x, *others, *options.values()):
         return _write(x, function(x, *others, **options))
 
     def saved(t: Any) -> Any:  # the rules will need the old values, which are about to be lost
@@ -45,15 +45,25 @@ def edit(x: Tensor, function: Callable[..., Tensor], /, *others: Any, **options:
     return x
 
 
-@quiet
 def setitem(x: Tensor, key: Any, value: Any) -> None:
     """x[key] = value"""
     slices, picks = indexing.split_key(x.array, key)
     X = x.array[slices]
+    is_own = getattr(value, "_version", None) is x._version
+    if is_own and picks is None and X.ndim == value.array.ndim == 0 and not is_recorded(x, value):
+        X[...] = value.array  # the last step of `counts[i, j] += 1`, which loops do very often
+        x._version.count += 1
+    else:
+        _assign("Assign.picks" if picks else "Assign", x, X, picks, value)
+
+
+@quiet
+def _assign(name: str, x: Tensor, X: Array, picks: tuple | None, value: Any) -> None:
+    """Write `value` into X[picks], where X is a view of the array of `x`."""
     _check_writable(X)
     if not isinstance(value, autograd.Tensor):
         value = value if type(value) in OF_PYTHON and X.dtype.kind == "f" else x.new_tensor(value)
-    is_tracked = X.dtype.kind == "f" and _is_tracked(x, value)
+    is_tracked = X.dtype.kind == "f" and is_recorded(x, value)
     base, winners = _editable_base(x) if is_tracked else x, None
 
     V = value if type(value) in OF_PYTHON else move(value.array, array_module(X))
@@ -77,7 +87,6 @@ def setitem(x: Tensor, key: Any, value: Any) -> None:
     if is_tracked:
         if picks is None:
             positions = positions_in(base.array, X)
-        name = "Assign.picks" if picks else "Assign.whole" if key is ... else "Assign"
         source = value.to(x.device) if isinstance(value, autograd.Tensor) else value
         new = indexing.record_overwrite(name, base.array, base, positions, source, winners)
         _take_over(base, new)
@@ -85,7 +94,7 @@ def setitem(x: Tensor, key: Any, value: Any) -> None:
 
 @operation
 def copy_(x: Tensor, src: Any, non_blocking: bool = False) -> Tensor:
-    setitem(x, ..., src)
+    _assign("Assign.whole", x, x.array, None, src)
     return x
 
 
@@ -111,7 +120,7 @@ def in_place_form(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
         """The usual case, a parameter update or a count, needs no temporary array."""
         X = x.array
         A, B = promoted(x, other, floating=function is arithmetic.div)
-        if options or A is not X or X.dtype.kind == "b" or _is_tracked(x, other):
+        if options or A is not X or X.dtype.kind == "b" or is_recorded(x, other):
             return edit(x, function, other, **options)
         _check_writable(X)
         getattr(array_module(X), _UFUNCS[function])(X, _fitted(B, X.shape), out=X)
@@ -126,7 +135,7 @@ def rearranging_form(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
     @functools.wraps(function)
     def method(x: Tensor, *arguments: Any, **options: Any) -> Tensor:
-        if _is_tracked(x):
+        if is_recorded(x):
             _editable_base(x)
         with set_grad_enabled(x.grad_fn is not None):
             new = function(x, *arguments, **options)
@@ -168,14 +177,6 @@ def _take_over(base: Tensor, new: Tensor) -> None:
     base._node = new._node
 
 
-def _is_tracked(*operands: Any) -> bool:
-    if recording.get():
-        for operand in operands:
-            if source_of(operand) is not None:
-                return True
-    return False
-
-
 def _editable_base(x: Tensor) -> Tensor:
     base = x if x._base is None else x._base
     if base._node is None and base._requires_grad:
@@ -202,7 +203,7 @@ def _does_not_fit(shape: tuple[int, ...], target: tuple[int, ...]) -> RuntimeErr
 
 
 def _check_writable(X: Array) -> None:
-    if 0 in X.strides and X.size and any(n > 1 and not s for n, s in zip(X.shape, X.strides)):
+    if X.size and is_expanded(X):
         raise RuntimeError(
             "This tensor cannot be edited in place: it comes from expand(), so several of its "
             "elements share one place in memory. Edit a clone()."

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from scratchml.autograd.aliasing import row_major, shareable
+from scratchml.autograd.aliasing import is_expanded, row_major, shareable
 from scratchml.autograd.calling import operation
 from scratchml.autograd.dtypes import result_type
 from scratchml.autograd.engine import record
@@ -120,7 +120,7 @@ def expand(x: Tensor, *sizes: Any) -> Tensor:
 @operation
 def clone(x: Tensor) -> Tensor:
     X = array_of(x)
-    Y = X.copy(order="C" if 0 in X.strides else "K")  # a transpose stays one, as in torch
+    Y = X.copy(order="C" if is_expanded(X) else "K")  # a transpose stays one, as in torch
     return record("Clone", Y, (x, lambda grad: grad), reusable=True)
 
 
