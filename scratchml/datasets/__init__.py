@@ -1,4 +1,4 @@
-"""Data to learn from: small tables that ship with the package, generated points, and MNIST."""
+"""Data to learn from: small tables that ship with the package, generated points, and pictures."""
 
 from scratchml.base.bunch import Bunch
 from scratchml.datasets.california import fetch_california_housing
@@ -19,12 +19,14 @@ from scratchml.datasets.shipped import (
     load_iris,
     load_wine,
 )
-from scratchml.datasets.vision import MNIST, FashionMNIST
+from scratchml.datasets.vision import CIFAR10, MNIST, FashionMNIST, ImageFolder
 
 __all__ = [
+    "CIFAR10",
     "MNIST",
     "Bunch",
     "FashionMNIST",
+    "ImageFolder",
     "fetch_california_housing",
     "load_breast_cancer",
     "load_diabetes",

@@ -41,7 +41,7 @@ def test_without_a_transform_items_are_pil_pictures_and_ints(root, published):
 
 
 def test_batches_follow_the_closed_form_without_fetching_items(root, published, monkeypatch):
-    monkeypatch.setattr(MNIST, "__getitem__", None)
+    monkeypatch.setattr(MNIST.__base__, "__getitem__", None)
     batches = list(DataLoader(Subset(FashionMNIST(root, transform=USUAL), [7, -1, 0]), 2))
     images, labels = (torch.cat(parts).numpy() for parts in zip(*batches))
     pixels, truth = (array[[7, -1, 0]] for array in published["fashion"])
@@ -113,3 +113,9 @@ def test_it_prints_its_size_split_and_transform(root):
         "    StandardTransform",
         "Transform: ToTensor()",
     ]
+
+
+def test_a_subclass_may_use_any_ordinary_name_for_its_own_helpers(root):
+    own = type("Own", (MNIST,), dict.fromkeys(["_item", "_batches", "_load", "batches"]))
+    dataset = own(root, transform=USUAL)
+    assert next(iter(DataLoader(dataset, 2)))[0][1].tolist() == dataset[1][0].tolist()

@@ -1,4 +1,4 @@
-"""What happens to a picture on its way from a data set to a network.
+"""From a picture to the numbers that a network takes.
 
     ToTensor     bytes (height, width, channels)  →  floats (channels, height, width), x / 255
     Normalize    (x − mean) / std, for each channel
@@ -139,7 +139,7 @@ class Lambda:
 
 
 def split_for_batches(transform: Transform | None) -> tuple[Compose, Compose] | None:
-    """The leading steps that can take a whole batch of grey pictures, and the steps left over.
+    """The leading steps that can take a whole batch of pictures, and the steps left over.
 
     None if the transform does not begin with ToTensor. Types are compared exactly, since a
     subclass may do anything.
@@ -148,7 +148,11 @@ def split_for_batches(transform: Transform | None) -> tuple[Compose, Compose] | 
     if not steps or type(steps[0]) is not ToTensor:
         return None
     end = next((i for i in range(1, len(steps)) if type(steps[i]) is not Normalize), len(steps))
-    return Compose([lambda batch: _scaled(batch[:, None]), *steps[1:end]]), Compose(steps[end:])
+    return Compose([_batch_to_tensor, *steps[1:end]]), Compose(steps[end:])
+
+
+def _batch_to_tensor(batch: Array) -> Tensor:
+    return _scaled(batch[:, None] if batch.ndim == 3 else batch.transpose(0, 3, 1, 2))
 
 
 def _steps(transform: Any) -> list[Any]:
