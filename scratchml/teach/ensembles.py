@@ -106,7 +106,7 @@ def _by_feature(quantity: str, parts: Iterable[list[Any]], row: Row) -> Explanat
     for moves in parts:
         for feature, move in moves:
             totals[feature] += move
-    values = ["missing" if x != x else f"{x:.4g}" if isinstance(x, float) else x for x in row.x]
+    values = ["missing" if x != x else f"{x:.4g}" for x in row.x]
     terms = [Term(f"{name} = {x}", t) for name, x, t in zip(row.names, values, totals) if t]
     note = "A feature's term is how far the questions about it moved the answer."
     return Explanation(quantity, [Term("average of the training rows", totals[-1]), *terms], [note])

@@ -80,7 +80,8 @@ def test_a_forest_that_draws_only_rows_is_scikit_learns(y, w, options, each_path
 def test_scores_lie_within_scikit_learns_spread(name, y, truth):
     def score(library, seed):
         model = make(name, y, library, n_estimators=12, random_state=seed)
-        return model.fit(GAPS, y).score(QUERIES, truth)
+        with use_path("fast"):
+            return model.fit(GAPS, y).score(QUERIES, truth)
 
     ours, theirs = [score(scratchml, i) for i in range(2)], [score(sklearn, i) for i in range(10)]
     assert abs(np.mean(ours) - np.mean(theirs)) < 3 * np.std(theirs, ddof=1)

@@ -8,6 +8,7 @@ The cost is O(rows + values), which beats sorting in a large node and loses in a
 import numpy as np
 
 from scratchml.backend import Array
+from scratchml.numerics.blocks import row_blocks
 from scratchml.tree.fast.gains import Gains
 from scratchml.tree.fast.segments import Segments
 
@@ -49,9 +50,12 @@ class CountedCuts:
                 totals = level.sizes if own is None else level.reduce("add", own)
                 sums[k, :, ::2] = totals - sums[k, :, 1::2]
             return sums
-        cells = ranks.astype(np.intp)
-        cells += self.first_cell if labels is None else self.first_cell + labels * sums[0].size
-        cells += xp.arange(0, sums[0].size, width)[:, None]
-        values = 1 if values is None else xp.broadcast_to(values, cells.shape).ravel()
-        xp.add.at(sums.ravel(), cells.ravel(), values)
+        first_cell = self.first_cell if labels is None else self.first_cell + labels * sums[0].size
+        feature_start = xp.arange(0, sums[0].size, width)[:, None]
+        for block in row_blocks(len(ranks), 16 * ranks.shape[1], xp):
+            cells = ranks[block].astype(np.intp)
+            cells += first_cell
+            cells += feature_start[block]
+            each = 1 if values is None else xp.broadcast_to(values, cells.shape).ravel()
+            xp.add.at(sums.ravel(), cells.ravel(), each)
         return sums
