@@ -8,7 +8,7 @@ The cost is O(rows + values), which beats sorting in a large node and loses in a
 import numpy as np
 
 from scratchml.backend import Array
-from scratchml.numerics.blocks import row_blocks
+from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.tree.fast.gains import Gains
 from scratchml.tree.fast.segments import Segments
 
@@ -40,19 +40,19 @@ class CountedCuts:
         """The sum of `values`, or of 1, in each cell: (n labels, features, nodes · ranks)."""
         level, xp, width = self.gains.level, self.cuts.xp, len(self.cuts.node)
         sums = xp.zeros((n, len(ranks), width), np.int64)
+        blocks = row_blocks(len(ranks), 16 * ranks.shape[1], xp, MIB)
         if self.n_ranks == 2 and n <= 3 and xp is np:  # the ranks are 0 and 1, so multiply by them
             for k in range(n):
-                own = (
-                    values if labels is None else (labels == k) * (1 if values is None else values)
-                )
-                ones = ranks if own is None else ranks * own
-                sums[k, :, 1::2] = np.add.reduceat(ones, level.starts, axis=1, dtype=np.int64)
-                totals = level.sizes if own is None else level.reduce("add", own)
-                sums[k, :, ::2] = totals - sums[k, :, 1::2]
+                own = np.ones(ranks.shape[1], np.int32) if values is None else values
+                own = own if labels is None else own * (labels == k)
+                for block in blocks:
+                    ones = np.add.reduceat(ranks[block] * own, level.starts, 1, own.dtype)
+                    sums[k, block, 1::2] = ones
+                sums[k, :, ::2] = level.reduce("add", own) - sums[k, :, 1::2]
             return sums
         first_cell = self.first_cell if labels is None else self.first_cell + labels * sums[0].size
         feature_start = xp.arange(0, sums[0].size, width)[:, None]
-        for block in row_blocks(len(ranks), 16 * ranks.shape[1], xp):
+        for block in blocks:
             cells = ranks[block].astype(np.intp)
             cells += first_cell
             cells += feature_start[block]

@@ -72,10 +72,10 @@ class Ranks:
 def ranked(columns: Array) -> tuple[Array, Array, np.ndarray]:
     """The ranks within each row of `columns`, its distinct values, and how many there are."""
     xp, (d, n) = array_module(columns), columns.shape
-    if columns.dtype == np.uint8:  # bytes can serve as their own ranks
+    if columns.dtype == np.uint8 or are_bytes(columns[:, :20]) and are_bytes(columns):
         counts = to_host(columns.max(axis=1)).astype(np.intp) + 1
-        values = np.concatenate([np.arange(count, dtype=np.uint8) for count in counts])
-        return columns, move(values, xp), counts
+        values = np.concatenate([np.arange(count, dtype=columns.dtype) for count in counts])
+        return columns.astype(np.uint8, copy=False), move(values, xp), counts
 
     # Overwrite each value's last bits with its position, and sort: twice as fast as `argsort`.
     last_bits = (1 << n.bit_length()) - 1
@@ -96,3 +96,9 @@ def ranked(columns: Array) -> tuple[Array, Array, np.ndarray]:
     ranks = xp.empty(d * n, np.min_scalar_type(counts.max() - 1))
     ranks[order.ravel()] = (seen - 1).astype(ranks.dtype).ravel()
     return ranks.reshape(d, n), ordered.take(is_new.ravel().nonzero()[0]), counts
+
+
+def are_bytes(values: Array) -> bool:
+    """Whole numbers from 0 to 255 can serve as their own ranks, with no sort."""
+    in_range = float(values.min()) >= 0 and float(values.max()) <= 255
+    return in_range and bool((values.astype(np.uint8) == values).all())

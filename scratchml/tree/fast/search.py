@@ -92,8 +92,9 @@ class Search(NamedTuple):
                 return table.take(move(own[:, 0], xp), axis=0)
             return ranks.at(level.rows, level.spread(own))
 
-        is_lean = features is None and counts[n_counted - 1] > 2  # then a row needs only its rank
-        for block in row_blocks(n_counted, max(n_rows * (2 if is_lean else 16), 8 * cells), xp):
+        for block in row_blocks(
+            n_counted, max(n_rows * (2 if features is None else 16), 8 * cells), xp
+        ):
             method = CountedCuts(gains, int(counts[block.stop - 1]))
             yield method, ranks_in(columns[block]), columns[block], None
         if len(columns := columns[n_counted:]):
