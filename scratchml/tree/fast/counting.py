@@ -25,8 +25,8 @@ class CountedCuts:
     def sums(self, ranks: Array, count_rows: bool) -> tuple[Array, ...]:
         """As in sorting.py."""
         gains, level, cuts = self.gains, self.gains.level, self.cuts
-        if level.n_classes:
-            terms = self.histogram(ranks, gains.w, gains.labels, len(gains.totals))
+        if gains.terms is None:
+            terms = self.histogram(ranks, gains.w, gains.labels, gains.n_sums)
             w = terms.sum(axis=0)
         else:
             terms = [self.histogram(ranks, term)[0] for term in gains.terms]
@@ -34,7 +34,7 @@ class CountedCuts:
         rows_left = left = cuts.running_sum(w, gains.W)
         if count_rows and gains.w is not None:
             rows_left = cuts.running_sum(self.histogram(ranks, None)[0], level.sizes)
-        return terms[: gains.n_sums], left, rows_left if count_rows else None, w > 0, None
+        return terms, left, rows_left if count_rows else None, w > 0, None
 
     def histogram(self, ranks: Array, values: Array, labels: Array = None, n: int = 1) -> Array:
         """The sum of `values`, or of 1, in each cell: (n labels, features, nodes · ranks)."""

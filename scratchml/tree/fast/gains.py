@@ -34,10 +34,13 @@ class Gains:
         self.W = level.weight.astype(np.int64) if self.is_whole else level.reduce("add", self.w)
 
         self.terms: Array = None
-        if not level.n_classes:
+        if not level.n_classes or (level.n_classes == 2 and not self.is_entropy):
             self.unit = level.impurity + TINY  # gains are measured against it
-            scale = level.spread(1 / np.sqrt(self.unit * len(level.y)) / level.weight)
-            self.terms = fixed_point(level.y * (scale if w is None else scale * w))
+            y, total = level.y, self.unit * len(level.y)
+            if level.n_classes:  # of two classes, gini is twice the variance of the label
+                y, total = (y - level.spread(level.value[:, 1]))[None], self.unit / 2
+            scale = level.spread(1 / np.sqrt(total) / level.weight)
+            self.terms = fixed_point(y * (scale if w is None else scale * w))
             rounding = level.reduce("add", self.terms)  # take it out, so S ends each node at 0
             self.terms[:, move(level.starts, xp)] -= move(rounding, xp)
             self.n_sums, self.scale = len(self.terms), (self.W / ONE) ** 2
@@ -53,10 +56,7 @@ class Gains:
         totals = xp.zeros(n_labels * len(self.W), np.int64)
         xp.add.at(totals, self.labels * len(self.W) + level.node, 1 if w is None else self.w)
         self.totals = to_host(totals).reshape(n_labels, -1)
-        self.n_sums = 1 if n_labels == 2 and not self.is_entropy else n_labels  # Σ S = 0
-        self.scale = n_labels / self.n_sums / self.unit
-        if self.n_sums == 1:
-            self.terms = [(self.labels == 0) * (np.int64(1) if w is None else self.w)]
+        self.n_sums, self.scale = n_labels, 1 / self.unit
         if self.is_entropy and self.is_whole:
             self.table, self.table_starts = f_table(np.vstack([self.totals, self.W]), xp)
 
@@ -81,7 +81,7 @@ class Gains:
         left = left.astype(float)
         squares: Array = None
         for k, term in enumerate(terms):
-            if self.level.n_classes:
+            if self.terms is None:
                 S = cuts.running_sum(term, self.totals[k]).astype(float)
                 S -= left * cuts.spread(self.totals[k] / self.W)
             else:
