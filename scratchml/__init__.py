@@ -91,9 +91,15 @@ def is_tensor(value: Any) -> Any:
     return isinstance(value, Tensor)
 
 
+def use_deterministic_algorithms(mode: Any, *, warn_only: Any = False) -> None:
+    """Has no effect. On the CPU a seed always gives the same result; on a GPU last bits vary."""
+
+
 def __getattr__(name: str) -> Any:
     if name in _HOME:
         return getattr(importlib.import_module(f"scratchml.{_HOME[name]}"), name)
+    if name.endswith("_") and not name.startswith("_") and hasattr(Tensor, name):
+        return getattr(Tensor, name)  # sin_(x) is x.sin_()
     if name in _NOT_SUPPORTED:
         raise AttributeError(f"scratchml does not support {_NOT_SUPPORTED[name]}.")
     if not name.startswith("_") and importlib.util.find_spec(f"scratchml.{name}"):

@@ -1,8 +1,14 @@
-"""`torch.jit` can be imported, and using anything in it says that we lack it."""
+"""`torch.jit`. Its names can be imported, and calling one says that we lack it."""
+
+from typing import Any
+
+from scratchml.autograd.calling import not_supported
 
 
-def __getattr__(name: str) -> None:
-    raise AttributeError(
-        "scratchml does not support TorchScript. "
-        "Call the model as it is, and keep it with save(model.state_dict(), path)."
+def script(*arguments: Any, **options: Any) -> Any:
+    raise not_supported(
+        "TorchScript", "Call the model as it is, and keep it with save(model.state_dict(), path)."
     )
+
+
+trace = save = load = ScriptModule = script_method = script

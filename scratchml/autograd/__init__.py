@@ -2,7 +2,7 @@
 
 engine.py         recording an operation, and the backward pass. Start here
 ops/              each operation's value, and beside it its gradient
-tensor.py         the Tensor class
+tensor.py         the Tensor class; methods.py gives it the operations
 accumulation.py   adding up the gradients that reach one value
 aliasing.py       views: tensors that share memory
 recycling.py      a memory pool for large arrays

@@ -1,6 +1,6 @@
 """The Tensor: an array, the node that made it, and a place for its gradient.
 
-Each method that does any maths is a function in `ops/`. The end of this file attaches them, so that
+Each method that does any maths is a function in `ops/`. `methods.py` attaches them, so that
 `x.exp()` and `torch.exp(x)` are the same code.
 """
 
@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
 import scratchml
-from scratchml.autograd import creation, devices, dtypes, engine, printing, random
+from scratchml.autograd import creation, devices, dtypes, engine, methods, printing, random
 from scratchml.autograd.aliasing import Version, shareable
 from scratchml.autograd.calling import names_its_options, refuse_second_derivatives
 from scratchml.autograd.grad_mode import no_grad
@@ -22,13 +22,10 @@ from scratchml.autograd.ops import (
     arithmetic,
     comparisons,
     conversions,
-    counting,
     elementwise,
-    extremes,
     in_place,
     indexing,
     products,
-    reductions,
     shapes,
     shorthands,
 )
@@ -340,7 +337,7 @@ class Tensor:
 
     new_empty = new_zeros
 
-    if TYPE_CHECKING:  # for the methods that are attached below
+    if TYPE_CHECKING:  # for the methods that are attached at the end
 
         def __getattr__(self, name: str) -> Any: ...
 
@@ -373,42 +370,4 @@ def _check_like(x: Tensor, grad: Tensor) -> None:
         raise RuntimeError(f"A gradient must be like its tensor: {wanted}, not {given}.")
 
 
-# ---- Every operation becomes a method, and gets the in-place form that torch has
-
-_FILES = (
-    arithmetic, comparisons, counting, elementwise, extremes, indexing, products, reductions,
-    shapes, shorthands,
-)  # fmt: skip
-_TAKE_LISTS = "cat concat concatenate stack hstack vstack meshgrid"
-_EDIT_VALUES = """
-    add atan2 div divide floor_divide fmod mul multiply pow remainder sub subtract true_divide
-    bitwise_and bitwise_left_shift bitwise_not bitwise_or bitwise_right_shift bitwise_xor
-    eq ge gt le lt ne logical_and logical_not logical_or logical_xor
-    addcdiv addcmul addmm cumsum lerp masked_fill scatter scatter_add tril triu
-"""
-_EDIT_SHAPE = "squeeze swapaxes t transpose unsqueeze"
-_ASSIGNMENTS = {
-    "iadd": "add", "isub": "sub", "imul": "mul", "itruediv": "div", "ifloordiv": "floor_divide",
-    "imod": "remainder", "ipow": "pow", "iand": "bitwise_and", "ior": "bitwise_or",
-    "ixor": "bitwise_xor", "ilshift": "bitwise_left_shift", "irshift": "bitwise_right_shift",
-}  # fmt: skip
-
-
-def _attach_methods() -> None:
-    methods = {name: getattr(file, name) for file in _FILES for name in file.__all__}
-    for name in (*elementwise.__all__, *_EDIT_VALUES.split()):
-        methods[f"{name}_"] = in_place.in_place_form(methods[name])
-    for name in _EDIT_SHAPE.split():
-        methods[f"{name}_"] = in_place.rearranging_form(methods[name])
-    for symbol, name in _ASSIGNMENTS.items():  # x += y is x.add_(y)
-        methods[f"__{symbol}__"] = methods[f"{name}_"]
-    for dtype in dtypes.BY_NUMPY.values():  # x.float() is x.to(float32)
-        name = dtype.legacy_name.lower()
-        methods[name] = conversions.shorthand(name, dtype)
-    methods |= {"cpu": conversions.shorthand("cpu", "cpu"), "type": conversions.type_}
-
-    for name in methods.keys() - {"where", *_TAKE_LISTS.split()}:
-        setattr(Tensor, name, methods[name])
-
-
-_attach_methods()
+methods.attach_to(Tensor)

@@ -109,6 +109,21 @@ def max_pool1d(
 
 
 @operation
+def avg_pool1d(
+    x: Tensor,
+    kernel_size: Any,
+    stride: Any = None,
+    padding: Any = 0,
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+) -> Tensor:
+    """Average pooling of sequences, (N, C, length), as images of height 1."""
+    kernel = (1, *per_axis(kernel_size, "kernel_size", 1, 1))
+    options = stride, (0, *per_axis(padding, "padding", 0, 1)), ceil_mode, count_include_pad
+    return avg_pool2d(x.unsqueeze(-2), kernel, *options).squeeze(-2)
+
+
+@operation
 def adaptive_avg_pool2d(x: Tensor, output_size: Any) -> Tensor:
     """Average pooling, with the windows chosen to give an output of this size."""
     if array_of(x).ndim not in (3, 4):

@@ -234,7 +234,7 @@ def test_the_graph_can_be_walked_as_in_torch():
 
 @pytest.mark.parametrize(
     "ask",
-    ["torch.jit.script", "torch.compile", "torch.distributed.barrier",
+    ["torch.jit.script(x)", "torch.compile", "torch.distributed.barrier",
      "grad(y, x, create_graph=True)",
      "y.backward(create_graph=True)"],
 )  # fmt: skip

@@ -60,6 +60,7 @@ T.linalg.norm(m, 1); T.linalg.norm(m, T.inf); T.linalg.norm(m, 2); T.linalg.norm
 T.linalg.norm(x, 'nuc', (2, 0), True); T.linalg.inv(x[..., :3]); T.det(x[..., 1:])
 T.linalg.det(m[[0, 1, 1], :3]); T.linalg.svd(x).S; T.linalg.svd(x.mT, full_matrices=False).U.abs()
 T.linalg.svd(m).U.abs(); T.linalg.svd(m).Vh[:3].abs(); T.svd(m.T).V.abs()
+T.std_mean(x, 1); T.sin_(x * 1); (x * 1).index_add_(1, T.tensor([2, 0, 2]), x, alpha=2)
 """
 
 NO_GRADIENT = """

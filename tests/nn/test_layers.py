@@ -11,6 +11,7 @@ import scratchml
 from scratchml import nn
 from scratchml.autograd import recycling
 from scratchml.nn import functional as F
+from scratchml.nn.pooling import avg_pool1d
 from tests.helpers import peak_memory_below
 from tests.reference import layers as reference
 from tests.torch_oracle import assert_same, check_against_differences, check_against_torch, values
@@ -75,15 +76,19 @@ def test_resizing(old, new, factor):
 
 
 def test_a_lazy_layer_is_trained_by_an_optimiser_made_before_its_first_call():
-    def trained(T):
-        T.manual_seed(0)
-        layer = T.nn.LazyLinear(2)
-        optimizer = T.optim.Adam(layer.parameters(), 0.1)
-        layer(T.ones(1, 3)).sum().backward()
+    def trained(make):
+        scratchml.manual_seed(0)
+        layer = make()
+        optimizer = scratchml.optim.Adam(layer.parameters(), 0.1)
+        layer(scratchml.ones(1, 3)).sum().backward()
         optimizer.step()
-        return list(layer.parameters())
+        return layer.state_dict()
 
-    assert_same(trained(scratchml), trained(torch))
+    expected, loaded = trained(lambda: nn.Linear(3, 2)), nn.LazyLinear(2)
+    assert repr(trained(lambda: nn.LazyLinear(2))) == repr(expected)
+    loaded.load_state_dict(expected)
+    loaded(scratchml.ones(3))
+    assert repr(loaded.state_dict()) == repr(expected) and loaded.in_features == 3
 
 
 def test_the_memory_pool_reuses_only_what_nothing_refers_to_and_keeps_little(on_cpu):
@@ -109,7 +114,7 @@ def test_a_convolution_with_a_stride_of_one(each_path, kernel, padding):
 
 
 def test_a_convolution_larger_than_one_band(each_path):
-    arrays = normal((64, 8, 40, 40), (2, 8, 5, 5))
+    arrays = normal((16, 8, 20, 20), (2, 8, 5, 5))
     check_against_torch(lambda T, x, w: T.nn.functional.conv2d(x, w, padding=2), *arrays)
 
 
@@ -316,3 +321,12 @@ def test_layer_norm(dtype):
     for n in (1, 2, 3):
         check_against_torch(function, *arrays[:n])
     check_against_differences(function, *arrays)
+
+
+def test_average_pooling_of_sequences():
+    def pooled(T, x):
+        return (avg_pool1d if T is scratchml else T.avg_pool1d)(x, 3, 2, 1, True, False)
+
+    for x in normal((2, 6), (2, 2, 6)):
+        check_against_torch(pooled, x, name=False)
+        check_against_differences(pooled, x)

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
 __all__ = [
-    "cumsum", "log_softmax", "logsumexp", "mean", "norm", "prod", "softmax", "std", "sum", "var",
+    "cumsum", "log_softmax", "logsumexp", "mean", "norm", "prod", "softmax", "std", "std_mean",
+    "sum", "var",
 ]  # fmt: skip
 
 
@@ -119,6 +120,13 @@ def std(
         return spread(xp.where(Y == 0, 0, grad / (Y * freedom)), axes, centred.shape) * centred
 
     return record("Std", Y.astype(x.array.dtype, order="C"), (x, rule))
+
+
+@operation
+def std_mean(
+    x: Tensor, dim: Any = None, unbiased: bool = True, keepdim: bool = False
+) -> tuple[Tensor, Tensor]:
+    return std(x, dim, unbiased, keepdim), mean(x, dim, keepdim)
 
 
 @operation

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
 __all__ = [
-    "addcdiv", "addcmul", "addmm", "chunk", "diag", "flip", "hstack", "index_select", "lerp",
-    "masked_fill", "masked_select", "meshgrid", "repeat_interleave", "roll", "split", "tril",
-    "triu", "unbind", "vstack",
+    "addcdiv", "addcmul", "addmm", "chunk", "diag", "flip", "hstack", "index_add", "index_select",
+    "lerp", "masked_fill", "masked_select", "meshgrid", "repeat_interleave", "roll", "split",
+    "tril", "triu", "unbind", "vstack",
 ]  # fmt: skip
 
 
@@ -142,6 +142,17 @@ def roll(x: Tensor, shifts: Any, dims: Any = None) -> Tensor:
 @operation
 def index_select(x: Tensor, dim: int, index: Tensor) -> Tensor:
     return x[(slice(None),) * axis_of(dim, array_of(x).ndim) + (index.reshape(-1),)]
+
+
+@operation
+def index_add(x: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: float = 1) -> Tensor:
+    """For dim=0: a copy of x with result[index[i]] += alpha·source[i]."""
+    axis = axis_of(dim, array_of(x).ndim)
+    shape = (*x.shape[:axis], index.numel(), *x.shape[axis + 1 :])
+    if array_of(source).shape != shape:
+        raise RuntimeError(f"source must have the shape {shape}, not {source.array.shape}.")
+    index = index.reshape(-1, *[1] * (x.ndim - axis - 1)).expand(shape)
+    return x.scatter_add(axis, index, source * alpha)
 
 
 @operation
