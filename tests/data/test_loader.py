@@ -1,5 +1,7 @@
 """Data sets and the loader give torch's batches, in torch's order."""
 
+import itertools
+
 import numpy as np
 import pytest
 import torch
@@ -104,3 +106,17 @@ def test_a_users_own_batches_is_left_alone():
 
     for kind in (Rows, Items):
         assert [x.tolist() for (x,) in DataLoader(kind(scratchml.arange(3)), 2)] == [[0, 1], [2]]
+
+
+def test_a_sampler_may_be_endless(monkeypatch):
+    monkeypatch.setattr("scratchml.utils.data.loader._KEYS_AT_ONCE", 7)
+
+    def drawn(T):
+        T.manual_seed(0)
+        data = T.utils.data
+        rows = data.TensorDataset(T.arange(10))
+        samplers = data.RandomSampler(rows, True, 10**10), itertools.cycle(range(10)), range(10)
+        loaders = [data.DataLoader(rows, 3, sampler=each, drop_last=True) for each in samplers]
+        return [[x.tolist() for (x,) in itertools.islice(loader, 30)] for loader in loaders]
+
+    assert drawn(scratchml) == drawn(torch)

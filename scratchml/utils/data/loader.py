@@ -11,6 +11,8 @@ from scratchml.utils.data.dataset import whole_batches
 from scratchml.utils.data.sampler import RandomSampler, SequentialSampler
 from scratchml.validation.parameters import whole
 
+_KEYS_AT_ONCE = 2**16  # not all of them, since a sampler may never end
+
 
 class DataLoader:
     """Iterate over it to get the items of a data set, stacked into batches.
@@ -86,11 +88,13 @@ class DataLoader:
         # A RandomSampler draws once more when it is run to its end, so that is left until last.
         stream, size = iter(self.sampler), self.batch_size
         n = len(self.sampler) if type(self.sampler) is RandomSampler else None
-        keys = list(itertools.islice(stream, n))
-        if self.drop_last:
-            keys = keys[: len(keys) - len(keys) % size]
-        batches = None
-        if self.collate_fn is default_collate:
-            batches = whole_batches(self.dataset, keys, size)
-        yield from batches or (self.__batch(keys[i : i + size]) for i in range(0, len(keys), size))
+        wanted = itertools.islice(stream, n)
+        while keys := list(itertools.islice(wanted, size * -(-_KEYS_AT_ONCE // size))):
+            if self.drop_last:
+                keys = keys[: len(keys) - len(keys) % size]
+            batches = None
+            if self.collate_fn is default_collate:
+                batches = whole_batches(self.dataset, keys, size)
+            starts = range(0, len(keys), size)
+            yield from batches or (self.__batch(keys[i : i + size]) for i in starts)
         next(stream, None)

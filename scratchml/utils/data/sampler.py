@@ -72,7 +72,8 @@ class RandomSampler(Sampler):
         n = len(self.data_source)
         generator = self.generator or Generator().manual_seed(int(default_generator.words(2)[1]))
         if self.replacement:
-            yield from generator.integers(self.num_samples, n).tolist()
+            for left in range(self.num_samples, 0, -32):  # a few at a time: it may be billions
+                yield from generator.integers(min(left, 32), n).tolist()
             return
         passes, rest = divmod(self.num_samples, n)
         for _ in range(passes):
