@@ -28,7 +28,14 @@ from scratchml.nn.dropout import Dropout, Dropout2d
 from scratchml.nn.embedding import Embedding
 from scratchml.nn.gelu import GELU
 from scratchml.nn.linear import LazyLinear, Linear
-from scratchml.nn.losses import BCELoss, BCEWithLogitsLoss, L1Loss, MSELoss, SmoothL1Loss
+from scratchml.nn.losses import (
+    BCELoss,
+    BCEWithLogitsLoss,
+    CosineEmbeddingLoss,
+    L1Loss,
+    MSELoss,
+    SmoothL1Loss,
+)
 from scratchml.nn.module import Module
 from scratchml.nn.multihead import MultiheadAttention
 from scratchml.nn.normalization import BatchNorm1d, BatchNorm2d, LayerNorm

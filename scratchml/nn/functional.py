@@ -22,6 +22,7 @@ from scratchml.nn.linear import linear
 from scratchml.nn.losses import (
     binary_cross_entropy,
     binary_cross_entropy_with_logits,
+    cosine_embedding_loss,
     l1_loss,
     mse_loss,
     smooth_l1_loss,

@@ -129,6 +129,25 @@ def binary_cross_entropy_with_logits(
     return record_loss(name, values, reduction, *rules, weight=_factor(weight, input))
 
 
+@checks_keywords
+def cosine_embedding_loss(
+    input1: Tensor, input2: Tensor, target: Tensor, margin: float = 0, *, reduction: str = "mean"
+) -> Tensor:
+    """1 − cos for a pair of rows with target 1, and max(0, cos − margin) with target −1."""
+    check_reduction(reduction)
+    shapes = [array_of(x).shape for x in (input1, input2, target)]
+    if len(shapes[2]) > 1 or {len(shapes[0]), len(shapes[1])} != {len(shapes[2]) + 1}:
+        raise RuntimeError(f"CosineEmbeddingLoss needs (n, d), (n, d) and (n,), not {shapes}.")
+    if not (target.abs() == 1).all():
+        raise ValueError("CosineEmbeddingLoss needs targets of 1 (alike) or -1 (unlike).")
+
+    # cos = a·b / (|a|·|b|)
+    aa, bb = ((x * x).sum(-1) + 1e-12 for x in (input1, input2))
+    cos = (input1 * input2).sum(-1) / (aa * bb).sqrt()
+    values = (1 - cos).where(target == 1, (cos - margin).clamp(min=0))
+    return values if reduction == "none" else getattr(values, reduction)()
+
+
 def record_loss(
     name: str, values: Array, reduction: str, *inputs: tuple, weight: Array = None
 ) -> Tensor:
@@ -224,6 +243,21 @@ class SmoothL1Loss(Loss):
 
     def forward(self, input: Tensor, target: Tensor) -> Tensor:
         return smooth_l1_loss(input, target, reduction=self.reduction, beta=self.beta)
+
+
+class CosineEmbeddingLoss(Loss):
+    """Turns two vectors the same way if their target is 1, and apart if it is -1.
+
+    Options:
+        margin: The cosine below which an unlike pair costs nothing. Lower it to part them more.
+    """
+
+    def __init__(self, margin: float = 0, *, reduction: str = "mean") -> None:
+        super().__init__(reduction=reduction)
+        self.margin = margin
+
+    def forward(self, input1: Tensor, input2: Tensor, target: Tensor) -> Tensor:
+        return cosine_embedding_loss(input1, input2, target, self.margin, reduction=self.reduction)
 
 
 class BCELoss(Loss):

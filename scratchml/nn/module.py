@@ -17,6 +17,7 @@ from scratchml.autograd import Tensor, no_grad
 from scratchml.autograd.dtypes import float32, float64
 from scratchml.keywords import announce_options, checks_keywords
 from scratchml.nn.errors import name_the_layer
+from scratchml.nn.hooks import Hook, forward_with_hooks
 from scratchml.nn.parameter import Parameter
 
 
@@ -28,16 +29,6 @@ class KeyReport(NamedTuple):
         if not any(self):
             return "<All keys matched successfully>"
         return f"_IncompatibleKeys(missing_keys={self[0]}, unexpected_keys={self[1]})"
-
-
-class Hook:
-    """A function that sees each call of a module, until `remove()`."""
-
-    def __init__(self, hooks: list[Hook], function: Callable[..., Any]) -> None:
-        self.hooks, self.function = hooks, function
-
-    def remove(self) -> None:
-        self.hooks[:] = [hook for hook in self.hooks if hook is not self]
 
 
 class Children(dict[str, "Module"]):
@@ -82,14 +73,12 @@ class Module:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         try:
-            output = self.forward(*args, **kwargs)
+            if self.__hooks:
+                return forward_with_hooks(self, tuple(self.__hooks), args, kwargs)
+            return self.forward(*args, **kwargs)
         except (RuntimeError, ValueError, IndexError, TypeError) as error:
             name_the_layer(error, self)
             raise
-        for hook in tuple(self.__hooks or ()):
-            replacement = hook.function(self, args, output)
-            output = output if replacement is None else replacement
-        return output
 
     def __setattr__(self, name: str, value: Any) -> None:
         if isinstance(vars(self).get(name), Parameter) and not isinstance(value, Parameter | None):
@@ -124,9 +113,19 @@ class Module:
     @checks_keywords
     def register_forward_hook(self, function: Callable[..., Any]) -> Hook:
         """Call `function(module, inputs, output)` after every forward pass."""
+        return self.__add_hook(function, is_backward=False)
+
+    @checks_keywords
+    def register_full_backward_hook(self, function: Callable[..., Any]) -> Hook:
+        """Call `function(module, grad_inputs, grad_outputs)` in every backward pass."""
+        return self.__add_hook(function, is_backward=True)
+
+    register_backward_hook = register_full_backward_hook  # torch's older name
+
+    def __add_hook(self, function: Callable[..., Any], is_backward: bool) -> Hook:
         if self.__hooks is None:
             self.__hooks = []
-        self.__hooks.append(Hook(self.__hooks, function))
+        self.__hooks.append(Hook(self.__hooks, function, is_backward))
         return self.__hooks[-1]
 
     # ---- Looking inside

@@ -16,7 +16,7 @@ import scratchml as torch
 from scratchml import transforms as T
 from scratchml.datasets import CIFAR10, ImageFolder, cifar
 from scratchml.io import ImageReadMode, decode_image, read_image
-from scratchml.utils import make_grid, save_image
+from scratchml.utils import make_grid, model_zoo, save_image
 from scratchml.utils.data import DataLoader
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (4, 5, 3), np.uint8)
@@ -178,3 +178,5 @@ def test_asking_for_a_pretrained_model_says_that_there_are_none():
         from scratchml.models import resnet18  # noqa: F401
     with pytest.raises(ImportError, match="no pretrained .* VGG16_Weights"):
         _ = torch.models.VGG16_Weights
+    with pytest.raises(NotImplementedError, match="no pretrained"):
+        model_zoo.load_url("nowhere")

@@ -25,6 +25,7 @@ CALLS = [
     ("MSELoss", "", "z, t"),
     ("L1Loss", "", "z, t"),
     ("SmoothL1Loss", "beta=0.7", "z, t"),
+    ("CosineEmbeddingLoss", "-0.2", "z, t, T.tensor([1, -1, -1, 1])"),
     ("MSELoss", "size_average=False", "z, t"),
     ("NLLLoss", "reduce=False", "z, y"),
     ("BCELoss", "", "z.sigmoid(), t.sigmoid()"),

@@ -113,6 +113,28 @@ def test_hooks_see_each_call_until_removed():
     assert seen == [0]
 
 
+def test_a_backward_hook_sees_only_its_own_layers_share_of_the_gradient():
+    def seen_on(T):
+        def note(module, *grads):
+            seen.append([[g.tolist() for g in each] for each in grads])
+
+        layer, seen = T.nn.MSELoss(reduction="none"), []
+        hook = layer.register_full_backward_hook(note)
+        x, y = (T.tensor(each, requires_grad=True) for each in ([1.0, 2.0], [4.0, 0.0]))
+        (3 * layer(x, y) + layer(x * x, x) + x).sum().backward()
+        with T.no_grad():
+            layer(x, y)
+        hook.remove()
+        layer(x, y).sum().backward()
+        return seen, x.grad.tolist()
+
+    assert seen_on(scratchml) == seen_on(torch)
+    layer = nn.Linear(1, 1)
+    layer.register_backward_hook(lambda module, grad_inputs, grad_outputs: grad_outputs)
+    with pytest.raises(TypeError, match="register_hook"):
+        layer(scratchml.ones(1)).backward()
+
+
 def test_modes_and_conversions_reach_every_layer():
     model = build(scratchml).eval().double().requires_grad_(False)
     assert not any(module.training for module in model.modules())

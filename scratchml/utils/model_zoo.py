@@ -1,0 +1,10 @@
+"""Lessons that copy torchvision's VGG or ResNet import this, even if they train from scratch."""
+
+from typing import Any, NoReturn
+
+
+def load_url(url: str, *arguments: Any, **options: Any) -> NoReturn:
+    raise NotImplementedError(
+        "scratchml has no pretrained models, and downloads none. Pass pretrained=False, or fetch "
+        f"{url} yourself and open it with load(path)."
+    )
