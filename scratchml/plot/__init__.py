@@ -5,6 +5,7 @@ from scratchml.plot.graph import computation_graph
 from scratchml.plot.images import image_grid
 from scratchml.plot.losses import descent_path, learning_rates, loss_curves
 from scratchml.plot.regions import decision_regions
+from scratchml.plot.stepping.layout import steps
 
 __all__ = [
     "computation_graph",
@@ -14,4 +15,5 @@ __all__ = [
     "image_grid",
     "learning_rates",
     "loss_curves",
+    "steps",
 ]

@@ -94,7 +94,7 @@ def descent_path(model: GDRegressor, X: Any, y: Any, *, epochs: int = 30, ax: An
     )
     path = np.array([(at.W.item(), at.b.item()) for at in itertools.islice(walk, epochs + 1)])
 
-    # The mean squared error is a quadratic bowl, given by five moments of the data.
+    # The mean squared error is a quadratic, given by five moments of the data.
     covariance = np.mean((x - x.mean()) * (targets - targets.mean()))
     best_w = covariance / (x.var() + model.alpha / 2 or 1)
     best = np.array([best_w, targets.mean() - best_w * x.mean()])

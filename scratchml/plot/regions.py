@@ -50,7 +50,7 @@ def decision_regions(
     codes = classes.searchsorted(model.predict(mesh)).reshape(across.shape)
 
     ax = axes(ax, size_with_legend(texts))
-    _paint(ax, across, up, codes)
+    paint(ax, across, up, codes)
     size, rim = 30 if len(points) < 400 else 12, {"edgecolors": "0.15", "linewidths": 0.3}
     handles = [
         ax.scatter(*points[labels == name].T, size, colour(i), marker=marker(i), **rim)
@@ -74,7 +74,7 @@ def decision_regions(
     return with_fonts(ax)
 
 
-def _paint(ax: Any, across: np.ndarray, up: np.ndarray, codes: np.ndarray) -> None:
+def paint(ax: Any, across: np.ndarray, up: np.ndarray, codes: np.ndarray) -> None:
     """Each region in a pale tint of its class's colour, with a line around it."""
     from matplotlib.colors import to_rgba_array
 
