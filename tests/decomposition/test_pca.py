@@ -50,8 +50,8 @@ def variances_by_svd(X):
     + [((12, 40), wanted) for wanted in (2, 11, 0.9)]
     + [((450, 420), 3), ((420, 450), 3)],
 )
-def test_matches_the_oracle(shape, n_components):
-    whiten = isinstance(n_components, float) or n_components == 3
+@pytest.mark.parametrize("whiten", [False, True])
+def test_matches_the_oracle(shape, n_components, whiten):
     X, new = make_cloud(*shape), make_cloud(*shape, seed=1)
     ours = PCA(n_components, whiten=whiten).fit(X)
     theirs = oracle.PCA(n_components, whiten=whiten, svd_solver="full").fit(X)
@@ -85,13 +85,13 @@ def test_matches_the_loop_version():
 
 @pytest.mark.parametrize("kind", ["near", "far", "pixels", "thin", "tied", "huge"])
 def test_a_tall_table_loses_no_digits(kind):
-    X = make_cloud(600, 60)
+    X = make_cloud(2400, 240)
     X = {
         "near": X - 3,
         "far": (1000 * X).round() + 2.0**30,
         "pixels": np.clip(128 + 20 * X, 0, 255).astype(np.uint8),
         "thin": X[:, :1] + 1e-4 * X,
-        "tied": np.tile(np.eye(60), (10, 1)) + 1e-7 * X,
+        "tied": np.tile(np.eye(240), (10, 1)) + 1e-7 * X,
         "huge": 1e30 * X,
     }[kind]
     pca = PCA(3).fit(X)
@@ -243,6 +243,13 @@ def test_small_columns_keep_their_variance_beside_a_huge_one(size, position):
     unexplained = rest - huge @ np.linalg.lstsq(huge, rest)[0]
     X[:, position] *= size
     assert_allclose(PCA().fit(X).explained_variance_[1:], variances_by_svd(unexplained), rtol=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(50, 3), (4, 9)])
+def test_float32_values_whose_squares_vanish_in_float32(shape):
+    X = make_cloud(*shape)
+    Z = PCA(2, whiten=True).fit_transform(np.float32(X * 1e-25))
+    assert_allclose(Z, PCA(2, whiten=True).fit_transform(X), atol=1e-4)
 
 
 @pytest.mark.parametrize("size", [1e-200, 1e200])

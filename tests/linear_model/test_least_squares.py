@@ -46,10 +46,9 @@ def test_gram_matrix_matches_its_loop_version(offset):
 
 @pytest.mark.parametrize("model", [LinearRegression, Ridge])
 @pytest.mark.parametrize("shape", [(60, 5), (12, 12), (8, 30), (1, 3)])
-@pytest.mark.parametrize(
-    ("outputs", "fit_intercept", "weighted"),
-    [((), True, False), ((), False, True), ((1,), False, False), ((3,), True, True)],
-)
+@pytest.mark.parametrize("outputs", [(), (1,), (3,)])
+@pytest.mark.parametrize("fit_intercept", [True, False])
+@pytest.mark.parametrize("weighted", [False, True])
 def test_matches_the_oracle(model, shape, outputs, fit_intercept, weighted):
     X, y = make_data(*shape, outputs)
     weights = np.arange(1, len(X) + 1) % 4 * 0.7 if weighted else None

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import linear_model as oracle
@@ -18,6 +18,7 @@ from scratchml.linear_model.logistic.likelihood import LogisticObjective
 from scratchml.linear_model.newton import solver
 from scratchml.linear_model.newton.fast import preconditioning
 from scratchml.linear_model.newton.table import centred_table
+from scratchml.paths import use_path
 from scratchml.svm import LinearSVC, LinearSVR
 from tests.reference.logistic import newton_by_rows, proximal_gradient
 
@@ -66,9 +67,10 @@ def assert_same_model(ours, theirs, atol=1e-6):
     ],
     ids=str,
 )
-def test_digits_match_the_oracle_at_a_tight_tol(n_classes, options, each_path):
+@pytest.mark.parametrize("weighted", [False, True])
+def test_digits_match_the_oracle_at_a_tight_tol(n_classes, options, weighted, each_path):
     X, y = problem(n_classes)
-    weights = np.random.default_rng(1).uniform(0.2, 2, len(y)) if options else None
+    weights = np.random.default_rng(1).uniform(0.2, 2, len(y)) if weighted else None
     options = {"solver": "newton-cg", "tol": 1e-11, "max_iter": 5000, "random_state": 0} | options
     ours = LogisticRegression(**options).fit(X, y, weights)
     theirs = oracle.LogisticRegression(**options).fit(X, y, weights)
@@ -236,7 +238,6 @@ def test_warm_start_goes_on_from_the_last_fit(options, n_classes):
     assert_same_model(warm, cold)
 
 
-@settings(max_examples=10)
 @given(st.integers(0, 999), st.sampled_from([2, 3]), st.sampled_from([0, 0.5]))
 def test_whole_weights_are_repeated_rows_in_any_order(seed, n_classes, l1_ratio):
     X, y = problem(n_classes, n=40, d=3, seed=seed)
@@ -293,3 +294,15 @@ def test_each_step_waits_for_the_device_a_few_times(counting, n_classes, n, d, l
         model = LogisticRegression(l1_ratio=l1_ratio).fit(X, y)
     assert len(counts.syncs) <= 15 + 12 * model.n_iter_[0]
     assert sum(size >= 8 * n for _, size in counts.uploads) <= 3  # X, the labels and the weights
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("fit_intercept", [True, False])
+def test_an_elastic_net_is_the_same_with_and_without_its_hessian(n_classes, fit_intercept):
+    X, y = problem(n_classes, n=25, d=60)
+    fits = []
+    for path in "plain", "fast":
+        with use_path(path):
+            model = LogisticRegression(l1_ratio=0.1, fit_intercept=fit_intercept, tol=1e-8)
+            fits.append(model.fit(X, y, np.arange(25) % 4))
+    assert_same_model(*fits)

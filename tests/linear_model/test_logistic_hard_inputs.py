@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -43,7 +43,6 @@ def test_log_probabilities_stay_finite_far_from_the_data():
     assert_allclose(model.predict_log_proba([[1e5]]), [[-score, 0]])
 
 
-@settings(max_examples=10)
 @given(st.sampled_from([2, 3]), st.sampled_from([0, 0.5]), st.floats(-2e9, 2e9))
 def test_shifting_columns_changes_no_probability(n_classes, l1_ratio, offset):
     X, y = problem(n_classes, n=80)
@@ -51,7 +50,6 @@ def test_shifting_columns_changes_no_probability(n_classes, l1_ratio, offset):
     assert_allclose(shifted, fitted_probabilities(X, y, l1_ratio=l1_ratio), atol=1e-5)
 
 
-@settings(max_examples=10)
 @given(st.sampled_from([2, 3]), st.lists(st.integers(-12, 12), min_size=4, max_size=4))
 def test_with_no_penalty_the_units_change_no_probability(n_classes, powers):
     X, y = problem(n_classes, n=80)
@@ -200,15 +198,16 @@ def test_a_wide_table_needs_no_matrix_of_columns_by_columns(options):
     assert_array_equal(model.predict(X), y)
 
 
-def test_an_elastic_net_may_use_more_weights_than_there_are_rows():
-    X, y = problem(2, n=30, d=500)
-    model = LogisticRegression(l1_ratio=0.002).fit(X, y)
+def test_an_elastic_net_with_many_weights_in_use_forms_no_matrix_of_them():
+    X, y = problem(2, n=30, d=5000)
+    with peak_memory_below(30):  # that matrix would take 100 MB
+        model = LogisticRegression(l1_ratio=0.002).fit(X, y)
     w, downhill = model.coef_[0], (y - model.predict_proba(X)[:, 1]) @ X
-    assert np.count_nonzero(w) > 350
+    assert np.count_nonzero(w) > 3500
     assert_allclose(0.998 * w, downhill - downhill.clip(-0.002, 0.002), atol=1e-5)
 
 
-@pytest.mark.parametrize(("n", "d", "l1_ratio"), [(300, 4, 0), (300, 4, 1), (600, 100, 0)])
+@pytest.mark.parametrize(("n", "d", "l1_ratio"), [(300, 4, 0), (300, 4, 1), (600, 350, 0)])
 @pytest.mark.parametrize("wild", [999999, 2**31 - 1])
 def test_a_tenth_of_the_rows_may_be_marked_as_missing(n, d, l1_ratio, wild):
     X, y = problem(3, n, d)
@@ -249,7 +248,7 @@ def test_with_no_penalty_a_repeated_tiny_column_among_many_changes_nothing():
 
 
 @pytest.mark.parametrize("options", [{"l1_ratio": 1, "C": 1e-5}, {"C": 1e-45}], ids=str)
-@pytest.mark.parametrize("n", [5000])
+@pytest.mark.parametrize("n", [4000, 5000, 7000])
 def test_an_overwhelming_penalty_on_many_rows_leaves_the_class_rates(options, n):
     X, y = problem(3, n, d=30)
     assert_allclose(fitted_probabilities(X, y, **options)[0], np.bincount(y) / n, atol=1e-5)

@@ -96,9 +96,9 @@ def test_svc_iteration_limit_on_unscaled_data():
         SVC(kernel="linear", max_iter=5).fit(X, y)
 
 
+@pytest.mark.parametrize("n_rows", [80, 700])
 @pytest.mark.parametrize("scales", [[5e3, 5e3, 5e3], [1, 1e-3, 5e4]])
-def test_unscaled_data_reaches_the_optimum_in_few_updates(scales, each_path):
-    n_rows = 250
+def test_unscaled_data_reaches_the_optimum_in_few_updates(scales, n_rows, each_path):
     rng = np.random.default_rng(114)
     X = rng.normal(size=(n_rows, 3))
     y = X[:, 0] + X[:, 2] + rng.normal(size=n_rows) > 0

@@ -7,6 +7,8 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import svm as oracle
 
@@ -67,7 +69,8 @@ def test_options_and_defaults_are_the_oracles(model):
     assert options(model) == options(getattr(oracle, model.__name__))
 
 
-@pytest.mark.parametrize(("options", "n_classes"), list(zip(KERNELS, [5, 2, 3] * 3)), ids=str)
+@pytest.mark.parametrize("n_classes", [2, 3, 5])
+@pytest.mark.parametrize("options", KERNELS, ids=str)
 def test_svc_matches_the_oracle(options, n_classes, each_path):
     X, y = table(120, n_classes=n_classes)
     queries = table(50, seed=1)[0]
@@ -80,7 +83,8 @@ def test_svc_matches_the_oracle(options, n_classes, each_path):
         assert_allclose(ours.decision_function(queries), expected, atol=ORACLE_DIGITS, strict=True)
 
 
-@pytest.mark.parametrize(("options", "epsilon"), list(zip(KERNELS, [0.0, 0.4] * 4)), ids=str)
+@pytest.mark.parametrize("epsilon", [0.0, 0.4])
+@pytest.mark.parametrize("options", KERNELS, ids=str)
 def test_svr_matches_the_oracle(options, epsilon, each_path):
     X, y = table(80)
     queries = table(50, seed=1)[0]
@@ -96,8 +100,8 @@ def test_svr_matches_the_oracle(options, epsilon, each_path):
     ids=str,
 )
 def test_problems_of_many_working_sets_match_the_oracle(n_features, options):
-    X, y = table(1210, n_features, n_classes=2)
-    ours, theirs = fit_both(SVC, X, y, tol=1e-6, **options)
+    X, y = table(1900, n_features, n_classes=3)
+    ours, theirs = fit_both(SVC, X, y, decision_function_shape="ovo", tol=1e-6, **options)
     assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=ORACLE_DIGITS)
     X, y = table(610, n_features)
     ours, theirs = fit_both(SVR, X, y, tol=1e-6, **options)
@@ -193,10 +197,10 @@ def test_a_kernel_of_ones_own_matches_the_oracle(model, each_path):
 
     (X, y), Q = table(60, n_classes=3), table(9, seed=1)[0]
     ours, theirs = fit_both(model, X, y, kernel=laplacian)
-    given = model(kernel="precomputed", tol=1e-8).fit(laplacian(X, X), y)
+    ready = model(kernel="precomputed", tol=1e-8).fit(laplacian(X, X), y)
     assert_allclose(ours.dual_coef_, theirs.dual_coef_, atol=ORACLE_DIGITS)
     assert_allclose(ours.predict(Q), theirs.predict(Q), atol=ORACLE_DIGITS)
-    assert_allclose(given.predict(laplacian(Q, X)), ours.predict(Q))
+    assert_allclose(ready.predict(laplacian(Q, X)), ours.predict(Q))
     for kernel, message in [("precomputed", "square"), (lambda A, B: A, "each pair of rows")]:
         with pytest.raises(ValueError, match=message):
             model(kernel=kernel).fit(X, y)
@@ -217,7 +221,7 @@ def test_each_step_of_smo_moves_one_pair_uphill_within_the_constraints():
     assert len(dual) > 5 and (np.diff(dual) > 0).all()
 
 
-@pytest.mark.parametrize(("seed", "C"), [(0, 0.1), (1, 1.0), (2, 10.0)])
+@given(seed=st.integers(0, 999), C=st.sampled_from([0.1, 1.0, 10.0]))
 def test_both_machines_match_the_loop_version(seed, C):
     X, y = table(16, seed=seed)
     K, labels = reference.kernel_matrix(X, X, "rbf", 0.5), np.sign(y - np.median(y))
@@ -228,7 +232,7 @@ def test_both_machines_match_the_loop_version(seed, C):
     assert_allclose(SVR(C=C, gamma=0.5, tol=1e-9).fit(X, y).predict(X), K @ beta + b, atol=1e-7)
 
 
-@pytest.mark.parametrize(("seed", "kernel"), [(0, "linear"), (1, "rbf")])
+@given(seed=st.integers(0, 999), kernel=st.sampled_from(["linear", "rbf"]))
 def test_shifting_and_shuffling_the_rows_changes_nothing(seed, kernel):
     X, y = table(40, n_classes=4, seed=seed)
     order, shift = np.random.default_rng(seed).permutation(40), np.array([1e6, -3e7, 0, 5])
@@ -238,7 +242,7 @@ def test_shifting_and_shuffling_the_rows_changes_nothing(seed, kernel):
     assert_allclose(moved, expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@given(seed=st.integers(0, 999))
 def test_whole_weights_are_repeated_rows_and_zero_is_none(seed):
     X, y = table(30, seed=seed)
     counts = np.random.default_rng(seed).integers(0, 4, 30)
@@ -256,8 +260,9 @@ def test_support_counts_through_rows_of_zero_weight(n_rows):
     assert_array_equal(weighted.support_, np.flatnonzero(kept)[subset.support_])
 
 
-def test_classes_of_zero_weight_are_never_predicted(each_path):
-    X, y = table(100, n_classes=5)
+@pytest.mark.parametrize("n_rows", [100, 1600])
+def test_classes_of_zero_weight_are_never_predicted(n_rows, each_path):
+    X, y = table(n_rows, n_classes=5)
     kept = np.isin(y, [1, 2, 4])
     weighted = SVC(gamma=0.4, tol=1e-6, class_weight={0: 0, 3: 0}).fit(X, y)
     assert_array_equal(
@@ -270,7 +275,7 @@ def test_classes_of_zero_weight_are_never_predicted(each_path):
 
 
 @pytest.mark.parametrize("max_iter", [0, 7, 113])
-@pytest.mark.parametrize(("n_rows", "n_classes"), [(500, 5), (1210, 2)])
+@pytest.mark.parametrize(("n_rows", "n_classes"), [(300, 2), (500, 5), (1210, 2)])
 def test_max_iter_counts_pair_updates_and_warns(n_rows, n_classes, max_iter):
     X, y = table(n_rows, n_classes=n_classes)
     with pytest.warns(ConvergenceWarning, match=f"max_iter={max_iter}") as caught:
@@ -362,5 +367,5 @@ def test_a_fit_waits_twice_a_round(n_features, counting, monkeypatch):
     monkeypatch.setattr(working_set, "converge", lambda *a: rounds.append(1) or converge(*a))
     with counting() as counts:
         model = SVC().fit(*table(1500, n_features, n_classes=2))
-    assert len(counts.syncs) <= 2 * len(rounds) + 8
+    assert len(counts.syncs) <= 2 * len(rounds) + 4
     assert len(rounds) < model.n_iter_[0] / 20

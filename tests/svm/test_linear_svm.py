@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import svm as oracle
 
@@ -91,9 +93,10 @@ def test_classifier_matches_the_oracle_at_a_tight_tol(n_classes, kind, options, 
     [{}, {"epsilon": 0.4}, {"C": 0.05}, {"fit_intercept": False}, {"intercept_scaling": 3.0}],
     ids=str,
 )
-def test_regressor_matches_the_oracle_at_a_tight_tol(loss, options, each_path):
+@pytest.mark.parametrize("weighted", [False, True])
+def test_regressor_matches_the_oracle_at_a_tight_tol(loss, options, weighted, each_path):
     X, y = problem(0)
-    weights = np.linspace(0.5, 2, len(y)) if options else None
+    weights = np.linspace(0.5, 2, len(y)) if weighted else None
     assert_matches_oracle(LinearSVR(loss=loss, **TIGHT, **options), X, y, weights)
 
 
@@ -132,7 +135,7 @@ def test_large_and_wide_tables_reach_the_optimum(n, d, shared):
 
 
 @each_model
-@pytest.mark.parametrize("seed", range(4))
+@given(seed=st.integers(0, 999))
 def test_whole_weights_are_repeated_rows_in_any_order(make, seed):
     X, y = problem(2, n=24, d=3, seed=seed)
     rng = np.random.default_rng(seed)

@@ -15,7 +15,9 @@ import numpy as np
 
 from scratchml.backend import Array, array_module, to_host
 from scratchml.linear_model.lasso.solving import minimise_l1_quadratic
+from scratchml.linear_model.newton.fast.reweighting import reweighted_minimum
 from scratchml.linear_model.newton.step import State
+from scratchml.paths import is_large
 from scratchml.validation import require_memory
 
 
@@ -36,7 +38,9 @@ def proximal_newton(F: Any, w: Array | None, l1: Array) -> Iterator[State]:
             chosen = chosen[chosen != (int((F.y @ F.C).argmax()) + 1) * w.shape[1] - 1]
 
         # The best v for ∇F·(v − w) + ½(v − w)ᵀH(v − w) + Σⱼ l1ⱼ·|vⱼ|
-        if len(chosen):
+        if is_large(len(chosen), threshold=max(z.size, 200)) and len(chosen) and F.l2.any():
+            best[chosen] = reweighted_minimum(F, z, chosen, now[chosen], thresholds[chosen])
+        elif len(chosen):
             H = to_host(hessian_among(F, z, xp.asarray(chosen)))
             c = H @ now[chosen] - gradient[chosen]
             best[chosen] = minimise_l1_quadratic(H, c, thresholds[chosen], now[chosen]).w

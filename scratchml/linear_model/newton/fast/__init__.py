@@ -3,4 +3,5 @@ would take seconds to form and to solve at every step.
 
     newton_cg.py         finds each step from products H·v, by conjugate gradients
     preconditioning.py   prepares the table so that few products are needed, in float32 if safe
+    reweighting.py       an elastic net's step with no Hessian, if weights outnumber the rows
 """
