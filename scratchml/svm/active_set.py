@@ -16,7 +16,8 @@ def newton_steps(
     while len(free := np.flatnonzero((alpha > 0) & (alpha < C))) > 1:
         # Where the valley's floor is level K has no inverse. A trace of curvature gives it one.
         K_free = K[free][:, free]
-        system = np.ones((len(free) + 1, len(free) + 1))
+        # The equation Σd = 0 is written in K's units, or a huge K would round it away.
+        system = np.full((len(free) + 1, len(free) + 1), abs(K_free).max() or 1.0)
         system[:-1, :-1], system[-1, -1] = K_free + np.diag(1e-14 * K_free.diagonal() + 1e-100), 0
 
         # Find the change d of αy that puts all free rows on the margin: E + Kd + b = 0, Σd = 0

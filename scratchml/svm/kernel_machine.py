@@ -21,11 +21,10 @@ from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.numerics.kernels import Kernel, typical_row
 from scratchml.paths import is_large
 from scratchml.progress import progress_bar
-from scratchml.svm.fast.kernel_cache import KernelCache
 from scratchml.svm.fast.rbf_product import kernel_blocks, prepare
-from scratchml.svm.fast.working_set import converge_in_rounds
+from scratchml.svm.fast.repeats import converge_on_distinct_rows
 from scratchml.svm.format_1 import poly_features
-from scratchml.svm.smo import intercept
+from scratchml.svm.smo import State, intercept
 from scratchml.svm.stopping import Limits, check_errors, converge
 from scratchml.validation import as_numbers, as_sample_weight, check_magnitude, column_label
 from scratchml.validation import parameters as rules
@@ -38,6 +37,13 @@ class Machine(NamedTuple):
     b: float
     violation: float
     n_steps: int
+
+    @classmethod
+    def at(cls, state: State, n_steps: int, y: np.ndarray, C: np.ndarray) -> "Machine":
+        b = intercept(state, C)
+        if not math.isfinite(b):  # a class of zero weight loses everywhere
+            b = math.copysign(1, b)
+        return cls(state.alpha * y, b, state.violation, n_steps)
 
 
 class KernelMachine(BaseEstimator):
@@ -92,16 +98,13 @@ class KernelMachine(BaseEstimator):
     ) -> Machine:
         """One machine, whose scores aim for `target`. In SVR each row of X has two α."""
         if is_large(len(y), LARGE):
-            cache = KernelCache(kernel, X, self.cache_size * MIB)
-            state, n_steps = converge_in_rounds(cache, y, C, target, limits)
+            n_bytes = self.cache_size * MIB
+            state, n_steps = converge_on_distinct_rows(kernel, X, y, C, target, limits, n_bytes)
         else:
             K = np.tile(to_host(kernel(X, X)), (len(y) // len(X),) * 2)
             state, n_steps = converge(K, y, C, np.zeros(len(y)), -target, limits)
             check_errors(state.E, K @ (state.alpha * y) - target, limits)
-        b = intercept(state, C)
-        if not math.isfinite(b):  # a class of zero weight loses everywhere
-            b = math.copysign(1, b)
-        return Machine(state.alpha * y, b, state.violation, n_steps)
+        return Machine.at(state, n_steps, y, C)
 
     def _kernel_and_rows(self, X: Array) -> tuple[Any, Array]:
         """Settle the kernel. Returns it as a function of two tables, and the table to give it."""
@@ -118,7 +121,8 @@ class KernelMachine(BaseEstimator):
             self._kernel = Kernel("linear")
             return self._kernel, X - typical_row(X)
         if self.gamma == "scale":  # which makes γ‖x − z‖² about 2 for two random rows
-            gamma = 1 / (X.shape[1] * float(X.var())) if X.min() < X.max() else 1.0
+            variance = float(X.var() * (X.min() < X.max()))  # exactly 0 for a constant table
+            gamma = 1 / (X.shape[1] * variance) if variance else 1.0
         else:
             gamma = 1 / X.shape[1] if self.gamma == "auto" else float(self.gamma)
         self._kernel = Kernel(self.kernel, gamma, int(self.degree), float(self.coef0))

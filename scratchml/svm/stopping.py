@@ -19,18 +19,32 @@ class Limits(NamedTuple):
     report: Callable[[int], object]  # is told how many steps were just taken
 
 
+def take_steps(
+    K: np.ndarray, y: np.ndarray, C: np.ndarray, start: tuple, tol: float, most: float
+) -> tuple[State, int]:
+    """The state once the violation is under `tol`, or after `most` steps. And the steps taken."""
+    for count, state in enumerate(smo(K, y, C, start)):
+        if state.violation < tol or count == most:
+            break
+    return state, count
+
+
 def converge(
-    K: np.ndarray, y: np.ndarray, C: np.ndarray, alpha: np.ndarray, E: np.ndarray, limits: Limits
+    K: np.ndarray,
+    y: np.ndarray,
+    C: np.ndarray,
+    alpha: np.ndarray,
+    E: np.ndarray,
+    limits: Limits,
+    take_steps: Callable[..., tuple[State, int]] = take_steps,
 ) -> tuple[State, int]:
     """Where SMO ends when it starts from α and E, and how many steps it took."""
     n_steps = last_newton = 0
     tol = max(limits.tol, check_rounding(K, C, alpha, E, limits))
     while True:
-        for count, state in enumerate(smo(K, y, C, start=(alpha, E))):
-            is_done = state.violation < tol or n_steps + count == limits.max_iter
-            if is_done or count == BATCH:
-                break
+        state, count = take_steps(K, y, C, (alpha, E), tol, min(BATCH, limits.max_iter - n_steps))
         alpha, E, n_steps = state.alpha, state.E, n_steps + count
+        is_done = state.violation < tol or n_steps == limits.max_iter
         limits.report(count)
         tol = max(limits.tol, check_rounding(K, C, alpha, E, limits))
         if is_done:

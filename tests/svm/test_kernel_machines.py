@@ -30,6 +30,7 @@ KERNELS = [
     {"kernel": "poly", "degree": 2, "coef0": 1.0, "gamma": 0.5},
     {"kernel": "sigmoid", "gamma": 0.01, "coef0": -0.3, "C": 5.0},
 ]
+CHECK_WAITS = 3  # for the device, in `check_magnitude`
 ORACLE_DIGITS = 2e-4  # scikit-learn rounds its kernel values to float32
 
 
@@ -115,7 +116,22 @@ def test_more_free_coefficients_than_a_working_set_holds(monkeypatch):
     assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=ORACLE_DIGITS)
 
 
-def test_many_classes_match_the_oracle():
+def test_copies_of_a_row_may_share_one_multiplier():
+    X, y = table(1300, 2, n_classes=2)
+    X, weights = X.round(), np.arange(1300) % 3 + 0.1
+    ours, theirs = (svm(tol=1e-6).fit(X, y, weights) for svm in (SVC, oracle.SVC))
+    assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=ORACLE_DIGITS)
+    assert (abs(ours.dual_coef_) <= weights[ours.support_]).all()
+
+
+def test_small_classes_and_prediction_wait_a_few_times_in_all(counting):
+    X, y = table(400, n_classes=12)
+    with counting() as counts:
+        SVC().fit(X, y).predict(X)
+    assert len(counts.syncs) <= 8 + CHECK_WAITS
+
+
+def test_many_classes_match_the_oracle(each_path):
     X, y = table(200, n_classes=13)
     assert_same_attributes(*fit_both(SVC, X, y, C=3.0))
 
@@ -367,5 +383,5 @@ def test_a_fit_waits_twice_a_round(n_features, counting, monkeypatch):
     monkeypatch.setattr(working_set, "converge", lambda *a: rounds.append(1) or converge(*a))
     with counting() as counts:
         model = SVC().fit(*table(1500, n_features, n_classes=2))
-    assert len(counts.syncs) <= 2 * len(rounds) + 4
+    assert len(counts.syncs) <= 2 * len(rounds) + 4 + CHECK_WAITS
     assert len(rounds) < model.n_iter_[0] / 20

@@ -44,6 +44,8 @@ class KernelCache:
             return to_host(X @ (xp.asarray(weights) @ X[rows]))
         if len(rows) <= len(self.cache):
             self._store(rows)
+            if len(rows) < self.used / 3:
+                return to_host(xp.asarray(weights) @ self.cache[xp.asarray(self.slots[rows])])
             by_slot = np.bincount(self.slots[rows], weights, minlength=self.used)
             return to_host(xp.asarray(by_slot) @ self.cache[: self.used])
         Z, w = X[rows], xp.asarray(weights)
@@ -56,4 +58,6 @@ class KernelCache:
             self.slots[:], self.used, missing = -1, 0, rows
         start, self.used = self.used, self.used + len(missing)
         self.slots[missing] = np.arange(start, self.used)
-        self.cache[start : self.used] = self.kernel(self.X[missing], self.X)
+        fresh = self.cache[start : self.used]
+        for block in kernel_blocks(len(missing), self.X):
+            fresh[block] = self.kernel(self.X[missing[block]], self.X)

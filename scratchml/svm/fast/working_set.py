@@ -9,6 +9,7 @@ Most support vectors move a few times, which costs O(n·s·d) in all for s of th
 
 import numpy as np
 
+from scratchml.svm.fast.in_place import take_steps
 from scratchml.svm.fast.kernel_cache import KernelCache
 from scratchml.svm.smo import State, can_move
 from scratchml.svm.stopping import Limits, check_errors, converge
@@ -32,7 +33,8 @@ def converge_in_rounds(
         tol = max(limits.tol / 2, state.violation / 10)
         rough = limits._replace(tol=tol, max_iter=limits.max_iter - n_steps)
         block = K.block(rows[chosen])
-        end, count = converge(block, y[chosen], C[chosen], alpha[chosen], E[chosen], rough)
+        start = alpha[chosen], E[chosen]
+        end, count = converge(block, y[chosen], C[chosen], *start, rough, take_steps)
         n_steps, largest = n_steps + count, max(largest, block.diagonal().max())
 
         change = (end.alpha - alpha[chosen]) * y[chosen]
