@@ -12,6 +12,7 @@ from scratchml.cluster import KMeans
 from scratchml.cluster.kmeans import plus_plus
 from scratchml.exceptions import ConvergenceWarning
 from scratchml.mixture.em import Mixture, e_step, em, m_step
+from scratchml.mixture.fast.sparse_em import sparse_m_step
 from scratchml.mixture.fast.sufficient_statistics import fast_em
 from scratchml.numerics.gaussians import whitening
 from scratchml.numerics.moments import centred
@@ -187,7 +188,9 @@ class GaussianMixture(BaseEstimator):
             rows, r = plus_plus(A, k, xp.ones(n), random), xp.eye(k)
         else:
             rows, r = A[to_active(random.choice(n, size=k, replace=False))], xp.eye(k)
-        weights, means, sigmas = m_step(rows, r, self.covariance_type, self.reg_covar)
+        is_fast = self.covariance_type in ("full", "tied") and self._is_large(A)
+        step = sparse_m_step if is_fast else m_step
+        weights, means, sigmas = step(rows, r, self.covariance_type, self.reg_covar)
 
         if self.weights_init is not None:
             weights = to_active(self._given("weights_init", (k,)))
@@ -206,7 +209,7 @@ class GaussianMixture(BaseEstimator):
     @np.errstate(all="ignore")  # a collapse shows in the likelihood
     def _converge(self, A: Array, start: Mixture, last: float) -> tuple[Mixture, list[float], bool]:
         """The final mixture, the log-likelihood in each round, and whether it settled."""
-        history, rounds = [last], fast_em if is_large(A.size * self.n_components, 2e5) else em
+        history, rounds = [last], fast_em if self._is_large(A) else em
         with progress_bar(None, "EM", self.verbose) as bar:
             for state in rounds(A, start, self.covariance_type, self.reg_covar):
                 if not math.isfinite(state.log_likelihood):
@@ -217,6 +220,9 @@ class GaussianMixture(BaseEstimator):
                 if converged or len(history) > self.max_iter:
                     break
         return state.mixture, history[1:], converged
+
+    def _is_large(self, A: Array) -> bool:
+        return is_large(A.size * self.n_components, threshold=2e5)
 
     def _check_size(self, table: Array, source: Any) -> None:
         (n, d), k = table.shape, self.n_components

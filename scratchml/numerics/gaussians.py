@@ -9,6 +9,8 @@ so we work with their logarithms.
 import math
 
 from scratchml.backend import Array, array_module, checked_linalg
+from scratchml.numerics.fast.triangular import upper_inverse
+from scratchml.paths import is_large
 
 
 def covariance(gaps: Array, weights: Array, diagonal: bool = False) -> Array:
@@ -28,7 +30,8 @@ def whitening(sigma: Array) -> Array:
 
     # Σ = LLᵀ (the Cholesky factorization), so Σ⁻¹ = L⁻ᵀL⁻¹
     with checked_linalg(xp):
-        return xp.triu(xp.linalg.inv(xp.linalg.cholesky(sigma).T))
+        L = xp.linalg.cholesky(sigma)
+        return upper_inverse(L.T) if is_large(len(L), 100) else xp.triu(xp.linalg.inv(L.T))
 
 
 def log_density(X: Array, mean: Array, W: Array) -> Array:

@@ -4,7 +4,7 @@ log N(x) is a quadratic in x, so it is θ·φ(x) for some θ: the E step is one 
 needs only Σ r·φ(x), which is another. Both run on a block of rows while it is in the cache.
 
 Multiplying out (x − μ)² cancels digits if a narrow component lies far from the origin. We watch for
-that, and then hand the rest of the work to em.py.
+that, and then hand the rest of the work to a method that subtracts μ first.
 """
 
 from collections.abc import Iterator
@@ -13,13 +13,16 @@ import numpy as np
 
 from scratchml.backend import Array, array_module, move, to_host
 from scratchml.mixture.em import Mixture, Round, constrained, em
+from scratchml.mixture.fast.sparse_em import sparse_em
 from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.numerics.gaussians import bayes_rule, log_density, whitening
 
 
 def fast_em(X: Array, mixture: Mixture, kind: str, reg: float) -> Iterator[Round]:
     xp, (n, d), is_diagonal = array_module(X), X.shape, mixture.covariances.ndim == 2
-    if is_diagonal or d <= 40:  # with more features, φ is too long to pay
+    if is_diagonal or d <= min(
+        40, 5 * len(mixture.weights)
+    ):  # with more features, φ is too long to pay
         i, j = (np.arange(d), np.arange(d)) if is_diagonal else np.tril_indices(d)
         theta = _coefficients(mixture, i, j)
         while theta is not None:
@@ -34,7 +37,7 @@ def fast_em(X: Array, mixture: Mixture, kind: str, reg: float) -> Iterator[Round
             if (theta := _coefficients(better, i, j)) is not None:
                 mixture = Mixture(*(move(part, xp) for part in better))
                 yield Round(r, float(log_p.mean()), mixture)
-    yield from em(X, mixture, kind, reg)
+    yield from (em if is_diagonal else sparse_em)(X, mixture, kind, reg)
 
 
 def _statistics(x: Array, is_diagonal: bool) -> Array:
