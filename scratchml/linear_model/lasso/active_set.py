@@ -17,32 +17,39 @@ def minimum_within_signs(
     X: np.ndarray, w: np.ndarray, r: np.ndarray, l1: np.ndarray, l2: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The lowest point at which no weight has changed its sign, and its residual."""
-    w = w.copy()
-    while len(active := np.flatnonzero(w)):
+    w, active, gram = w.copy(), np.flatnonzero(w), None
+    while len(active):
         B, now = X[:, active], w[active]
         downhill = r @ B - l1[active] * np.sign(now) - l2 * now
-        move = _best_stop(B, l2, downhill, now, _newton_step(B, l2, downhill, now, r))
+        if len(active) > len(X) and l2 > 1e-9 * np.einsum("ij,ij->", B, B):
+            # Woodbury's identity leaves one equation for each row.
+            step = (downhill - solve(B @ B.T + l2 * np.eye(len(X)), B @ downhill) @ B) / l2
+        else:
+            gram = B.T @ B if gram is None else gram
+            step = _newton_step(B, gram, l2, downhill, now, r)
+        move = _best_stop(B, l2, downhill, now, step)
         w[active], r = now + move, r - B @ move
-        if w[active].all():
+        if (stays := w[active] != 0).all():
             break
+        active, gram = active[stays], None if gram is None else gram[stays][:, stays]
     return w, r
 
 
 def _newton_step(
-    B: np.ndarray, l2: float, downhill: np.ndarray, w: np.ndarray, r: np.ndarray
+    B: np.ndarray, gram: np.ndarray, l2: float, downhill: np.ndarray, w: np.ndarray, r: np.ndarray
 ) -> np.ndarray:
-    n, k = B.shape
-    if k > n and l2 > 1e-9 * np.einsum("ij,ij->", B, B):  # Woodbury's identity leaves n equations
-        return (downhill - solve(B @ B.T + l2 * np.eye(n), B @ downhill) @ B) / l2
-
-    H = B.T @ B + l2 * np.eye(k)
-    step = solve(H + 1e-13 * np.diag(H.diagonal()), downhill)  # solvable even if H is singular
-    if ((w + step) * w <= 0).any() or is_well_conditioned(H):
+    size = np.sqrt(gram.diagonal() + l2)
+    H = gram / size / size[:, None]  # a diagonal of 1, so that units cost no digits
+    np.fill_diagonal(H, 1 + 1e-13)  # solvable even if H is singular
+    step = np.linalg.solve(H, downhill / size) / size
+    if ((w + step) * w <= 0).any():
         return step
 
     # This is the last step, so it must be exact, and BᵀB cannot tell x, x² and x³ well apart.
-    size = np.sqrt(H.diagonal())
-    _, s, Vt = np.linalg.svd(np.vstack([B, l2**0.5 * np.eye(k)]) / size, full_matrices=False)
+    # A short step is exact anyway: the 1e-13 has left it less than a rounding error to do.
+    if np.linalg.norm(step * size) < 0.1 * np.linalg.norm(r) or is_well_conditioned(H):
+        return step
+    _, s, Vt = np.linalg.svd(np.vstack([B, l2**0.5 * np.eye(len(w))]) / size, full_matrices=False)
     along = Vt @ (downhill / size)
     along[abs(along) < 1e-14 * np.linalg.norm(r)] = 0  # rounding error
     return along / (s**2 + 1e-28) @ Vt / size

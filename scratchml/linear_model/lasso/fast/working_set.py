@@ -27,7 +27,7 @@ def descent_on_working_sets(
         c, used = r @ X, np.flatnonzero(w)
         excess = np.where(w == 0, (c if penalty.positive else abs(c)) - penalty.l1, 0)
         # The set may double. But without λ₂, no more columns are needed than there are rows.
-        room = max(100, len(used))
+        room = max(10, len(used))
         room = room if penalty.l2 else min(room, max(50, len(X) - len(used)))
         joining = np.argsort(-excess)[: min(room, np.count_nonzero(excess > 0))]
         columns, sweeps = np.union1d(used, joining), 1
