@@ -177,6 +177,16 @@ def test_each_step_waits_for_the_device_a_few_times(counting, make):
     assert sum(size >= 8 * len(y) for _, size in counts.uploads) <= 2  # X and y
 
 
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_a_table_that_is_mostly_zeros_reaches_the_optimum(n_classes):
+    X = np.random.default_rng(0).poisson(0.01, size=(200, 900)).astype(float)
+    X[0], y = 0, np.arange(200) % n_classes
+    for options in {}, {"fit_intercept": False}:
+        best = oracle.LinearSVC(tol=1e-8, **options).fit(X, y)
+        ours = LinearSVC(**options).fit(X, y)
+        assert objective(ours, X, y) == pytest.approx(objective(best, X, y), rel=1e-5)
+
+
 def test_a_large_table_steps_all_its_classes_together(counting):
     X, _ = problem(2, n=1000, d=200)
     y = X[:, :10].argmax(axis=1)

@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from scratchml.backend import Array, array_module, fuse, to_host
+from scratchml.linear_model.newton.fast.sparse import Entries
 from scratchml.linear_model.newton.step import State, line_search, solve
 
 Operator: TypeAlias = Callable[[Array], Array]
@@ -35,6 +36,7 @@ def newton_cg(
     is_exact = end_exactly and w is not None  # a given start is near the minimum
     w, z, state = F.start(w)
     xp, unfinished = array_module(w), list(range(len(w)))
+    entries = None if F.is_softmax else Entries.of(F.X)
     least = 1 / 2 if not F.is_piecewise_quadratic else 1e-4 if w.dtype == np.float32 else 1e-6
     while True:
         yield state
@@ -45,7 +47,9 @@ def newton_cg(
 
         # On a CPU each SVM reads only its own support vectors. A GPU prefers one large product.
         is_apart = len(w) > 1 and not F.is_softmax and xp is np
-        is_apart = is_apart and (w.shape[1] < 200 or np.count_nonzero(h) < h.size / 2)
+        is_apart = is_apart and (
+            bool(entries) or w.shape[1] < 200 or np.count_nonzero(h) < h.size / 2
+        )
         step, was_enough = xp.zeros_like(w), True
         for k in [slice(k, k + 1) for k in unfinished] if is_apart else [slice(None)]:
             part = replace(F, y=F.y[k], C=F.C[k]) if is_apart else F
@@ -53,8 +57,10 @@ def newton_cg(
             if is_exact or (is_one and price_of_solving(h[k], w.shape[1]) <= budget):
                 step[k] = -solve(part.hessian(z[k]), gradient[k])
                 continue
-            operators = softmax_operators if F.is_softmax else separate_operators
-            times, precondition = operators(part, z[k], h[k], mean_squares)
+            if F.is_softmax:
+                times, precondition = softmax_operators(part, z, h, mean_squares)
+            else:
+                times, precondition = separate_operators(part, h[k], mean_squares, entries)
             step[k], enough = conjugate_gradients(
                 F, times, precondition, -gradient[k], size[k], budget
             )
@@ -116,10 +122,12 @@ def turn(d: Array, guess: Array, error: Array, last_error: Array, tiny: Array) -
 
 
 def separate_operators(
-    F: Any, z: Array, h: Array, mean_squares: Array
+    F: Any, h: Array, mean_squares: Array, entries: Entries | None
 ) -> tuple[Operator, Operator]:
     """v ↦ H·v and the preconditioner, for problems of one score. h is C times the curvature."""
     X, diagonal = F.X, h.sum(axis=1, keepdims=True) * mean_squares + F.l2 + 1e-30
+    if entries and len(h) == 1:
+        return entries.hessian_times(h, F.l2), lambda v: v / diagonal
     curved = array_module(h).flatnonzero((h != 0).any(axis=0))
     if len(curved) < 0.7 * len(X):
         X, h = X.take(curved, axis=0), h.take(curved, axis=1)

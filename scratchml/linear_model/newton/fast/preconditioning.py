@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from scratchml.backend import Array, array_module
+from scratchml.linear_model.newton.fast.sparse import is_sparse
 from scratchml.linear_model.newton.table import Intercept, Table, centred_table, well_conditioned
 
 MOST_AXES = 2500  # beyond this, finding the axes takes longer than doing without them
@@ -48,7 +49,8 @@ def large_table(
     if not trace < 1e12 * penalty:  # the eigenvectors of XᵀX would be too rough
         return well_conditioned(table, penalty, X.dtype)
     price = m / 10 + 5 * m**3 / (n * d)  # of the rotation, in products with one vector
-    if trace < 1e9 * penalty and (price > 400 * n_scores or is_spherical(A)):
+    is_dear = price > 400 * n_scores or (n < d and is_sparse(A))  # it would fill in the zeros
+    if trace < 1e9 * penalty and (is_dear or is_spherical(A)):
         if n < d and is_even:  # the best w is a sum of rows, and equal factors keep the steps so
             table.mean_squares[: A.shape[1]] = squares.mean()
         return table
