@@ -7,7 +7,7 @@ write, it draws a character from that prediction, adds it to the text, and predi
 
 To run it on PyTorch, write `torch` for `scratchml` in the imports. The text is the first eight
 chapters of Lewis Carroll's "Alice's Adventures in Wonderland", which is in the public domain.
-Read next: scratchml/nn/attention.py.
+Lesson 21 takes it one step at a time.
 """
 
 import sys
@@ -17,7 +17,6 @@ import scratchml as torch
 from scratchml import nn
 from scratchml.nn import functional as F
 
-STEPS = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
 CONTEXT, BATCH = 48, 16  # how many characters it sees, and how many stretches make one step
 WIDTH, HEADS, LAYERS = 96, 4, 3
 
@@ -77,26 +76,39 @@ def write(model, tokens, length, temperature=0.7):
     return tokens
 
 
-torch.manual_seed(0)
-_credit, text = (Path(__file__).parent / "alice.txt").read_text(encoding="utf-8").split("\n\n", 1)
-alphabet = sorted(set(text))
-everything = torch.tensor([alphabet.index(character) for character in text])
-training, held_out = everything[:-5000], everything[-5000:]
+def train(model, steps):
+    """Yield the loss of each step."""
+    optimizer = torch.optim.AdamW(model.parameters(), lr=3e-3, weight_decay=0.1)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, steps)
+    for _ in range(steps):
+        loss = loss_on(model, training, BATCH)
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        schedule.step()
+        yield loss.item()
 
-model = GPT(len(alphabet))
-optimizer = torch.optim.AdamW(model.parameters(), lr=3e-3, weight_decay=0.1)
-schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, STEPS)
-print(f"{sum(p.numel() for p in model.parameters()):,} parameters, {len(text):,} characters")
 
-for step in range(1, STEPS + 1):
-    loss = loss_on(model, training, BATCH)
-    optimizer.zero_grad()
-    loss.backward()
-    optimizer.step()
-    schedule.step()
-    if step % 250 == 0 or step == STEPS:
-        with torch.no_grad():
-            print(f"step {step:4}: loss {loss:.2f}, held out {loss_on(model, held_out, 64):.2f}")
+def encode(text):
+    return torch.tensor([alphabet.index(character) for character in text])
 
-prompt = torch.tensor([alphabet.index(character) for character in "Alice "])
-print("".join(alphabet[token] for token in write(model, prompt, min(STEPS, 400)).tolist()))
+
+def decode(tokens):
+    return "".join(alphabet[token] for token in tokens.tolist())
+
+
+_credit, book = (Path(__file__).parent / "alice.txt").read_text(encoding="utf-8").split("\n\n", 1)
+alphabet = sorted(set(book))
+training, held_out = encode(book[:-5000]), encode(book[-5000:])
+
+if __name__ == "__main__":
+    steps = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
+    torch.manual_seed(0)
+    model = GPT(len(alphabet))
+    print(f"{sum(p.numel() for p in model.parameters()):,} parameters, {len(book):,} characters")
+    for step, loss in enumerate(train(model, steps), start=1):
+        if step % 250 == 0 or step == steps:
+            with torch.no_grad():
+                unseen = loss_on(model, held_out, 64)
+            print(f"step {step:4}: loss {loss:.2f}, held out {unseen:.2f}")
+    print(decode(write(model, encode("Alice "), min(steps, 400))))

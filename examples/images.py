@@ -1,4 +1,4 @@
-"""The images for lessons 12 and 13: Fashion-MNIST if it is on this machine, or else the digits.
+"""The images for lessons 17 and 18: Fashion-MNIST if it is on this machine, or else the digits.
 
 To fetch Fashion-MNIST, run `python -m scratchml demo --data fashion-mnist --download` once.
 """
@@ -15,7 +15,7 @@ def load_images():
         train_set = datasets.FashionMNIST("data", train=True, transform=transform)
         test_set = datasets.FashionMNIST("data", train=False, transform=transform)
     except FileNotFoundError:
-        print("Fashion-MNIST was not found, so this lesson uses the 8 × 8 digits.")
+        print("Fashion-MNIST was not found, so this lesson uses the 8 x 8 digits.")
         digits = datasets.load_digits()
         images = torch.FloatTensor(digits.images[:, None] / 8 - 1)
         everything = TensorDataset(images, torch.tensor(digits.target))

@@ -2,18 +2,45 @@
 # # How good is the network, really?
 # Three sets have three jobs. The training set moves the weights, the validation set picks the
 # epoch to keep, and the test set is looked at once, whole, at the very end.
+#
+# ## Step by step
+# The weights are moved by Adam, which divides a running mean of the gradient, m, by the root of a
+# running mean of its square, v. On paper, the first step has m = 0.1·g and v = 0.001·g². Bias
+# correction turns those into g and g². So the step is the learning rate, whatever the size of g.
 
 # %%
 import copy
 
 import matplotlib.pyplot as plt
+import numpy as np
 from images import load_images
 
 import scratchml as torch
 from scratchml import nn
+from scratchml.optim.adam import adam_update
 from scratchml.plot import image_grid, loss_curves
 from scratchml.utils.data import DataLoader, random_split
 
+p, g, state = np.ones(2), np.array([100, 0.01]), {}
+options = {"lr": 0.1, "betas": (0.9, 0.999), "eps": 1e-8, "weight_decay": 0}
+for step in 1, 2, 3:
+    adam_update(p, g, state, options)
+    m = ", ".join(f"{each:.3g}" for each in state["exp_avg"].tolist())
+    print(f"step {step}: m = {m}, weights {p.round(3)}")
+
+w = torch.ones(2, requires_grad=True)
+optimizer = torch.optim.Adam([w], lr=0.1)
+for _ in range(3):
+    optimizer.zero_grad()
+    (100 * w[0] + 0.01 * w[1]).backward()
+    optimizer.step()
+print("step by step:", p.round(3))
+print("Adam:        ", np.round(w.tolist(), 3))
+
+# %% [markdown]
+# ## A multilayer perceptron
+
+# %%
 torch.manual_seed(0)
 everything, test_set, names = load_images()
 train_set, validation_set = random_split(everything, [0.9, 0.1])
@@ -42,7 +69,7 @@ def evaluate(dataset):
 
 # %%
 curves = {"training": [], "validation": []}
-for epoch in range(10):
+for epoch in range(8):
     model.train()
     for images, labels in DataLoader(train_set, batch_size=128, shuffle=True):
         optimizer.zero_grad()
@@ -72,4 +99,7 @@ image_grid(images, titles, columns=4, ax=right)
 plt.show()
 
 # %% [markdown]
-# Read next: `scratchml/nn/linear.py` and `scratchml/optim/adam.py`
+# ## Change the source
+# In `scratchml/optim/adam.py`, replace `m * correction1, v * correction2` with `m, v`. Without bias
+# correction the first step is 0.1/√0.001 = 3.16 times the learning rate, and the next are longer
+# still. The two weights go to 0.684 in place of 0.9.
