@@ -81,7 +81,7 @@ def _rate_option(learner: Any) -> str:
 
 @np.errstate(over="ignore", invalid="ignore")
 def descent_path(model: GDRegressor, X: Any, y: Any, *, epochs: int = 30, ax: Any = None) -> Any:
-    """The way that `model` goes down the loss surface of one slope and one intercept."""
+    """The way that `model` goes down the loss surface of one weight and one intercept."""
     table = to_host(as_features(X))
     if not isinstance(model, GDRegressor) or table.shape[1] != 1:
         raise ValueError("Only two weights fit on paper. Pass a GDRegressor and one feature.")
@@ -98,7 +98,7 @@ def descent_path(model: GDRegressor, X: Any, y: Any, *, epochs: int = 30, ax: An
     covariance = np.mean((x - x.mean()) * (targets - targets.mean()))
     best_w = covariance / (x.var() + model.alpha / 2 or 1)
     best = np.array([best_w, targets.mean() - best_w * x.mean()])
-    usual = (targets.std() or 1) / np.array([x.std() or 1, 1])  # of a slope, and of an intercept
+    usual = (targets.std() or 1) / np.array([x.std() or 1, 1])  # of a weight, and of an intercept
     reach = 2 * np.maximum(np.abs(best), usual)
     w, b = np.meshgrid(*np.linspace(best - reach, best + reach, 200).T)
     loss = w * w * (x.var() + model.alpha / 2) - 2 * w * covariance + targets.var()
@@ -111,5 +111,5 @@ def descent_path(model: GDRegressor, X: Any, y: Any, *, epochs: int = 30, ax: An
     handles += ax.plot(*path[0], "s", color=colour(1), markersize=9, markeredgecolor="k")
     handles += ax.plot(*best, "*", color=colour(5), markersize=15, markeredgecolor="k", zorder=1.9)
     legend(ax, handles, ["after each epoch", "start", "minimum"])
-    ax.set(xlim=w[0, [0, -1]], ylim=b[[0, -1], 0], xlabel="slope", ylabel="intercept")
+    ax.set(xlim=w[0, [0, -1]], ylim=b[[0, -1], 0], xlabel="weight", ylabel="intercept")
     return ax

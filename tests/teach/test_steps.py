@@ -58,6 +58,7 @@ def drawn(ax, gid):
         SVC(kernel=lambda A, B: (A @ B.T / 9 + 1) ** 2, probability=True),
         ensemble.AdaBoostClassifier(n_estimators=4, learning_rate=0.7),
         ensemble.GradientBoostingClassifier(n_estimators=4, subsample=0.6, random_state=0),
+        ensemble.HistGradientBoostingClassifier(max_iter=3, min_samples_leaf=5),
     ],
     ids=lambda model: type(model).__name__,
 )
@@ -76,6 +77,7 @@ def test_a_classifiers_last_state_is_the_fitted_model(model, ax):
         DecisionTreeRegressor(max_depth=3),
         ensemble.AdaBoostRegressor(n_estimators=3, random_state=0),
         ensemble.GradientBoostingRegressor(n_estimators=3, loss="huber", learning_rate=0.5),
+        ensemble.HistGradientBoostingRegressor(max_iter=3, min_samples_leaf=5),
     ],
     ids=lambda model: type(model).__name__,
 )

@@ -33,6 +33,8 @@ SCENES: dict[type, Callable[[Any, Stage], scenes.Scene]] = {
     ensemble.AdaBoostRegressor: scenes.boosting,
     ensemble.GradientBoostingClassifier: scenes.boosting,
     ensemble.GradientBoostingRegressor: scenes.boosting,
+    ensemble.HistGradientBoostingClassifier: scenes.boosting,
+    ensemble.HistGradientBoostingRegressor: scenes.boosting,
     KMeans: scenes.k_means,
     GaussianMixture: scenes.gaussians,
 }

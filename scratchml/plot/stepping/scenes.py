@@ -9,7 +9,7 @@ import numpy as np
 from scratchml.backend import to_host
 from scratchml.base import is_classifier
 from scratchml.cluster.kmeans import assign, lloyd, squared_errors
-from scratchml.ensemble.adaboost import samme
+from scratchml.ensemble.adaboost import r2, samme
 from scratchml.linear_model.descent import descend
 from scratchml.mixture.em import Mixture, e_step, em
 from scratchml.numerics.kernels import typical_row
@@ -31,6 +31,9 @@ def descent(model: Any, stage: Stage) -> Scene:
     with listening(descend) as runs:
         model.fit(stage.X, stage.y)
     positions = runs[0].states
+    if stage.is_curve:  # make room for the first line, y = 0
+        room = 0.05 * (stage.high[1] - stage.low[1])
+        stage.low[1], stage.high[1] = min(stage.low[1], -room), max(stage.high[1], room)
 
     def draw(ax: Any, epoch: int) -> str:
         W, b, loss, _ = positions[epoch]
@@ -115,7 +118,7 @@ def pair_updates(model: Any, stage: Stage) -> Scene:
 
 def boosting(model: Any, stage: Stage) -> Scene:
     """The sum of the members after each round. A row's area is its weight in AdaBoost's round."""
-    with listening(samme) as runs:
+    with listening(r2 if stage.is_curve else samme) as runs:
         model.fit(stage.X, stage.y)
     on_rows = list(model.staged_predict(stage.X))
 
