@@ -54,7 +54,7 @@ for ax, C, meaning in zip(axes, [100, 0.05], ["no row may enter", "wider, with r
 
 # Thirteen features cannot be drawn. PCA keeps the two directions in which they vary most.
 X, y = load_wine(return_X_y=True)
-flat, names = make_pipeline(StandardScaler(), PCA(2)).fit_transform(X), ["first axis", "second"]
+flat, names = make_pipeline(StandardScaler(), PCA(2)).fit_transform(X), ["axis 1", "axis 2"]
 plot.decision_regions(SVC().fit(flat, y), flat, y, ax=axes[2], feature_names=names, resolution=200)
 axes[2].set_title("three wines, after PCA: a machine for each pair")
 plt.show()

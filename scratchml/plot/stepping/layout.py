@@ -76,7 +76,7 @@ def steps(
 class Film:
     """One fit, of which any step can be drawn."""
 
-    def __init__(self, model: Any, X: Any, y: Any, names: Sequence[str] | None = None) -> None:
+    def __init__(self, model: Any, X: Any, y: Any, names: Any = None) -> None:
         *transformers, learner = stages(model)
         scene = next((SCENES[kind] for kind in SCENES if isinstance(learner, kind)), None)
         if scene is None:
