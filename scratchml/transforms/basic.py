@@ -14,6 +14,7 @@ import numpy as np
 
 from scratchml.autograd import Tensor
 from scratchml.autograd.creation import leaf
+from scratchml.autograd.dtypes import default_float
 from scratchml.backend import Array
 
 Transform: TypeAlias = Callable[[Any], Any]
@@ -70,7 +71,7 @@ def _scaled(pixels: Array) -> Tensor:
     """A new tensor from pixels whose channels come first."""
     if pixels.dtype != np.uint8:
         return leaf(pixels.copy(order="C"))
-    values = pixels.astype(np.float32, order="C")
+    values = pixels.astype(default_float(), order="C")
     values /= 255
     return leaf(values)
 

@@ -75,3 +75,11 @@ def test_compose_runs_in_order_and_prints_its_steps():
 def test_misuse_names_the_fix(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+def test_to_tensor_follows_the_default_dtype():
+    torch.set_default_dtype(torch.float64)
+    try:
+        assert_array_equal(ToTensor()(COLOUR).numpy(), COLOUR.transpose(2, 0, 1) / 255, strict=True)
+    finally:
+        torch.set_default_dtype(torch.float32)
