@@ -87,8 +87,7 @@ class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
         # If K = U·diag(s)·Vᵀ, then K^(−1/2) = U·diag(1/√s)·Vᵀ
         U, s, Vt = np.linalg.svd(to_host(self._similarities(to_active(self.components_))))
-        s = np.where(s > 1e-14 * s[0], s, np.inf)  # leave out what is 0 but for rounding
-        self.normalization_ = U / np.sqrt(s) @ Vt
+        self.normalization_ = U / np.sqrt(np.maximum(s, 1e-12)) @ Vt  # an s can be 0
         return self
 
     def transform(self, X: Any) -> Array:

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-# d(a ∪ b, c), from the distances ac, bc and ab, and the clusters' sizes a, b and c
+# d(a ∪ b, c), from the distances ac, bc and ab, and the clusters' sizes na, nb and nc
 LINKAGES: dict[str, Callable[..., np.ndarray]] = {
-    "single": lambda ac, bc, ab, a, b, c: np.minimum(ac, bc),  # the closest pair of rows
-    "complete": lambda ac, bc, ab, a, b, c: np.maximum(ac, bc),  # the farthest pair
-    "average": lambda ac, bc, ab, a, b, c: (a * ac + b * bc) / (a + b),  # the mean of all pairs
-    "ward": lambda ac, bc, ab, a, b, c: np.sqrt(  # √(2 × the inertia that the merge would add)
-        ((a + c) * ac**2 + (b + c) * bc**2 - c * ab**2) / (a + b + c)
+    "single": lambda ac, bc, ab, na, nb, nc: np.minimum(ac, bc),  # the closest pair of rows
+    "complete": lambda ac, bc, ab, na, nb, nc: np.maximum(ac, bc),  # the farthest pair
+    "average": lambda ac, bc, ab, na, nb, nc: (na * ac + nb * bc) / (na + nb),  # over all pairs
+    "ward": lambda ac, bc, ab, na, nb, nc: np.sqrt(  # √(2 × the inertia that the merge would add)
+        ((na + nc) * ac**2 + (nb + nc) * bc**2 - nc * ab**2) / (na + nb + nc)
     ),
 }
 

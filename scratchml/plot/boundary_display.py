@@ -81,12 +81,21 @@ class DecisionBoundaryDisplay(Display):
 
             if plot_method == "contourf" and not {"levels", "colors"} & style.keys():
                 plot_method = "pcolormesh"  # contours would draw class 1 between classes 0 and 2
-            colours = self.multiclass_colors or [colour(i) for i in range(self.n_classes)]
+            self.multiclass_colors_ = self._class_colours(style.get("cmap"))
             edges = np.arange(self.n_classes + 1) - 0.5
             usual = {"vmin": edges[0], "vmax": edges[-1]} if "norm" not in style else {}
             if "colors" not in style:
-                usual["cmap"] = colours if isinstance(colours, str) else ListedColormap(colours)
+                usual["cmap"] = ListedColormap(self.multiclass_colors_)
             style = usual | ({} if plot_method == "pcolormesh" else {"levels": edges}) | style
         self.surface_ = getattr(ax, plot_method)(self.xx0, self.xx1, heights, **style)
         xlabel, ylabel = xlabel or ax.get_xlabel(), ylabel or ax.get_ylabel()
         return self._finish(ax, xlabel or self.xlabel, ylabel or self.ylabel)
+
+    def _class_colours(self, cmap: Any) -> np.ndarray:
+        """A row of RGBA for each class, with which a lesson colours its points to match."""
+        from matplotlib import colormaps, colors
+
+        given, n = self.multiclass_colors if cmap is None else cmap, self.n_classes
+        if isinstance(given, str | colors.Colormap):
+            return colormaps.get_cmap(given)((np.arange(n) + 0.5) / n)
+        return colors.to_rgba_array([colour(i) for i in range(n)] if given is None else given)

@@ -8,7 +8,7 @@ from sklearn.kernel_approximation import Nystroem as OracleNystroem
 from sklearn.preprocessing import SplineTransformer as OracleSplines
 
 from scratchml.kernel_approximation import Nystroem
-from scratchml.preprocessing.splines import SplineTransformer
+from scratchml.preprocessing import SplineTransformer
 
 X = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)), columns=["a", "b", "c"])
 
@@ -43,8 +43,14 @@ def test_nystroem_draws_the_oracles_landmarks(options):
     assert_same_features(Nystroem(**options), OracleNystroem(**options))
 
 
-def test_with_every_row_a_landmark_the_kernel_is_exact():
-    phi, A = Nystroem("poly", degree=2, gamma=1).fit_transform(X), X.to_numpy()
+def test_unscaled_columns_keep_their_smallest_direction():
+    table, options = X * [14, 5, 2] + [200, 44, 17], {"degree": 2, "n_components": 10}
+    assert np.linalg.cond(Nystroem("poly", random_state=0, **options).fit_transform(table)) < 1e10
+
+
+def test_a_landmark_for_each_of_the_ten_monomials_makes_the_kernel_exact():
+    model = Nystroem("poly", degree=2, gamma=1, n_components=10, random_state=0)
+    phi, A = model.fit_transform(X), X.to_numpy()
     assert_allclose(phi @ phi.T, (A @ A.T + 1) ** 2, atol=1e-8)
     with pytest.raises(ValueError, match="overflows"):
         Nystroem("poly").fit(X * 1e100)

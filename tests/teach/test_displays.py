@@ -43,3 +43,12 @@ def test_a_display_holds_the_oracles_numbers(name, arguments, options, numbers, 
     assert ours.ax_.has_data()
     for number in numbers.split():
         assert_allclose(getattr(ours, number), getattr(theirs, number))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"multiclass_colors": "viridis"}, {"multiclass_colors": list("rgb")}, {"cmap": "RdBu"}],
+)
+def test_the_colours_that_a_lesson_reads_are_those_of_the_regions(options):
+    display = boundary_display.DecisionBoundaryDisplay.from_estimator(MULTI, X, **options)
+    assert_allclose(display.multiclass_colors_, display.surface_.to_rgba(np.arange(3)))
