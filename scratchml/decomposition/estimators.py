@@ -250,7 +250,7 @@ def check_nothing_is_lost(table: Array, source: Any, total: float) -> None:
     """An axis has no variance. Is that true, or has a huge column rounded a real one away?"""
     mean, variance = map(to_host, column_moments(table)[:2])
     is_real = variance > 1e-18 + 1e-26 * mean**2  # more than the rounding errors of a constant
-    for lost in np.flatnonzero(is_real & (variance < 1e-26 * total)):
+    for lost in np.flatnonzero(is_real & (variance < 1e-26 * total)).tolist():
         raise ValueError(
             f"The variance of {column_label(source, lost)} is lost to rounding, because "
             f"{column_label(source, (variance + mean**2).argmax())} is over 1e13 times larger. "

@@ -58,7 +58,10 @@ def descend(
     batch_size: int,
     random: "np.random.RandomState",
 ) -> Iterator[Position]:
-    """Where descent starts, at zero, and where it is after each epoch. The caller stops it."""
+    """Where descent starts, at zero, and where it is after each epoch. The caller stops it.
+
+    Y is (outputs, rows). `random` is used only for mini-batches.
+    """
     xp, rate, dtype = array_module(X), float(rate), np.result_type(X.dtype, Y.dtype, np.float32)
     W, b = xp.zeros((len(Y), X.shape[1]), dtype), xp.zeros((len(Y), 1), dtype)
     while True:

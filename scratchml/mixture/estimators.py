@@ -21,6 +21,8 @@ from scratchml.progress import progress_bar
 from scratchml.validation import as_numbers, check_magnitude, check_random_state, require_memory
 from scratchml.validation.parameters import BOOLEAN, NON_NEGATIVE, SEED, VERBOSE, one_of, whole
 
+LARGE = 2e5  # rows × features × components. With more, fast/ takes over.
+
 
 class GaussianMixture(BaseEstimator):
     """A weighted sum of Gaussians, fitted by maximum likelihood.
@@ -188,7 +190,7 @@ class GaussianMixture(BaseEstimator):
             rows, r = plus_plus(A, k, xp.ones(n), random), xp.eye(k)
         else:
             rows, r = A[to_active(random.choice(n, size=k, replace=False))], xp.eye(k)
-        is_fast = self.covariance_type in ("full", "tied") and self._is_large(A)
+        is_fast = self.covariance_type in ("full", "tied") and is_large(A.size * k, LARGE)
         step = sparse_m_step if is_fast else m_step
         weights, means, sigmas = step(rows, r, self.covariance_type, self.reg_covar)
 
@@ -209,7 +211,7 @@ class GaussianMixture(BaseEstimator):
     @np.errstate(all="ignore")  # a collapse shows in the likelihood
     def _converge(self, A: Array, start: Mixture, last: float) -> tuple[Mixture, list[float], bool]:
         """The final mixture, the log-likelihood in each round, and whether it settled."""
-        history, rounds = [last], fast_em if self._is_large(A) else em
+        history, rounds = [last], fast_em if is_large(A.size * self.n_components, LARGE) else em
         with progress_bar(None, "EM", self.verbose) as bar:
             for state in rounds(A, start, self.covariance_type, self.reg_covar):
                 if not math.isfinite(state.log_likelihood):
@@ -220,9 +222,6 @@ class GaussianMixture(BaseEstimator):
                 if converged or len(history) > self.max_iter:
                     break
         return state.mixture, history[1:], converged
-
-    def _is_large(self, A: Array) -> bool:
-        return is_large(A.size * self.n_components, threshold=2e5)
 
     def _check_size(self, table: Array, source: Any) -> None:
         (n, d), k = table.shape, self.n_components

@@ -19,7 +19,10 @@ def squared_error(z: Array, y: Array) -> tuple[Array, Array]:
 
 
 def cross_entropy(z: Array, y: Array, axis: int = -1) -> tuple[Array, Array]:
-    """The negative log-likelihood of softmax. y is one-hot, or sums to 1, along `axis`."""
+    """The negative log-likelihood of softmax. y is one-hot, or sums to 1, along `axis`.
+
+    p = softmax(z),    loss = −Σ y·log p,    ∂loss/∂z = p − y
+    """
     z = z - z.max(axis=axis, keepdims=True)  # softmax is the same, and exp cannot overflow
     powers = array_module(z).exp(z)
     terms, gradient = _cross_entropy_terms(z, y, powers, powers.sum(axis=axis, keepdims=True))

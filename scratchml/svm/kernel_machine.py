@@ -38,13 +38,6 @@ class Machine(NamedTuple):
     violation: float
     n_steps: int
 
-    @classmethod
-    def at(cls, state: State, n_steps: int, y: np.ndarray, C: np.ndarray) -> "Machine":
-        b = intercept(state, C)
-        if not math.isfinite(b):  # a class of zero weight loses everywhere
-            b = math.copysign(1, b)
-        return cls(state.alpha * y, b, state.violation, n_steps)
-
 
 class KernelMachine(BaseEstimator):
     """A support vector machine with a kernel.
@@ -94,17 +87,29 @@ class KernelMachine(BaseEstimator):
     # ---- Fitting
 
     def _solve(
-        self, kernel: Any, X: Array, y: Array, C: Array, target: Array, limits: Limits
+        self,
+        kernel: Any,
+        X: Array,
+        y: Array,
+        C: Array,
+        target: Array,
+        limits: Limits,
+        end: tuple[State, int] | None = None,
     ) -> Machine:
         """One machine, whose scores aim for `target`. In SVR each row of X has two α."""
-        if is_large(len(y), LARGE):
+        if end:  # fast/lockstep.py has been there already
+            state, n_steps = end
+        elif is_large(len(y), LARGE):
             n_bytes = self.cache_size * MIB
             state, n_steps = converge_on_distinct_rows(kernel, X, y, C, target, limits, n_bytes)
         else:
             K = np.tile(to_host(kernel(X, X)), (len(y) // len(X),) * 2)
             state, n_steps = converge(K, y, C, np.zeros(len(y)), -target, limits)
             check_errors(state.E, K @ (state.alpha * y) - target, limits)
-        return Machine.at(state, n_steps, y, C)
+        b = intercept(state, C)
+        if not math.isfinite(b):  # a class of zero weight loses everywhere
+            b = math.copysign(1, b)
+        return Machine(state.alpha * y, b, state.violation, n_steps)
 
     def _kernel_and_rows(self, X: Array) -> tuple[Any, Array]:
         """Settle the kernel. Returns it as a function of two tables, and the table to give it."""

@@ -19,16 +19,6 @@ class Limits(NamedTuple):
     report: Callable[[int], object]  # is told how many steps were just taken
 
 
-def take_steps(
-    K: np.ndarray, y: np.ndarray, C: np.ndarray, start: tuple, tol: float, most: float
-) -> tuple[State, int]:
-    """The state once the violation is under `tol`, or after `most` steps. And the steps taken."""
-    for count, state in enumerate(smo(K, y, C, start)):
-        if state.violation < tol or count == most:
-            break
-    return state, count
-
-
 def converge(
     K: np.ndarray,
     y: np.ndarray,
@@ -36,13 +26,19 @@ def converge(
     alpha: np.ndarray,
     E: np.ndarray,
     limits: Limits,
-    take_steps: Callable[..., tuple[State, int]] = take_steps,
+    fast_steps: Callable[..., tuple[State, int]] | None = None,
 ) -> tuple[State, int]:
     """Where SMO ends when it starts from α and E, and how many steps it took."""
     n_steps = last_newton = 0
     tol = max(limits.tol, check_rounding(K, C, alpha, E, limits))
     while True:
-        state, count = take_steps(K, y, C, (alpha, E), tol, min(BATCH, limits.max_iter - n_steps))
+        most = min(BATCH, limits.max_iter - n_steps)
+        if fast_steps:
+            state, count = fast_steps(K, y, C, (alpha, E), tol, most)
+        else:
+            for count, state in enumerate(smo(K, y, C, start=(alpha, E))):
+                if state.violation < tol or count == most:
+                    break
         alpha, E, n_steps = state.alpha, state.E, n_steps + count
         is_done = state.violation < tol or n_steps == limits.max_iter
         limits.report(count)

@@ -19,7 +19,7 @@ from scratchml.exceptions import NotFittedError
 from scratchml.numerics.blocks import row_blocks
 from scratchml.paths import is_large
 from scratchml.svm.fast.lockstep import converge_together
-from scratchml.svm.kernel_machine import KernelMachine, Machine
+from scratchml.svm.kernel_machine import KernelMachine
 from scratchml.svm.one_vs_one import pair_problems, pair_sums, votes, votes_with_confidence
 from scratchml.svm.platt import class_probabilities, fit_sigmoid, five_folds
 from scratchml.svm.stopping import Limits
@@ -111,14 +111,13 @@ class SVC(ClassifierMixin, KernelMachine):
         with self._checked_run(table, X) as limits:
             kernel, points = self._kernel_and_rows(table)
             is_fast = is_large(k * len(table), threshold=3000)
-            solved = converge_together(kernel, points, codes, C, limits) if is_fast else {}
+            ends = converge_together(kernel, points, codes, C, limits) if is_fast else {}
             for pair, (rows, signs, lines) in enumerate(pair_problems(codes, k)):
-                if pair in solved:
-                    machine = Machine.at(*solved[pair], signs, C[rows])
-                else:
-                    machine = self._solve(kernel, points[rows], signs, C[rows], signs, limits)
-                machines.append(machine)
-                dual_coef[lines, rows] = machine.dual_coef
+                end = ends.get(pair)
+                machines.append(
+                    self._solve(kernel, points[rows], signs, C[rows], signs, limits, end)
+                )
+                dual_coef[lines, rows] = machines[-1].dual_coef
                 if self._wants_probabilities():
                     sigmoids.append(self._platt(kernel, points[rows], signs, C[rows], limits, seed))
 

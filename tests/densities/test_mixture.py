@@ -13,6 +13,7 @@ from scratchml.datasets import load_iris
 from scratchml.exceptions import ConvergenceWarning
 from scratchml.mixture import GaussianMixture
 from scratchml.mixture.em import em, m_step
+from scratchml.paths import use_path
 
 X = load_iris().data + np.random.default_rng(0).normal(0, 0.01, (150, 4))  # so that nothing ties
 KINDS = ["full", "tied", "diag", "spherical"]
@@ -94,3 +95,14 @@ def test_narrow_components_far_apart_keep_their_variances(kind, each_path):
 def test_what_cannot_be_fitted_is_named(options, message, each_path):
     with pytest.raises(ValueError, match=message):
         GaussianMixture(**options).fit(X * [1, 1, 1, 0])
+
+
+@pytest.mark.parametrize("kind", ["full", "tied"])
+def test_many_features_give_the_same_mixture_on_both_paths(kind):
+    X = np.random.default_rng(0).normal(size=(600, 130)) + np.arange(600)[:, None] % 2
+    fits = []
+    for path in "plain", "fast":
+        with use_path(path):
+            fits.append(GaussianMixture(2, covariance_type=kind, random_state=0).fit(X))
+    for name in "means_", "covariances_", "precisions_cholesky_", "lower_bounds_":
+        assert_allclose(*(getattr(fit, name) for fit in fits), atol=1e-9)

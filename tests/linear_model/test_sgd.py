@@ -28,8 +28,8 @@ WEIGHTS = RNG.integers(0, 3, 110)
 LOSSES = [*PLAIN, *WITH_EPSILON]
 each_task = pytest.mark.parametrize(
     ("Model", "y"),
-    [(SGDRegressor, Y), (SGDClassifier, Y > 1), (SGDClassifier, FIVE)],
-    ids=["regression", "binary", "multiclass"],
+    [(SGDRegressor, Y), (SGDClassifier, Y > 1), (SGDClassifier, LABELS), (SGDClassifier, FIVE)],
+    ids=["regression", "binary", "three", "five"],
 )
 
 
@@ -112,7 +112,8 @@ def test_each_loss_matches_the_oracle(loss, penalty):
 @pytest.mark.filterwarnings("ignore:Gradient descent diverged")
 def test_a_chaotic_run_still_gives_the_oracles_weights(loss, penalty):
     options = {"loss": loss, "penalty": penalty, "max_iter": 20, "tol": None}
-    check_fit(SGDClassifier, FIVE, options, X + 1, sample_weight=WEIGHTS * 0.7)
+    for y in LABELS, FIVE:
+        check_fit(SGDClassifier, y, options, X + 1, sample_weight=WEIGHTS * 0.7)
 
 
 @each_task

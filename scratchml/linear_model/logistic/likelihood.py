@@ -99,5 +99,6 @@ def newton(F: LogisticObjective, w: Array | None = None) -> Iterator[State]:
         # s = −H⁻¹·∇F
         step = -solve(F.hessian(z), gradient)
 
-        # w ← w + t·s. Near the minimum t is 1, and each step doubles the number of right digits.
+        # w ← w + t·s. The line search may make t shorter or longer than 1. Near the minimum t is 1,
+        # and each step doubles the number of right digits.
         w, z, state = line_search(F, w, z, step, gradient)

@@ -32,7 +32,7 @@ def check_outliers(column: np.ndarray, source: Any, j: int) -> float | None:
 def check_tiny_columns(X: Array, source: Any) -> None:
     """With no regularization even a tiny column counts, but the Hessian needs its square."""
     spreads = to_host(X.max(axis=0).astype(np.float64) - X.min(axis=0))
-    for j in np.flatnonzero((spreads > 0) & (spreads < 1e-130)):
+    for j in np.flatnonzero((spreads > 0) & (spreads < 1e-130)).tolist():
         raise ValueError(
             f"The values in {column_label(source, j)} of X differ by {spreads[j]:.3g} at most: too "
             "little to square. Scale the features, with StandardScaler for example."

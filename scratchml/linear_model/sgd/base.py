@@ -137,8 +137,10 @@ class SGDModel(LinearModel):
         mean = np.vstack([np.atleast_2d(self.coef_).T, self.intercept_], dtype=np.float64)
         theta = mean.copy() if self._unaveraged is None else self._unaveraged.T.copy()
 
+        work = len(X) * max(X.shape[1], 100)  # a step costs at least as much as 100 features
+        fast = is_large(work, threshold=2e5) and not (self._l1_share() or self.average)
+
         # Five classes or more are quicker if they step together. For that they must share a rate.
-        fast = is_large(len(X), threshold=2000) and not (self._l1_share() or self.average)
         apart = fast or len(seeds) < 5 or self.learning_rate in ("adaptive", "pa1", "pa2")
         groups: Any = range(len(seeds)) if apart else [slice(None)]
         self.n_iter_ = 0

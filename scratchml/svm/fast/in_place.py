@@ -1,4 +1,4 @@
-"""The steps of smo.py in half the time, by editing a few arrays in place and keeping no states.
+"""The steps of smo.py for large data, taken by editing a few arrays in place and keeping no states.
 
 Write β = αy, which lies between a floor and a ceiling. A step then adds some amount to βᵢ and takes
 it from βⱼ, whatever the labels are. The two masked copies of E are updated, and never rebuilt.
@@ -19,7 +19,7 @@ OVER_RELAXATION = 1.3  # going a little past the pair's optimum cuts the zigzag 
 def take_steps(
     K: np.ndarray, y: np.ndarray, C: np.ndarray, start: tuple, tol: float, most: float
 ) -> tuple[State, int]:
-    """What `stopping.take_steps` returns."""
+    """The state once the violation is under `tol`, or after `most` steps. And the steps taken."""
     alpha, E = start
     beta, floor, ceiling = alpha * y, np.minimum(C * y, 0), np.maximum(C * y, 0)
     masked = np.where(can_move(alpha, y, C), E, [[np.inf], [-np.inf]])
