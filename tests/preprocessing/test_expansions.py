@@ -44,7 +44,7 @@ def test_nystroem_draws_the_oracles_landmarks(options):
 
 
 def test_unscaled_columns_keep_their_smallest_direction():
-    table, options = X * [14, 5, 2] + [200, 44, 17], {"degree": 2, "n_components": 10}
+    table, options = X * [7, 2, 0.5] + [200, 44, 17], {"degree": 2, "n_components": 10}
     assert np.linalg.cond(Nystroem("poly", random_state=0, **options).fit_transform(table)) < 1e10
 
 
