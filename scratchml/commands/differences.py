@@ -38,7 +38,7 @@ _REASONS = [
         "Random trees: a seed repeats them, but draws other features than in scikit-learn.",
     ),
     (
-        r"Logistic|SV[CR]|Lasso|ElasticNet|MLP",
+        r"Logistic|SV[CR]|Lasso|ElasticNet|MLP(Classifier|Regressor)",
         "A solver's tolerance: each library stops at its own point near the optimum. Lower tol.",
     ),
     (r"Neighbors", "Tied neighbours: of rows at the same distance we take the earlier."),

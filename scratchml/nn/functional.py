@@ -28,5 +28,5 @@ from scratchml.nn.losses import (
     smooth_l1_loss,
 )
 from scratchml.nn.normalization import batch_norm, layer_norm
-from scratchml.nn.pooling import adaptive_avg_pool2d, avg_pool2d, max_pool1d, max_pool2d
+from scratchml.nn.pooling import adaptive_avg_pool2d, avg_pool1d, avg_pool2d, max_pool1d, max_pool2d
 from scratchml.nn.upsampling import interpolate, upsample

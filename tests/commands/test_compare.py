@@ -128,4 +128,5 @@ def test_times_and_addresses_are_no_differences_but_their_neighbours_are():
 def test_reasons_follow_the_models_and_need_numbers_that_differ():
     found = reasons("DecisionTreeClassifier(), LogisticRegression()", [("0.5", "0.6")])
     assert [reason.partition(":")[0] for reason in found] == ["Tied splits", "A solver's tolerance"]
+    assert not reasons("class MLP:  # a network of one's own", [("0.5", "0.6")])
     assert not reasons("DecisionTreeClassifier()", [("oak 1", "elm 1")])

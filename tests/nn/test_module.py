@@ -216,3 +216,10 @@ def test_an_error_names_its_layer_after_one_frame_of_ours():
     model.forward = lambda x: int("a user's own error")
     with pytest.raises(ValueError, match="^invalid literal"):
         nn.Sequential(model)(0)
+
+
+def test_each_of_torchs_functions_that_a_layer_file_has_is_in_functional():
+    for _, file in inspect.getmembers(nn, inspect.ismodule):
+        for name, function in inspect.getmembers(file, inspect.isfunction):
+            if function.__module__ == file.__name__ and hasattr(torch.nn.functional, name):
+                assert name.startswith("_") or hasattr(nn.functional, name), name
