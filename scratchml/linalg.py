@@ -120,6 +120,9 @@ class _OldSVD(NamedTuple):
     S: Tensor
     V: Tensor
 
+    def __repr__(self) -> str:
+        return f"torch.return_types.svd(\nU={self.U},\nS={self.S},\nV={self.V})"
+
 
 def _through_vectors(G: Array, U: Array, S: Array, V: Array) -> Array:
     """∂A from the gradient G of U. For that of V, swap U and V and transpose."""

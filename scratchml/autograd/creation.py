@@ -180,14 +180,14 @@ class TensorType:
     def __init__(self, dtype: dtypes.dtype) -> None:
         self.dtype = dtype
 
-    def __call__(self, *arguments: Any) -> Tensor:
+    def __call__(self, *arguments: Any, device: Any = None) -> Tensor:
         if len(arguments) == 1 and isinstance(arguments[0], autograd.Size):
             arguments = arguments[0]
         if all(map(is_whole, arguments)):
-            return zeros(arguments or (0,), dtype=self.dtype)
+            return zeros(arguments or (0,), dtype=self.dtype, device=device)
         if len(arguments) > 1:
             raise TypeError("Pass the values as one list, as in FloatTensor([1.0, 2.0]).")
-        return tensor(arguments[0], self.dtype)
+        return tensor(arguments[0], self.dtype, device)
 
     def __instancecheck__(self, x: Any) -> bool:
         return isinstance(x, autograd.Tensor) and x.dtype is self.dtype

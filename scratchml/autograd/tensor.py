@@ -87,8 +87,8 @@ class Tensor:
     _base_node: engine.Node | None = None  # ...and that tensor's node when the view last looked
     _hooks: tuple[GradientHook, ...] = ()
 
-    def __init__(self, *data_or_sizes: Any) -> None:
-        made = creation.TensorType(dtypes.get_default_dtype())(*data_or_sizes)
+    def __init__(self, *data_or_sizes: Any, device: Any = None) -> None:
+        made = creation.TensorType(dtypes.get_default_dtype())(*data_or_sizes, device=device)
         self.array, self._version = made.array, Version()
 
     # ---- Gradients

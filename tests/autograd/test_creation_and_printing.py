@@ -17,6 +17,7 @@ MADE = """
 T.tensor(3); T.tensor([1, 2.5]); T.tensor([True]); T.tensor([]); T.tensor(np.ones(2)); T.tensor(1.5)
 T.tensor([np.float64(1)]); T.tensor([1], dtype=T.float); T.tensor([T.tensor(1.0), T.tensor(2.0)])
 T.tensor(range(3)); T.Tensor([1, 2]); T.Tensor(2, 3).zero_(); T.FloatTensor(np.ones(2)); T.Tensor()
+T.Tensor([[0]], device=T.ones(1).device); T.LongTensor(2, 3, device=T.ones(1).device).zero_()
 T.LongTensor([[1], [2]]); T.from_numpy(np.arange(3, dtype=np.int32)); T.as_tensor([1.0])
 T.zeros(2, 3); T.zeros((2,), dtype=T.long); T.ones(size=(1, 2)); T.ones(()); T.full((2,), 7)
 T.full([2], 0.5); T.eye(2); T.eye(2, 3); T.arange(4); T.arange(1, 2, 0.25); T.arange(5, 0, -2)
@@ -103,7 +104,8 @@ def test_any_tensor_prints_as_in_torch(shape, exponent, is_whole):
     ["x.shape", "x.size(1)", "x.shape[1:]", "x.dtype", "x.cpu().device", "x.type()", "x.tolist()",
      "f'{x.sum():.2f} {x.sum()} {x[0]}'", "len(x)", "list(x)", "x.dim()", "x.numel()", "x == None",
      "'abc'[x.argmax() // 2]", "int(x[1, 1]), float(x.max())", "np.asarray(x)", "3 in x", "sum(x)",
-     "T.equal(x, x), T.allclose(x, x + 1)", "x.cpu().type(T.FloatTensor).cpu().dtype",
+     "T.equal(x, x), T.allclose(x, x + 1)", "T.svd(T.ones(1, 1))",
+     "x.cpu().type(T.FloatTensor).cpu().dtype",
      "np.mean([x.sum(), x.max()])", "x * np.ones(3)", "range(x.long().sum())"],
 )  # fmt: skip
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
