@@ -12,6 +12,7 @@ from scratchml import datasets, plot
 from scratchml.backend import get_backend, synchronize
 from scratchml.base import clone
 from scratchml.decomposition import PCA
+from scratchml.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from scratchml.exceptions import ConvergenceWarning
 from scratchml.linear_model import LogisticRegression, SoftmaxRegression
 from scratchml.model_selection import train_test_split
@@ -50,6 +51,10 @@ def _models(epochs: int, rate: float) -> dict[str, Any]:
         "logistic regression": LogisticRegression(max_iter=1000),
         "softmax regression": SoftmaxRegression(rate, 2 * epochs, batch_size=256, random_state=0),
         "decision tree": DecisionTreeClassifier(criterion="entropy", max_depth=10),
+        "random forest": RandomForestClassifier(30, random_state=0),
+        "gradient boosting": GradientBoostingClassifier(
+            n_estimators=20, learning_rate=0.3, max_features="sqrt", random_state=0
+        ),
         "linear SVM": LinearSVC(C=0.1),
         "kernel SVM": SVC(C=10),
         "neural network": MLPClassifier(
@@ -81,8 +86,8 @@ def _timed(method: Any, *arguments: Any) -> tuple[Any, float]:
 def _draw(models: dict[str, Any], accuracies: dict[str, float], X: Any, y: Any, names: Any) -> Any:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(15, 8.4), layout="constrained")
-    *panels, last = figure.subplots(2, 4).ravel()
+    figure = Figure(figsize=(17, 7.8), layout="constrained")
+    *panels, last = figure.subplots(2, 5).ravel()
     flat = PCA(2, whiten=True).fit_transform(X)
     for ax, (name, model) in zip(panels, models.items()):
         twin = clone(model).fit(flat, y)

@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +11,10 @@ from typing import Any
 
 PACKAGE = Path(__file__).parents[1]
 # Input checks and other plumbing, which every model shares.
-CHECKS = ("validation/", "base/", "backend", "paths.py", "progress.py", "numerics/blocks.py")
+CHECKS = (
+    *("validation/", "base/", "backend", "paths.py", "progress.py", "numerics/blocks.py"),
+    *("keywords.py", "autograd/calling.py", "autograd/operands.py", "autograd/recycling.py"),
+)
 
 
 @dataclass
@@ -80,14 +83,26 @@ def trace(checks: bool = False, show: bool = True) -> Iterator[Call]:
                 callees[code].count += 1
                 stack.append((frame, callees[code]))
 
-    previous = sys.getprofile()
-    sys.setprofile(watch)
     try:
-        yield root
+        with profiling(watch):
+            yield root
     finally:
-        sys.setprofile(previous)
         if show:
             print(root)
+
+
+@contextmanager
+def profiling(watch: Callable[[FrameType, str, Any], None]) -> Iterator[None]:
+    """Have Python tell `watch` of each call and return, and then put the earlier profiler back."""
+    previous: Any = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        yield
+    finally:
+        if hasattr(previous, "enable"):  # cProfile's, which is not a function
+            previous.enable()
+        else:
+            sys.setprofile(previous)
 
 
 def _file_to_show(code: CodeType, checks: bool) -> str | None:
