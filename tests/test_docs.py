@@ -1,5 +1,7 @@
 """The code in the docs runs, and what the docs, the lessons and the source point to exists."""
 
+import importlib
+import operator
 import re
 from pathlib import Path
 
@@ -18,11 +20,41 @@ def test_a_pages_code_runs_and_prints_the_text_below_it(page, tmp_path, monkeypa
         pytest.importorskip("distributed")
     for code, shown in re.findall(r"```python\n(.*?)```(?:\s*```text\n(.*?)```)?", text, re.DOTALL):
         exec(code, names)
-        assert capsys.readouterr().out == shown
+        assert without_line_numbers(capsys.readouterr().out) == without_line_numbers(shown)
+
+
+def without_line_numbers(text):
+    return re.sub(r"(?<=\.py):\d+", "", text)
+
+
+def test_the_readme_quotes_the_source_as_it_is():
+    text = (ROOT / "README.md").read_text(encoding="utf-8")
+    path, quoted = re.search(r"\]\((scratchml/\S+\.py)\).*?```py\n(.*?)```", text, re.DOTALL).groups()
+    assert quoted.count("\n") >= 20
+    assert quoted in (ROOT / path).read_text(encoding="utf-8")
+
+
+def test_each_function_in_the_reading_order_is_in_a_file_of_its_row():
+    text = (ROOT / "docs" / "reading-order.md").read_text(encoding="utf-8")
+    for row in re.findall(r"^\|.*scratchml/.*\| (?=`).*", text, re.MULTILINE):
+        paths = re.findall(r"scratchml/[\w/]+\.py", row)
+        source = "".join((ROOT / path).read_text(encoding="utf-8") for path in paths)
+        for name in re.findall(r"(\w+)`(?=[\\, ])", row):
+            assert f"def {name}(" in source, (name, paths)
+
+
+def test_each_family_has_what_its_row_of_supported_says():
+    text = (ROOT / "docs" / "supported.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `(\w+)` \|(.*?)\|", text.partition("## The PyTorch side")[0], re.M)
+    assert len(rows) > 20
+    for family, has in rows:
+        module = importlib.import_module(f"scratchml.{family}")
+        for name in set(re.findall(r"`([\w.]+)`", has)) - {"decision_path"}:  # that is a method
+            assert callable(operator.attrgetter(name)(module)), name
 
 
 def test_every_file_and_test_that_is_named_exists():
-    for source in [*PAGES, *LESSONS, *(ROOT / "scratchml").rglob("*.py")]:
+    for source in [*PAGES, ROOT / "CHANGELOG.md", *LESSONS, *(ROOT / "scratchml").rglob("*.py")]:
         text = source.read_text(encoding="utf-8")
         named = r"(?<![\w/])((?:scratchml|tests|docs|examples|benchmarks)/[\w/]+\.\w+)(?:::(\w+))?"
         for path, test in re.findall(named, text):
