@@ -29,7 +29,9 @@ def without_line_numbers(text):
 
 def test_the_readme_quotes_the_source_as_it_is():
     text = (ROOT / "README.md").read_text(encoding="utf-8")
-    path, quoted = re.search(r"\]\((scratchml/\S+\.py)\).*?```py\n(.*?)```", text, re.DOTALL).groups()
+    path, quoted = re.search(
+        r"\]\((scratchml/\S+\.py)\).*?```py\n(.*?)```", text, re.DOTALL
+    ).groups()
     assert quoted.count("\n") >= 20
     assert quoted in (ROOT / path).read_text(encoding="utf-8")
 
@@ -45,7 +47,7 @@ def test_each_function_in_the_reading_order_is_in_a_file_of_its_row():
 
 def test_each_family_has_what_its_row_of_supported_says():
     text = (ROOT / "docs" / "supported.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| `(\w+)` \|(.*?)\|", text.partition("## The PyTorch side")[0], re.M)
+    rows = re.findall(r"^\| `(\w+)` \|(.*?)\|", text.partition("### Our own")[0], re.M)
     assert len(rows) > 20
     for family, has in rows:
         module = importlib.import_module(f"scratchml.{family}")
