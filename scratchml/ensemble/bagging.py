@@ -4,6 +4,8 @@
 2. Fit a model to them. Do both many times.
 3. Average the models' predictions.
 
+Each step is a function here, and estimators/averaging.py has the loop that joins them.
+
 The mean of B models, each of variance σ² and with correlation ρ, has variance ρσ² + (1 − ρ)σ²/B.
 More models shrink the second term. A *random forest* also shrinks ρ: each split of each tree may
 use only a few features, drawn at random. *Extra trees* (Geurts, Ernst and Wehenkel, 2006) draw the

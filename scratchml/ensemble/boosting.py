@@ -50,7 +50,11 @@ def boost(
     F = xp.zeros_like(y) + move(loss.best_constant(to_host(y), None), xp) if F is None else F
     while True:
         w = weights()
+
+        # 1. g = ∂L/∂F,  h = ∂²L/∂F²
         g, h = loss.derivatives(y, F, w)
+
+        # 2 and 3. Fit a tree to −g, and set its leaves (`GradientTrees`, below).
         trees, steps = [], []
         for tree, leaves in fit_trees(g, h, w):
             if loss.best_step:
@@ -58,7 +62,7 @@ def boost(
             trees.append(tree)
             steps.append(move(tree.value[:, 0, 0], xp).take(leaves))
 
-        # F ← F + η·tree(x)
+        # 4. F ← F + η·tree(x)
         F = F + learning_rate * xp.stack(steps, axis=1)
         yield Round(trees, F, w)
 

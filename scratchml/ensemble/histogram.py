@@ -89,6 +89,7 @@ class NewtonTrees:
         if self.histograms:
             root, steps = self.histograms.grow(g, h, self.rules, seed)
         else:
+            # CART adds up the rows of Y. With Y = (g, h, 1), a node's sums are (G, H, n).
             ones, impurity = xp.ones(len(g)), partial(newton_impurity, l2=self.l2)
             Y = xp.stack([g, h, ones], axis=1)
             root = make_node(0, 0, xp.arange(len(g)), Y, ones, impurity)

@@ -16,9 +16,8 @@ EPSILON = float(np.finfo(float).eps)
 
 
 class Loss:
-    best_step: Any = (
-        None  # for a loss with corners: a function (y − F, w) in place of Newton's step
-    )
+    # A loss with corners has a function of (y − F, w) here, to take the place of Newton's step.
+    best_step: Any = None
 
     def __call__(self, y: Array, F: Array) -> Array:
         raise NotImplementedError

@@ -58,15 +58,15 @@ def _line_search(
     direction: Array,
 ) -> tuple[float, float, Array]:
     """Bisect for a length that goes down enough, and far enough for the descent to ease (Wolfe)."""
-    slope, best = float(grad @ direction), (0.0, value, grad)
+    derivative, best = float(grad @ direction), (0.0, value, grad)
     too_short, length, too_long = 0.0, 1.0, math.inf
     for _ in range(40):
         new_value, new_grad = objective(x + length * direction)
-        if not new_value <= value + 1e-4 * length * slope:
+        if not new_value <= value + 1e-4 * length * derivative:
             too_long = length
         else:
             too_short, best = length, (length, new_value, new_grad)
-            if new_grad @ direction >= 0.9 * slope:
+            if new_grad @ direction >= 0.9 * derivative:
                 break
         length = 2 * length if too_long == math.inf else (too_short + too_long) / 2
     return best

@@ -1,7 +1,7 @@
 """B-splines (de Boor, 1978): each column becomes a row of smooth, overlapping bumps.
 
 A weighted sum of the bumps is a polynomial between each two *knots*, and the pieces join smoothly.
-So a linear model can bend locally, without the wild swings of one polynomial of high degree.
+So a linear model can bend locally, without the oscillations of one polynomial of high degree.
 """
 
 from typing import Any, Self

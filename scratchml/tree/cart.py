@@ -195,6 +195,7 @@ def grow(
         rows, share = node.rows, node.weight / root.weight
         if node.is_pure or node.depth >= rules.max_depth or len(rows) < rules.min_rows_to_split:
             return
+        # A leaf's least share of all the weight is a larger share of this node's weight.
         here = rules._replace(min_leaf_share=rules.min_leaf_share / max(share, TINY))
         search = draws.split if draws else best_split
         split = search(X[rows], Y[rows], impurity, w[rows], here)

@@ -89,7 +89,8 @@ def depth_first(children: np.ndarray, roots: np.ndarray, is_split: np.ndarray) -
 def subtree(tree: Tree, order: np.ndarray, depth: np.ndarray) -> Tree:
     """Just the nodes in `order`, renumbered. One whose children are left out becomes a leaf."""
     arrays = {k: v.take(order, axis=0) for k, v in vars(tree).items() if isinstance(v, np.ndarray)}
-    part = Tree(**(vars(tree) | arrays | {"max_depth": int(depth[order].max())}))
+    fields: dict[str, Any] = vars(tree) | arrays | {"max_depth": int(depth[order].max())}
+    part = Tree(**fields)
     number = np.zeros(tree.node_count + 1, np.intp)  # the spare last entry is for LEAF
     number[order] = np.arange(1, len(order) + 1)
     part.children = number.take(part.children) - 1

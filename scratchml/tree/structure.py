@@ -134,7 +134,7 @@ class Tree:
             if not holds:
                 raise ValueError(f"This is not a valid tree: {what}.")
 
-        shape = getattr(getattr(self, "children", None), "shape", ())
+        shape: Any = getattr(getattr(self, "children", None), "shape", ())
         require(len(shape) == 2 and shape[0] > 0 and shape[1] == 2, "each node needs two children")
         n, kinds = shape[0], {"children": "i", "feature": "i", "integer_threshold": "iu"}
         for name in list(self.__dataclass_fields__)[2:]:

@@ -83,14 +83,14 @@ def test_matches_the_loop_version():
     assert_allclose(pca.explained_variance_, variances)
 
 
-@pytest.mark.parametrize("kind", ["near", "far", "pixels", "thin", "tied", "huge"])
+@pytest.mark.parametrize("kind", ["near", "far", "pixels", "ill-conditioned", "tied", "huge"])
 def test_a_tall_table_loses_no_digits(kind):
     X = make_cloud(2400, 240)
     X = {
         "near": X - 3,
         "far": (1000 * X).round() + 2.0**30,
         "pixels": np.clip(128 + 20 * X, 0, 255).astype(np.uint8),
-        "thin": X[:, :1] + 1e-4 * X,
+        "ill-conditioned": X[:, :1] + 1e-4 * X,
         "tied": np.tile(np.eye(240), (10, 1)) + 1e-7 * X,
         "huge": 1e30 * X,
     }[kind]
@@ -205,7 +205,7 @@ def test_a_spread_beyond_the_range_of_the_dtype_is_refused():
         PCA().fit(np.float32([[-3e38], [3e38]]))
 
 
-def test_float32_beside_a_sentinel_row_keeps_its_thin_directions():
+def test_float32_beside_a_sentinel_row_keeps_its_small_components():
     X = np.float32(np.random.default_rng(3).normal(0, 0.01, (40, 3)))
     X[0] = -999_999
     assert_allclose(PCA().fit(X).explained_variance_, variances_by_svd(X), rtol=1e-5)
@@ -218,7 +218,7 @@ def test_axes_stay_perpendicular_where_the_variances_fade_into_rounding_error():
     assert_allclose(axes @ axes.T, np.eye(230), atol=1e-10)
 
 
-def test_whitens_a_direction_a_billion_times_thinner():
+def test_whitens_a_direction_a_billion_times_smaller():
     X = rotated_cloud([1, 1e-3, 1e-9])
     assert_allclose(PCA(whiten=True).fit(X).transform(X).var(axis=0, ddof=1), 1, rtol=1e-2)
 
@@ -228,7 +228,7 @@ def test_whitens_a_direction_a_billion_times_thinner():
     [(np.float64, [1, 0.5, 1e-4, 1e-5, 1e-10, 3e-11]), (np.float32, [1, 0.1, 1e-2, 1e-4, 3e-5])],
 )
 @pytest.mark.parametrize("wide", [False, True])
-def test_thin_directions_have_the_right_variance(dtype, spreads, wide):
+def test_small_components_have_the_right_variance(dtype, spreads, wide):
     X = rotated_cloud(spreads, n=300).astype(dtype)
     X = np.vstack([X.T, np.zeros_like(X.T[:1])]) if wide else X
     variances = PCA(len(spreads)).fit(X).explained_variance_

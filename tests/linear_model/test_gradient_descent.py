@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from scratchml.exceptions import ConvergenceWarning, DivergenceError
 from scratchml.linear_model import GDRegressor, SoftmaxRegression
-from tests.reference.descent import cross_entropy_slopes, gradient_descent, squared_error_slopes
+from tests.reference.descent import cross_entropy_gradient, gradient_descent, squared_error_gradient
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(50, 3))
@@ -25,18 +25,18 @@ both_models = pytest.mark.parametrize(
 @pytest.mark.parametrize("batch_size", [None, 1, 16, 500])
 @pytest.mark.parametrize("alpha", [0, 0.3])
 @pytest.mark.parametrize(
-    ("Model", "y", "slopes"),
+    ("Model", "y", "gradient"),
     [
-        (GDRegressor, TARGETS[:, :1], squared_error_slopes),
-        (GDRegressor, TARGETS, squared_error_slopes),
-        (SoftmaxRegression, ONE_HOT, cross_entropy_slopes),
+        (GDRegressor, TARGETS[:, :1], squared_error_gradient),
+        (GDRegressor, TARGETS, squared_error_gradient),
+        (SoftmaxRegression, ONE_HOT, cross_entropy_gradient),
     ],
 )
-def test_every_step_matches_the_loop(Model, y, slopes, alpha, batch_size):
+def test_every_step_matches_the_loop(Model, y, gradient, alpha, batch_size):
     size, random = batch_size or 50, np.random.RandomState(7)
     orders = [random.permutation(50) for _ in range(3)]
     batches = [order[start : start + size] for order in orders for start in range(0, 50, size)]
-    W, b = gradient_descent(X, y, slopes, batches, 0.05, alpha)
+    W, b = gradient_descent(X, y, gradient, batches, 0.05, alpha)
 
     model = Model(0.05, max_iter=3, tol=None, batch_size=batch_size, alpha=alpha, random_state=7)
     model.fit(X, y)

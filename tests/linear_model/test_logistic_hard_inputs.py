@@ -92,11 +92,11 @@ def test_raw_powers_of_the_year_fit_as_well_as_centred_ones():
 
 @pytest.mark.parametrize(("n", "d"), [(300, 4), (4000, 30)])
 @pytest.mark.parametrize("n_classes", [2, 3])
-@pytest.mark.parametrize("wild", [9999, 1e9])
-def test_a_wild_value_on_the_right_side_counts_for_nothing(n, d, n_classes, wild):
+@pytest.mark.parametrize("outlier", [9999, 1e9])
+def test_an_outlier_on_the_right_side_counts_for_nothing(n, d, n_classes, outlier):
     X, y = problem(n_classes, n, d)
     without = LogisticRegression(tol=1e-9).fit(X[1:], y[1:])
-    X[0, 0], y[0] = wild, n_classes - 1
+    X[0, 0], y[0] = outlier, n_classes - 1
     assert_allclose(LogisticRegression().fit(X, y).coef_, without.coef_, atol=1e-3)
 
 
@@ -111,7 +111,7 @@ def test_a_marker_for_missing_in_some_classes_is_fitted(n_classes, marked, dtype
     assert_allclose(fitted_probabilities(X.astype(dtype), y), expected, atol=2e-3)
 
 
-def test_a_wild_value_is_found_in_a_column_that_is_nearly_all_zeros():
+def test_an_outlier_is_found_in_a_column_that_is_nearly_all_zeros():
     X, y = problem(2, n=4000, d=30)
     X[:, 0] = 0
     X[1:14, 0] = 2 * y[1:14] - 1
@@ -208,12 +208,12 @@ def test_an_elastic_net_with_many_weights_in_use_forms_no_matrix_of_them():
 
 
 @pytest.mark.parametrize(("n", "d", "l1_ratio"), [(300, 4, 0), (300, 4, 1), (600, 350, 0)])
-@pytest.mark.parametrize("wild", [999999, 2**31 - 1])
-def test_a_tenth_of_the_rows_may_be_marked_as_missing(n, d, l1_ratio, wild):
+@pytest.mark.parametrize("outlier", [999999, 2**31 - 1])
+def test_a_tenth_of_the_rows_may_be_marked_as_missing(n, d, l1_ratio, outlier):
     X, y = problem(3, n, d)
     is_marked = (y == 2) & (np.arange(n) % 3 == 0)
     without = LogisticRegression(l1_ratio=l1_ratio, tol=1e-9).fit(X[~is_marked], y[~is_marked])
-    X[is_marked, 0] = wild
+    X[is_marked, 0] = outlier
     expected = without.predict_proba(X)
     assert_allclose(fitted_probabilities(X, y, l1_ratio=l1_ratio), expected, atol=2e-2)
 
@@ -254,7 +254,7 @@ def test_an_overwhelming_penalty_on_many_rows_leaves_the_class_rates(options, n)
     assert_allclose(fitted_probabilities(X, y, **options)[0], np.bincount(y) / n, atol=1e-5)
 
 
-def test_many_wild_values_do_not_stop_a_large_model_of_ten_classes_early():
+def test_many_outliers_do_not_stop_a_large_model_of_ten_classes_early():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(1000, 105))
     y = (X[:, :10] + 0.5 * rng.normal(size=(1000, 10))).argmax(axis=1)

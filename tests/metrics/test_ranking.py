@@ -27,9 +27,9 @@ SCORES = {
 @pytest.mark.parametrize("weights", [None, WEIGHTS])
 @pytest.mark.parametrize("kind", SCORES)
 def test_curves_and_areas_are_the_oracles(kind, weights, agrees):
-    for thin in (True, False):
+    for drop in (True, False):
         for name in ("roc_curve", "precision_recall_curve"):
-            agrees(name, TRUTH, SCORES[kind], sample_weight=weights, drop_intermediate=thin)
+            agrees(name, TRUTH, SCORES[kind], sample_weight=weights, drop_intermediate=drop)
     agrees("roc_auc_score", TRUTH, SCORES[kind], sample_weight=weights, rtol=0)
     agrees("average_precision_score", TRUTH, SCORES[kind], sample_weight=weights)
 

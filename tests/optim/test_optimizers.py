@@ -19,9 +19,9 @@ OPTIMIZERS = [
 ]  # fmt: skip
 
 
-def step(optimizer, tensor, slope):
+def step(optimizer, tensor, gradient):
     optimizer.zero_grad()
-    (tensor * slope).sum().backward()
+    (tensor * gradient).sum().backward()
     optimizer.step()
 
 

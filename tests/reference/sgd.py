@@ -3,12 +3,12 @@
 import numpy as np
 
 
-def sgd(X, y, slope, rate, l1=0.0, l2=0.0):
+def sgd(X, y, gradient, rate, l1=0.0, l2=0.0):
     """The weights and then the intercept, after each step of one pass over the rows."""
     w, b, path = np.zeros(X.shape[1]), 0.0, []
-    owed, paid = 0.0, np.zeros(X.shape[1])  # the L1 pull so far, and what it did to each weight
+    owed, paid = 0.0, np.zeros(X.shape[1])  # the L1 penalty so far, and what it did to each weight
     for x, target in zip(X, y):
-        update = -rate * slope(w @ x + b, target)
+        update = -rate * gradient(w @ x + b, target)
         w = max(0, 1 - rate * l2) * w + update * x
         b += update
         owed += rate * l1

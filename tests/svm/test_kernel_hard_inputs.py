@@ -56,10 +56,12 @@ def test_tight_clusters_fit_the_same_however_far_apart(n_rows, n_features):
 @pytest.mark.parametrize("sentinel", [1e12, -1e100])
 def test_a_sentinel_row_is_just_a_distant_row(sentinel):
     X = np.random.default_rng(1).normal(size=(50, 3))
-    y, wild = np.sin(X[:, 1]), X.copy()
-    X[0, 0], wild[0, 0] = 99, sentinel
+    y, with_outlier = np.sin(X[:, 1]), X.copy()
+    X[0, 0], with_outlier[0, 0] = 99, sentinel
     expected = SVR(gamma=0.5, tol=1e-8).fit(X, y).predict(X)
-    assert_allclose(SVR(gamma=0.5, tol=1e-8).fit(wild, y).predict(wild), expected, atol=1e-6)
+    assert_allclose(
+        SVR(gamma=0.5, tol=1e-8).fit(with_outlier, y).predict(with_outlier), expected, atol=1e-6
+    )
 
 
 def test_float32_map_coordinates():

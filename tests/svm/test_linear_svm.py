@@ -251,7 +251,7 @@ def test_columns_of_very_different_size_all_count(make):
 
 @pytest.mark.parametrize("loss", ["hinge", "squared_hinge"])
 @pytest.mark.parametrize(("n", "d"), [(80, 4), (4000, 30)])
-def test_a_wild_value_outside_the_margin_counts_for_nothing(loss, n, d):
+def test_an_outlier_outside_the_margin_counts_for_nothing(loss, n, d):
     X, y = problem(2, n, d)
     without = LinearSVC(loss=loss, tol=1e-9).fit(X[1:], y[1:])
     X[0, 0], y[0] = 1e9, 1

@@ -141,7 +141,7 @@ def test_the_unit_of_the_target_does_not_matter(unit, each_path):
     assert_array_equal(model.feature_importances_, [1])
 
 
-def test_a_huge_target_does_not_blur_the_other_nodes(each_path):
+def test_a_huge_target_adds_no_rounding_error_to_other_nodes(each_path):
     X, y = np.arange(43.0)[:, None], np.array([1e140, -1e139, 1e138] + [0.1] * 23 + [0.3] * 17)
     model = DecisionTreeRegressor().fit(X, y)
     assert_array_equal(model.predict(X), y)

@@ -9,14 +9,13 @@ def table(*rows):
     return {name: set(keywords.split()) for names, keywords in rows for name in names.split()}
 
 
-CONSTANTS = "bool_ uint8 int16 int32 int64 intp float32 float64 dtype finfo inf nan".split()  # noqa: SIM905
+CONSTANTS = "bool_ uint8 int16 int32 int64 intp float32 float64 dtype inf nan".split()  # noqa: SIM905
 
 UFUNCS = table(
-    ("abs add subtract multiply divide power square sqrt exp log log2 log1p sin cos tanh sign "
+    ("abs add subtract multiply divide square sqrt exp log log2 log1p sin cos tanh sign "
      "copysign floor ceil hypot ldexp frexp maximum minimum not_equal isfinite isnan isinf "
-     "log10 expm1 tan arcsin arccos arctan arctan2 sinh cosh fmod trunc logaddexp negative "
-     "bitwise_and bitwise_or bitwise_xor greater less less_equal equal "
-     "arcsinh arccosh arctanh left_shift right_shift",
+     "log10 expm1 tan arcsin arccos arctan arctan2 sinh cosh fmod trunc negative "
+     "bitwise_and bitwise_or bitwise_xor arcsinh arccosh arctanh",
      "out dtype"),
 )  # fmt: skip
 
@@ -38,12 +37,12 @@ FUNCTIONS = table(
     ("sum", "axis dtype out keepdims"),
     ("max", "axis out keepdims"),
     ("median", "axis keepdims"),
-    ("cumsum cumprod", "axis dtype out"),
-    ("count_nonzero roll diff partition argpartition take_along_axis put_along_axis", "axis"),
+    ("cumsum", "axis dtype out"),
+    ("count_nonzero roll argpartition take_along_axis put_along_axis", "axis"),
     ("sort argsort", "axis kind"),
     ("take stack", "axis out"),
     ("concatenate", "axis out dtype"),
-    ("hstack where nonzero flatnonzero fill_diagonal isin diag tril triu lexsort tile cross", ""),
+    ("hstack where nonzero flatnonzero fill_diagonal isin diag tril triu tile cross", ""),
     ("matmul dot outer clip", "out"),
     ("einsum", "dtype"),
     ("searchsorted", "side"),
@@ -54,7 +53,7 @@ FUNCTIONS = table(
 )
 
 LINALG = table(
-    ("cholesky solve eigh inv det slogdet", ""),
+    ("cholesky solve eigh inv det", ""),
     ("svd", "full_matrices compute_uv"),
     ("qr", "mode"),
     ("norm", "axis keepdims"),

@@ -56,7 +56,7 @@ def refuse(name, args, kwargs):
         raise ValueError("CuPy sorts with kind=None or 'stable' only.")
     if name in ("argmax", "argmin") and len(args) > 2:
         raise Trap("The third argument of CuPy's argmax is not NumPy's: use keywords.")
-    if name in ("partition", "argpartition") and not isinstance(args[1], int):
+    if name == "argpartition" and not isinstance(args[1], int):
         raise TypeError("kth must be a Python int.")
     if name == "take_along_axis" and len(args) + len(kwargs) < 3:
         raise TypeError("CuPy's take_along_axis needs an axis.")
