@@ -1,12 +1,35 @@
-"""Machine learning from scratch on NumPy and CuPy arrays.
+"""Machine learning from scratch on NumPy and CuPy arrays, in two halves.
 
-`from scratchml.svm import SVC` stands in for scikit-learn, and `import scratchml as torch` for
-PyTorch, whose top-level names are gathered here. Subpackages load when they are first used.
+Estimators. `from scratchml.svm import SVC` stands in for scikit-learn.
+
+    supervised     neighbors, linear_model, tree, ensemble, svm, naive_bayes,
+                   discriminant_analysis, neural_network, multiclass, dummy
+    unsupervised   cluster, mixture, decomposition, manifold
+    features       preprocessing, impute, feature_selection, kernel_approximation, compose, pipeline
+    evaluation     metrics, model_selection, inspection
+    beneath them   base, validation, parallel
+
+Networks. `import scratchml as torch` stands in for PyTorch, whose top-level names are here.
+
+    tensors        autograd, linalg
+    training       nn, optim, utils
+    pictures       transforms, io
+    beneath them   keywords, imitation (cuda, backends, jit and the like, which lessons import)
+
+Both halves share the rest.
+
+    data, files    datasets, serialization
+    looking in     plot, teach, commands
+    the switches   backend (NumPy or CuPy), paths (plain or fast)
+    beneath them   numerics, exceptions, manual, progress
+
+Subpackages load when they are first used.
 """
 
 # ruff: noqa: F403, F405
 
 import importlib.util
+import os
 from math import e, inf, nan, pi
 from typing import TYPE_CHECKING, Any
 
@@ -55,9 +78,13 @@ from scratchml.backend import get_backend, set_backend, use_backend
 from scratchml.linalg import det
 from scratchml.linalg import inv as inverse
 from scratchml.linalg import old_svd as svd
+from scratchml.manual import public_names
 from scratchml.paths import use_path
 
 __version__ = "0.1.0"
+
+# `import scratchml.cuda` finds imitation/cuda.py.
+__path__.append(os.path.join(__path__[0], "imitation"))
 
 # torch's second names for the same things.
 bool, int, long, half, float, double = bool_, int32, int64, float16, float32, float64
@@ -80,6 +107,14 @@ _NOT_SUPPORTED = {
     "compile": "compiling a model. Leave that line out: the model computes the same without it",
     "hub": "downloading pretrained models",
 }
+_PUBLIC_MODULES = """accelerator autograd backends base cluster compose cuda datasets decomposition
+    discriminant_analysis dummy ensemble exceptions feature_selection functional impute inspection
+    io kernel_approximation linalg linear_model manifold metrics mixture model_selection multiclass
+    naive_bayes neighbors neural_network nn optim pipeline plot preprocessing random svm transforms
+    tree utils"""
+__dir__ = public_names(
+    globals(), *_PUBLIC_MODULES.split(), *(name for name in _HOME if "ipython" not in name)
+)
 
 if TYPE_CHECKING:
     from scratchml.serialization import load, save

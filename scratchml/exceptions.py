@@ -2,6 +2,14 @@
 
 from collections.abc import Sequence
 
+from scratchml.manual import public_names
+
+__all__ = [
+    "ConvergenceWarning", "DataConversionWarning", "DivergenceError", "FitFailedWarning",
+    "InvalidParameterError", "NotFittedError", "UndefinedMetricWarning",
+]  # fmt: skip
+__dir__ = public_names(globals())
+
 
 class NotFittedError(ValueError, AttributeError):
     """An estimator was used before `fit`."""

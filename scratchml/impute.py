@@ -11,12 +11,14 @@ import numpy as np
 
 from scratchml.backend import Array, returned_like, to_host
 from scratchml.base import all_or_nothing, check_is_fitted
+from scratchml.manual import public_names
 from scratchml.preprocessing.base import Preprocessor, as_mixed_table
 from scratchml.validation import as_features
 from scratchml.validation.categories import find_categories, find_codes, is_blank, is_nan
 from scratchml.validation.parameters import BOOLEAN, CALLABLE, is_real, one_of
 
 __all__ = ["SimpleImputer"]
+__dir__ = public_names(globals())
 
 
 def mode(x: np.ndarray, name: str) -> Any:

@@ -8,8 +8,10 @@ import numpy as np
 
 from scratchml.autograd import Tensor
 from scratchml.autograd.creation import leaf
+from scratchml.manual import public_names
 
 __all__ = ["ImageReadMode", "decode_image", "read_image"]
+__dir__ = public_names(globals())
 
 
 class ImageReadMode(Enum):

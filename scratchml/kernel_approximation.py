@@ -19,11 +19,13 @@ from scratchml.base import (
     TransformerMixin,
     all_or_nothing,
 )
+from scratchml.manual import public_names
 from scratchml.numerics.kernels import Kernel
 from scratchml.validation import check_magnitude, check_random_state, require_memory
 from scratchml.validation.parameters import FINITE, NON_NEGATIVE, NONE, SEED, one_of, whole
 
 __all__ = ["Nystroem"]
+__dir__ = public_names(globals())
 
 
 class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):

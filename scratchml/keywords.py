@@ -1,13 +1,19 @@
-"""Options on the PyTorch side that we lack, that are mistyped, or that have an old spelling."""
+"""Options on the PyTorch side that we lack, that are mistyped, or that have an old spelling.
+
+Layers and losses look at their keywords before the call. An operation on tensors runs far more
+often, so it looks only after a call has failed. The error is the same.
+"""
 
 import functools
 import inspect
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from scratchml.manual import complete_help
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_UNKNOWN_OPTION = re.compile(r"(?:unexpected keyword argument|has no option) '(\w+)'")
 
 
 def checks_keywords(function: Function) -> Function:
@@ -15,7 +21,7 @@ def checks_keywords(function: Function) -> Function:
 
     >>> checks_keywords(lambda lr: lr)(rate=0.1)
     Traceback (most recent call last):
-    TypeError: <lambda> has no option 'rate' in scratchml. It takes: lr.
+    TypeError: <lambda>() has no option 'rate' in scratchml. Its options are: lr.
     """
     parameters = inspect.signature(function).parameters
     names = [name for name, p in parameters.items() if p.kind != p.VAR_POSITIONAL]
@@ -32,13 +38,27 @@ def checks_keywords(function: Function) -> Function:
         for name in () if takes_any else kwargs:
             if name not in names:
                 owner = _public_class(args[0]) if function.__name__ == "__init__" else function
-                raise TypeError(
-                    f"{owner.__name__} has no option {name!r} in scratchml. "
-                    f"It takes: {', '.join(names) or 'none'}."
-                )
+                raise _no_such_option(owner.__name__, name, names)
         return function(*args, **kwargs)
 
     return cast(Function, check_and_call)
+
+
+def names_its_options(function: Function) -> Function:
+    """The same for an operation, even if it passes the keyword on to another."""
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except TypeError as error:
+            unknown = _UNKNOWN_OPTION.search(str(error))
+            if unknown is None or unknown[1] not in kwargs:
+                raise
+            name = function.__qualname__.removesuffix(".__init__")
+            raise _no_such_option(name, unknown[1], _options_of(function)) from None
+
+    return cast(Function, call)
 
 
 def announce_options(cls: Any) -> None:
@@ -46,6 +66,21 @@ def announce_options(cls: Any) -> None:
     complete_help(cls)
     if cls.__module__.startswith("scratchml.") and "__init__" in vars(cls):
         cls.__init__ = checks_keywords(cls.__init__)
+
+
+def _no_such_option(name: str, option: str, options: list[str]) -> TypeError:
+    has = f"Its options are: {', '.join(options)}." if options else "It has no options."
+    return TypeError(f"{name}() has no option {option!r} in scratchml. {has}")
+
+
+def _options_of(operation: Callable[..., Any]) -> list[str]:
+    names = []
+    for parameter in inspect.signature(operation).parameters.values():
+        if parameter.kind is parameter.VAR_KEYWORD:  # passed on to a function that makes a tensor
+            names += ["dtype", "device", "requires_grad"]
+        elif parameter.default is not parameter.empty:
+            names.append(parameter.name)
+    return list(dict.fromkeys(names))
 
 
 def _public_class(instance: Any) -> type:

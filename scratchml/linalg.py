@@ -16,8 +16,10 @@ from scratchml.autograd.operands import array_of, axes_of
 from scratchml.autograd.ops import products, reductions
 from scratchml.autograd.ops.products import matmul
 from scratchml.backend import Array, array_module, checked_linalg
+from scratchml.manual import public_names
 
 __all__ = ["LinAlgError", "cross", "det", "inv", "matmul", "norm", "svd", "svdvals", "vector_norm"]
+__dir__ = public_names(globals())
 
 
 class LinAlgError(RuntimeError):

@@ -1,4 +1,4 @@
-"""Completing a class's `help()`, so that an option which classes share is explained once.
+"""What `help()` and tab completion show. An option that classes share is explained once.
 
 A docstring explains options under `Options:`, as `name: text` or `name, other: text`. What a class
 leaves out is taken from its parents' docstrings, or else from `COMMON`.
@@ -7,6 +7,8 @@ leaves out is taken from its parents' docstrings, or else from `COMMON`.
 import inspect
 import re
 import textwrap
+from collections.abc import Callable
+from typing import Any
 
 COMMON = {
     "random_state": "A seed. Give any integer, to get the same result on every run.",
@@ -50,3 +52,21 @@ def complete_help(cls: type) -> None:
         section, text = "\n".join(["Options:", *lines, ""]), inspect.cleandoc(cls.__doc__) + "\n"
         text, found = _SECTION.subn(lambda _: section, text)
         cls.__doc__ = text if found else f"{text}\n{section}"
+
+
+def public_names(namespace: dict[str, Any], *more: str) -> Callable[[], list[str]]:
+    """A module's `__dir__` (PEP 562), so that tab completion leaves out its imports and files.
+
+    It lists `more` and `__all__`. A module that only gathers names needs no `__all__`.
+    """
+
+    def names() -> list[str]:
+        gathered = [
+            name
+            for name, value in namespace.items()
+            if not (name.startswith("_") or inspect.ismodule(value))
+            and name not in ("Any", "TYPE_CHECKING", "public_names")
+        ]
+        return sorted({*namespace.get("__all__", gathered), *more})
+
+    return names

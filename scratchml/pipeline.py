@@ -20,7 +20,11 @@ from scratchml.base.composite import Composite, check_part, is_word, named_list,
 from scratchml.base.output import pass_output_on
 from scratchml.base.wrapping import WrapperMixin, offered_by
 from scratchml.exceptions import NotFittedError
+from scratchml.manual import public_names
 from scratchml.validation.parameters import BOOLEAN, NONE
+
+__all__ = ["Pipeline", "make_pipeline"]
+__dir__ = public_names(globals())
 
 
 def _is_skipped(step: Any) -> bool:

@@ -16,6 +16,7 @@ from scratchml.autograd.creation import Variable
 from scratchml.autograd.function import Function
 from scratchml.autograd.grad_mode import enable_grad, is_grad_enabled, no_grad, set_grad_enabled
 from scratchml.autograd.tensor import Size, Tensor
+from scratchml.manual import public_names
 
 __all__ = [
     "Function",
@@ -30,3 +31,4 @@ __all__ = [
     "no_grad",
     "set_grad_enabled",
 ]
+__dir__ = public_names(globals())

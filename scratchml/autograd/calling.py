@@ -2,16 +2,14 @@
 
 import functools
 import inspect
-import re
-from collections.abc import Callable
 from typing import Any, cast
 
 from scratchml.autograd.engine import Function, quiet
+from scratchml.keywords import names_its_options
 
 # torch's names for the operands that we call x, a and b, or take as *sizes. They are in its order.
 _OPERANDS = ("condition", "input", "other", "mat2", "vec2", "shape", "size", "dims")
 _NUMPY_NAMES = {"axis": "dim", "keepdims": "keepdim"}
-_UNKNOWN_OPTION = re.compile(r"(?:unexpected keyword argument|has no option) '(\w+)'")
 
 
 def operation(function: Function) -> Function:
@@ -33,22 +31,6 @@ def operation(function: Function) -> Function:
     return cast(Function, call)
 
 
-def names_its_options(function: Function) -> Function:
-    """Make an unknown keyword raise an error that names `function` and lists what it takes."""
-
-    @functools.wraps(function)
-    def call(*args: Any, **kwargs: Any) -> Any:
-        try:
-            return function(*args, **kwargs)
-        except TypeError as error:
-            unknown = _UNKNOWN_OPTION.search(str(error))
-            if unknown is None or unknown[1] not in kwargs:
-                raise
-            raise _no_such_option(function, unknown[1]) from None
-
-    return cast(Function, call)
-
-
 def not_supported(what: str, remedy: str) -> NotImplementedError:
     return NotImplementedError(f"scratchml does not support {what}. {remedy}")
 
@@ -59,18 +41,6 @@ def refuse_second_derivatives(create_graph: bool) -> None:
             "second derivatives (create_graph=True)",
             "To go backward through one graph twice, pass retain_graph=True.",
         )
-
-
-def _no_such_option(function: Callable[..., Any], option: str) -> TypeError:
-    names = []
-    for parameter in inspect.signature(function).parameters.values():
-        if parameter.kind is parameter.VAR_KEYWORD:  # passed on to a function that makes a tensor
-            names += ["dtype", "device", "requires_grad"]
-        elif parameter.default is not parameter.empty:
-            names.append(parameter.name)
-    has = f"Its options are: {', '.join(dict.fromkeys(names))}." if names else "It has no options."
-    name = function.__qualname__.removesuffix(".__init__")
-    return TypeError(f"{name}() has no option {option!r} in scratchml. {has}")
 
 
 def _written_to(out: Any, result: Any) -> Any:

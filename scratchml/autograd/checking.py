@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from scratchml.autograd.calling import names_its_options, refuse_second_derivatives
+from scratchml.autograd.calling import refuse_second_derivatives
 from scratchml.autograd.engine import backpropagate, quiet, source_of, wrap
 from scratchml.autograd.grad_mode import no_grad
 from scratchml.autograd.operands import array_of
 from scratchml.autograd.tensor import Tensor
 from scratchml.backend import array_module, to_host
+from scratchml.keywords import names_its_options
 
 
 class GradcheckError(RuntimeError):

@@ -16,6 +16,7 @@ from scratchml.autograd.engine import wrap
 from scratchml.autograd.generator import Generator, default_generator
 from scratchml.autograd.operands import array_of, floats_of
 from scratchml.backend import to_host
+from scratchml.manual import public_names
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
@@ -24,6 +25,7 @@ __all__ = [
     "bernoulli", "get_rng_state", "initial_seed", "manual_seed", "multinomial", "normal", "rand",
     "rand_like", "randint", "randint_like", "randn", "randn_like", "randperm", "set_rng_state",
 ]  # fmt: skip
+__dir__ = public_names(globals())
 
 
 def manual_seed(seed: int) -> Generator:

@@ -12,10 +12,9 @@ import weakref
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
-import scratchml
 from scratchml.autograd import creation, devices, dtypes, engine, methods, printing, random
 from scratchml.autograd.aliasing import Version, shareable
-from scratchml.autograd.calling import names_its_options, refuse_second_derivatives
+from scratchml.autograd.calling import refuse_second_derivatives
 from scratchml.autograd.grad_mode import no_grad
 from scratchml.autograd.operands import array_of
 from scratchml.autograd.ops import (
@@ -30,6 +29,7 @@ from scratchml.autograd.ops import (
     shorthands,
 )
 from scratchml.backend import Array, array_module, on_gpu, to_host
+from scratchml.keywords import names_its_options
 
 
 class Size(tuple[int, ...]):
@@ -306,10 +306,14 @@ class Tensor:
         return arithmetic.where(condition, self, other)
 
     def inverse(self) -> Tensor:
-        return scratchml.linalg.inv(self)
+        from scratchml import linalg  # which is built on this file
+
+        return linalg.inv(self)
 
     def det(self) -> Tensor:
-        return scratchml.linalg.det(self)
+        from scratchml import linalg  # which is built on this file
+
+        return linalg.det(self)
 
     @names_its_options
     def cuda(self, device: Any = None, non_blocking: bool = False) -> Tensor:

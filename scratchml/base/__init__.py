@@ -11,6 +11,7 @@ from scratchml.base.mixins import (
     is_regressor,
 )
 from scratchml.base.names import ClassNamePrefixFeaturesOutMixin, OneToOneFeatureMixin
+from scratchml.manual import public_names
 
 __all__ = [
     "BaseEstimator",
@@ -27,3 +28,4 @@ __all__ = [
     "is_classifier",
     "is_regressor",
 ]
+__dir__ = public_names(globals())

@@ -8,5 +8,7 @@ fast/              k-means, without measuring the rows that cannot have changed 
 """
 
 from scratchml.cluster.estimators import DBSCAN, AgglomerativeClustering, KMeans
+from scratchml.manual import public_names
 
 __all__ = ["DBSCAN", "AgglomerativeClustering", "KMeans"]
+__dir__ = public_names(globals())

@@ -71,8 +71,10 @@ def _first_gap(name: str) -> str | None:
             break
         owner = f"{owner}.{part}"
         try:
-            hasattr(module, part) or stand_in(owner)
+            found = getattr(module, part) if hasattr(module, part) else stand_in(owner)
         except ModuleNotFoundError:
+            return owner
+        if isinstance(found, ModuleType) and not dir(found):  # it is there only to refuse
             return owner
     return None
 

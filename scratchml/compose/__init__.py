@@ -10,6 +10,7 @@ from scratchml.compose.columns import (
     make_column_transformer,
 )
 from scratchml.compose.target import TransformedTargetRegressor
+from scratchml.manual import public_names
 
 __all__ = [
     "ColumnTransformer",
@@ -17,3 +18,4 @@ __all__ = [
     "make_column_selector",
     "make_column_transformer",
 ]
+__dir__ = public_names(globals())

@@ -20,6 +20,7 @@ from scratchml.datasets.shipped import (
     load_wine,
 )
 from scratchml.datasets.vision import CIFAR10, MNIST, FashionMNIST, ImageFolder
+from scratchml.manual import public_names
 
 __all__ = [
     "CIFAR10",
@@ -45,3 +46,4 @@ __all__ = [
     "make_swiss_roll",
     "read_idx",
 ]
+__dir__ = public_names(globals())

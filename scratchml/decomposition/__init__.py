@@ -6,5 +6,7 @@ fast/           the same axes, for large tables
 """
 
 from scratchml.decomposition.estimators import PCA, TruncatedSVD
+from scratchml.manual import public_names
 
 __all__ = ["PCA", "TruncatedSVD"]
+__dir__ = public_names(globals())

@@ -97,8 +97,9 @@ class PCA(Projection):
         n_components: How many axes to keep: a count, a share of the variance such as 0.95, or
             None for all. More axes rebuild the rows better.
         whiten: Scale each output to a variance of 1.
-        svd_solver, tol, iterated_power, n_oversamples, power_iteration_normalizer, random_state: No
-            effect, since the axes are always exact.
+        svd_solver, tol: No effect, since the axes are always exact.
+        iterated_power, n_oversamples, power_iteration_normalizer, random_state: Settings of a
+            randomized solver, so they have no effect either.
 
     Learns:
         mean_, components_: The mean of the rows, and the axes, one in each row.

@@ -8,5 +8,7 @@ from scratchml.discriminant_analysis.estimators import (
     LinearDiscriminantAnalysis,
     QuadraticDiscriminantAnalysis,
 )
+from scratchml.manual import public_names
 
 __all__ = ["LinearDiscriminantAnalysis", "QuadraticDiscriminantAnalysis"]
+__dir__ = public_names(globals())

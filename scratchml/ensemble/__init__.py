@@ -31,6 +31,7 @@ from scratchml.ensemble.estimators.histogram import (
 )
 from scratchml.ensemble.stacking import StackingClassifier, StackingRegressor
 from scratchml.ensemble.voting import VotingClassifier, VotingRegressor
+from scratchml.manual import public_names
 
 __all__ = [
     "AdaBoostClassifier",
@@ -50,3 +51,4 @@ __all__ = [
     "VotingClassifier",
     "VotingRegressor",
 ]
+__dir__ = public_names(globals())

@@ -11,6 +11,7 @@ from scratchml.feature_selection.selectors import (
     SelectKBest,
     SelectPercentile,
 )
+from scratchml.manual import public_names
 
 __all__ = [
     "RFE",
@@ -20,3 +21,4 @@ __all__ = [
     "f_classif",
     "f_regression",
 ]
+__dir__ = public_names(globals())

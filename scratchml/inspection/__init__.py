@@ -4,8 +4,10 @@ import importlib
 from typing import Any
 
 from scratchml.inspection.permutation import permutation_importance
+from scratchml.manual import public_names
 
 __all__ = ["permutation_importance"]
+__dir__ = public_names(globals(), "DecisionBoundaryDisplay")
 
 
 def __getattr__(name: str) -> Any:

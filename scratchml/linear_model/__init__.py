@@ -18,6 +18,7 @@ from scratchml.linear_model.logistic import LogisticRegression
 from scratchml.linear_model.sgd.classifier import SGDClassifier
 from scratchml.linear_model.sgd.perceptron import Perceptron
 from scratchml.linear_model.sgd.regressor import SGDRegressor
+from scratchml.manual import public_names
 
 __all__ = [
     "ElasticNet",
@@ -34,3 +35,4 @@ __all__ = [
     "SGDRegressor",
     "SoftmaxRegression",
 ]
+__dir__ = public_names(globals())

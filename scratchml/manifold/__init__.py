@@ -6,5 +6,7 @@ fast/           the same gradient, with no n × n table
 """
 
 from scratchml.manifold.estimators import TSNE
+from scratchml.manual import public_names
 
 __all__ = ["TSNE"]
+__dir__ = public_names(globals())

@@ -16,6 +16,7 @@ computed on the host, wherever their inputs live, and in float64.
 import importlib
 from typing import Any
 
+from scratchml.manual import public_names
 from scratchml.metrics.classification import (
     accuracy_score,
     balanced_accuracy_score,
@@ -87,6 +88,7 @@ _DISPLAYS = [
     "PredictionErrorDisplay",
     "RocCurveDisplay",
 ]
+__dir__ = public_names(globals(), *_DISPLAYS)
 
 
 def __getattr__(name: str) -> Any:

@@ -9,10 +9,14 @@ from typing import Any
 import numpy as np
 
 from scratchml.backend import Array, array_module, returned_like, to_host
+from scratchml.manual import public_names
 from scratchml.numerics.distances import METRICS, pairwise, squared_distances, unit_rows
 from scratchml.numerics.kernels import rbf
 from scratchml.validation import as_features, check_magnitude, require_memory
 from scratchml.validation.parameters import CALLABLE, NON_NEGATIVE, NONE, one_of
+
+__all__ = ["cosine_similarity", "euclidean_distances", "pairwise_distances", "rbf_kernel"]
+__dir__ = public_names(globals())
 
 
 def pairwise_distances(

@@ -5,6 +5,8 @@ estimators.py   the start, the stop, and what a fitted mixture can say
 fast/           the same rounds, for many rows
 """
 
+from scratchml.manual import public_names
 from scratchml.mixture.estimators import GaussianMixture
 
 __all__ = ["GaussianMixture"]
+__dir__ = public_names(globals())

@@ -14,6 +14,7 @@ are plumbing.
 import importlib
 from typing import Any
 
+from scratchml.manual import public_names
 from scratchml.model_selection.candidates import ParameterGrid, ParameterSampler
 from scratchml.model_selection.cross_validation import (
     cross_val_predict,
@@ -55,6 +56,7 @@ __all__ = [
     "validation_curve",
 ]
 _DISPLAYS = ["LearningCurveDisplay", "ValidationCurveDisplay"]
+__dir__ = public_names(globals(), *_DISPLAYS)
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,9 @@ search.py       sends small searches to knn.py, and large ones to fast/
 fast/           the same neighbours, without measuring every row
 """
 
+from scratchml.manual import public_names
 from scratchml.neighbors.estimators import KNeighborsClassifier, KNeighborsRegressor
 from scratchml.neighbors.unsupervised import NearestNeighbors
 
 __all__ = ["KNeighborsClassifier", "KNeighborsRegressor", "NearestNeighbors"]
+__dir__ = public_names(globals())

@@ -8,6 +8,8 @@ estimators.py   the options, `fit` and `predict`
 threads.py      one thread for small products
 """
 
+from scratchml.manual import public_names
 from scratchml.neural_network.estimators import MLPClassifier, MLPRegressor
 
 __all__ = ["MLPClassifier", "MLPRegressor"]
+__dir__ = public_names(globals())

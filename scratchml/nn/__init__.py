@@ -6,6 +6,7 @@ sequences     embedding.py, recurrent/
 attention     attention.py, multihead.py, transformer.py
 """
 
+from scratchml.manual import public_names
 from scratchml.nn import functional, init, utils
 from scratchml.nn.activations import (
     ELU,
@@ -52,3 +53,5 @@ from scratchml.nn.transformer import (
     TransformerEncoderLayer,
 )
 from scratchml.nn.upsampling import Upsample
+
+__dir__ = public_names(globals(), "functional", "init", "utils")

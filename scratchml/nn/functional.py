@@ -1,6 +1,7 @@
 """The layers and losses as plain functions. Each is written beside its Module."""
 
 from scratchml.autograd.ops.elementwise import sigmoid, tanh
+from scratchml.manual import public_names
 from scratchml.nn.activations import (
     elu,
     leaky_relu,
@@ -30,3 +31,5 @@ from scratchml.nn.losses import (
 from scratchml.nn.normalization import batch_norm, layer_norm
 from scratchml.nn.pooling import adaptive_avg_pool2d, avg_pool1d, avg_pool2d, max_pool1d, max_pool2d
 from scratchml.nn.upsampling import interpolate, upsample
+
+__dir__ = public_names(globals())

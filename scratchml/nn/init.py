@@ -11,6 +11,13 @@ from typing import Any
 
 from scratchml.autograd import Tensor, no_grad
 from scratchml.keywords import checks_keywords
+from scratchml.manual import public_names
+
+__all__ = [
+    "calculate_gain", "constant_", "kaiming_normal_", "kaiming_uniform_", "normal_", "ones_",
+    "uniform_", "xavier_normal_", "xavier_uniform_", "zeros_",
+]  # fmt: skip
+__dir__ = public_names(globals())
 
 
 @no_grad()

@@ -7,6 +7,7 @@ lr_scheduler.py   changing the learning rate during training
 optimizer.py      what they share
 """
 
+from scratchml.manual import public_names
 from scratchml.optim import lr_scheduler
 from scratchml.optim.adam import Adam, AdamW
 from scratchml.optim.adaptive import Adadelta, Adagrad, RMSprop
@@ -14,3 +15,4 @@ from scratchml.optim.optimizer import Optimizer
 from scratchml.optim.sgd import SGD
 
 __all__ = ["SGD", "Adadelta", "Adagrad", "Adam", "AdamW", "Optimizer", "RMSprop", "lr_scheduler"]
+__dir__ = public_names(globals())

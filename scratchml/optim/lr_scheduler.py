@@ -9,8 +9,15 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from scratchml.keywords import announce_options
+from scratchml.manual import public_names
 from scratchml.optim.optimizer import Optimizer
 from scratchml.validation.parameters import between, one_of, whole
+
+__all__ = [
+    "CosineAnnealingLR", "ExponentialLR", "LRScheduler", "LambdaLR", "MultiStepLR",
+    "ReduceLROnPlateau", "StepLR",
+]  # fmt: skip
+__dir__ = public_names(globals())
 
 
 class LRScheduler:

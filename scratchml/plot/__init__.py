@@ -1,5 +1,6 @@
 """Pictures of what a model has learnt. Each function takes `ax=` and returns the axes."""
 
+from scratchml.manual import public_names
 from scratchml.plot.confusion import confusion_matrix
 from scratchml.plot.graph import computation_graph
 from scratchml.plot.images import image_grid
@@ -17,3 +18,4 @@ __all__ = [
     "loss_curves",
     "steps",
 ]
+__dir__ = public_names(globals())

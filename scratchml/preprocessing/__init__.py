@@ -9,6 +9,7 @@ label_encoder.py        the same for class labels
 functions.py            changes that learn nothing
 """
 
+from scratchml.manual import public_names
 from scratchml.preprocessing.bins import Binarizer, KBinsDiscretizer
 from scratchml.preprocessing.functions import (
     FunctionTransformer,
@@ -41,3 +42,4 @@ __all__ = [
     "binarize",
     "scale",
 ]
+__dir__ = public_names(globals())

@@ -10,6 +10,8 @@ migrations/      files of earlier formats
 torch_files.py   reads what torch.save wrote; unpickling.py parses its pickle without running it
 """
 
+from scratchml.manual import public_names
 from scratchml.serialization.container import load, save
 
 __all__ = ["load", "save"]
+__dir__ = public_names(globals())

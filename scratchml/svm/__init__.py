@@ -9,6 +9,7 @@ one_vs_one.py, platt.py     more than two classes; probabilities
 fast/                       the same models, for large data
 """
 
+from scratchml.manual import public_names
 from scratchml.svm.linear import LinearSVC, LinearSVR
 from scratchml.svm.svc import SVC
 from scratchml.svm.svr import SVR
@@ -19,3 +20,4 @@ __all__ = [
     "SVC",
     "SVR",
 ]
+__dir__ = public_names(globals())

@@ -6,6 +6,7 @@ augmentation.py  a random change each time: crop, flip, rotate
 functional.py    the changes themselves, on PIL pictures and on tensors
 """
 
+from scratchml.manual import public_names
 from scratchml.transforms import functional
 from scratchml.transforms.augmentation import (
     RandomCrop,
@@ -34,3 +35,4 @@ __all__ = [
     "ToTensor",
     "functional",
 ]
+__dir__ = public_names(globals())

@@ -14,6 +14,13 @@ import numpy as np
 from scratchml.autograd import Tensor
 from scratchml.autograd.creation import leaf
 from scratchml.backend import to_host
+from scratchml.manual import public_names
+
+__all__ = [
+    "InterpolationMode", "center_crop", "crop", "hflip", "pad", "resize", "rgb_to_grayscale",
+    "rotate", "to_pil_image",
+]  # fmt: skip
+__dir__ = public_names(globals())
 
 
 class InterpolationMode(StrEnum):

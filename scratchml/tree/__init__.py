@@ -11,6 +11,7 @@ export/         a tree as text or as a picture
 fast/           the same trees, a whole level at a time
 """
 
+from scratchml.manual import public_names
 from scratchml.tree.estimators import DecisionTreeClassifier, DecisionTreeRegressor
 from scratchml.tree.export.graphviz import export_graphviz
 from scratchml.tree.export.plot import plot_tree
@@ -23,3 +24,4 @@ __all__ = [
     "export_text",
     "plot_tree",
 ]
+__dir__ = public_names(globals())

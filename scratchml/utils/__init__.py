@@ -1,6 +1,7 @@
 """`torch.utils`, `torchvision.utils`, and what a student's estimator calls in `sklearn.utils`."""
 
 from scratchml.base.bunch import Bunch
+from scratchml.manual import public_names
 from scratchml.utils import class_weight, data, validation
 from scratchml.utils.class_weight import compute_class_weight, compute_sample_weight
 from scratchml.utils.images import make_grid, save_image
@@ -22,3 +23,4 @@ __all__ = [
     "shuffle",
     "validation",
 ]
+__dir__ = public_names(globals())

@@ -4,8 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from scratchml.manual import public_names
 from scratchml.validation import as_labels, encode_labels, weight_of_classes
 from scratchml.validation.parameters import CLASS_WEIGHT
+
+__all__ = ["compute_class_weight", "compute_sample_weight"]
+__dir__ = public_names(globals())
 
 
 def compute_class_weight(

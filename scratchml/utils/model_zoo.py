@@ -2,6 +2,11 @@
 
 from typing import Any, NoReturn
 
+from scratchml.manual import public_names
+
+__all__: list[str] = []  # it offers nothing, so `compare` lists it as lacking
+__dir__ = public_names(globals())
+
 
 def load_url(url: str, *arguments: Any, **options: Any) -> NoReturn:
     raise NotImplementedError(

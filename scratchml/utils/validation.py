@@ -6,10 +6,12 @@ import numpy as np
 
 from scratchml.backend import to_host
 from scratchml.base import check_is_fitted
+from scratchml.manual import public_names
 from scratchml.validation import as_features, as_numbers, check_random_state, check_same_rows
 from scratchml.validation.arrays import as_array, flattened, require_targets
 
 __all__ = ["check_X_y", "check_array", "check_is_fitted", "check_random_state", "validate_data"]
+__dir__ = public_names(globals())
 
 
 def check_array(

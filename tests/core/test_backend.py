@@ -19,16 +19,16 @@ from tests.helpers import run_python
 
 PACKAGE = Path(scratchml.__file__).parent
 CLASSICAL = """neighbors linear_model tree svm decomposition preprocessing pipeline model_selection
-    ensemble cluster mixture manifold kernel_approximation naive_bayes discriminant_analysis dummy multiclass compose
-    impute feature_selection inspection"""
-NETWORKS = "autograd linalg nn optim utils cuda accelerator backends"
+    ensemble cluster mixture manifold kernel_approximation naive_bayes discriminant_analysis dummy
+    multiclass compose impute feature_selection inspection"""
+NETWORKS = "autograd linalg nn optim utils imitation"
 LAYERS = [
     "backend exceptions keywords manual paths progress",
     "numerics",
     "base validation metrics parallel",
-    f"{CLASSICAL} autograd",
-    "nn optim linalg utils cuda accelerator backends",
-    "neural_network serialization datasets transforms",
+    f"{CLASSICAL} autograd linalg",
+    "nn optim utils imitation",
+    "neural_network serialization datasets transforms io",
     "plot teach commands __main__ __init__",
 ]
 LAYER_OF = {name: i for i, names in enumerate(LAYERS) for name in names.split()}
@@ -73,7 +73,7 @@ def test_imports_point_downward_and_never_to_an_oracle():
     for path in PACKAGE.rglob("*.py"):
         part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         for name in imports_of(path):
-            top, target = [*name.split("."), ""][:2]
+            top, target = [*name.split("."), "__init__"][:2]
             assert top not in ("sklearn", "torch", "torchvision", "scipy", "numba"), path
             assert top not in ("cupy", "cupyx") or part == "backend", path
             if top == "scratchml":
@@ -83,7 +83,8 @@ def test_imports_point_downward_and_never_to_an_oracle():
 
 
 def test_importing_loads_no_library_but_numpy():
-    names = [module.name for module in pkgutil.iter_modules([PACKAGE]) if module.name[0] != "_"]
+    names = [module.name for module in pkgutil.iter_modules(scratchml.__path__)]
+    names.remove("__main__")
     code = "import sys; " + "; ".join(f"import scratchml.{name}" for name in names)
     loaded = run_python("-c", f"{code}; print(*sys.modules)").split()
     assert not {"matplotlib", "tqdm", "joblib", "pooch", "safetensors", "pandas", "PIL"} & {*loaded}

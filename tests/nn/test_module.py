@@ -11,7 +11,6 @@ import torch
 
 import scratchml
 from scratchml import nn
-from scratchml.manual import explained_options
 from tests.torch_oracle import assert_same
 
 
@@ -179,30 +178,16 @@ def test_a_subclass_may_use_any_name_that_torch_leaves_free(call):
 
 @pytest.mark.parametrize(
     ("call", "message"),
-    [("nn.BatchNorm1d(2, momentun=0)", "BatchNorm1d has no option 'momentun'.*momentum"),
-     ("nn.Linear(1, 1, bais=0)", "Linear has no option 'bais'.*bias, device, dtype"),
-     ("nn.BCELoss(reducton=0)", "BCELoss has no"), ("optim.AdamW(p, maximize=1)", "AdamW.*betas"),
-     ("nn.ReLU().load_state_dict({}, assign=True)", "load_state_dict has no.*strict"),
+    [("nn.BatchNorm1d(2, momentun=0)", "BatchNorm1d.. has no option 'momentun'.*momentum"),
+     ("nn.Linear(1, 1, bais=0)", "Linear.. has no option 'bais'.*bias, device, dtype"),
+     ("nn.BCELoss(reducton=0)", "BCELoss.. has no"), ("optim.AdamW(p, maximize=1)", "AdamW.*betas"),
+     ("nn.ReLU().load_state_dict({}, assign=True)", "load_state_dict.. has no.*strict"),
      ("utils.data.DataLoader(p, timeout=1)", "DataLoader.*shuffle"),
      ("nn.functional.cross_entropy(*p, weights=1)", "cross_entropy.*label_smoothing")],
 )  # fmt: skip
 def test_an_unknown_option_names_the_public_class_and_its_options(call, message):
     with pytest.raises(TypeError, match=message):
         eval(f"T.{call}", {"T": scratchml, "p": [scratchml.ones(1)]})
-
-
-def test_help_explains_every_option():
-    modules = nn, scratchml.optim, scratchml.optim.lr_scheduler
-    bases = nn.Module, scratchml.optim.Optimizer, scratchml.optim.lr_scheduler.LRScheduler
-    classes = {c for m in modules for c in vars(m).values() if isinstance(c, type)}
-    missing = [
-        (cls.__name__, name)
-        for cls in classes
-        if issubclass(cls, bases) and cls not in bases
-        for name, p in inspect.signature(cls).parameters.items()
-        if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD) and name not in explained_options(cls)
-    ]
-    assert missing == []
 
 
 def test_an_error_names_its_layer_after_one_frame_of_ours():

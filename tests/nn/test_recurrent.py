@@ -125,7 +125,7 @@ def test_edits_after_the_forward_pass_are_harmless_or_refused():
     [("nn.LSTM(2, 4)(x)", "In LSTM: .*input_size = 2"), ("nn.GRU(3, 4)(x[None])", "must be .steps"),
      ("nn.RNN(3, 4)(x.double())", r"\.float\(\)"), ("nn.LSTM(3, 3)(x, x[:1])", r"pair \(h, c\)"),
      ("nn.GRU(3, 3, batch_first=True)(x, x[:1])", r"shape \(1, 5, 3\).*batch_first"),
-     ("nn.RNN(3, 3)(x[:0])", "no steps"), ("nn.LSTM(3, 4, proj_size=2)", "LSTM has no option"),
+     ("nn.RNN(3, 3)(x[:0])", "no steps"), ("nn.LSTM(3, 4, proj_size=2)", "LSTM.. has no option"),
      ("nn.GRUCell(3, 4)(x)", "In GRUCell: .*batch, features"), ("nn.Embedding(4, 2)(x)", "long"),
      ("nn.Embedding(4, 2)(x.long() * 4)", "In Embedding: Token 4 .* 0 to 3"),
      ("nn.Embedding(4, 2)(-x.long())", "Token -1"),

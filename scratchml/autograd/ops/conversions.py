@@ -11,9 +11,9 @@ import numpy as np
 from scratchml import autograd
 from scratchml.autograd import devices, dtypes
 from scratchml.autograd.aliasing import is_expanded, shareable
-from scratchml.autograd.calling import names_its_options
 from scratchml.autograd.engine import quiet, record, wrap
 from scratchml.backend import array_module, move, to_host
+from scratchml.keywords import names_its_options
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor

@@ -18,6 +18,13 @@ from scratchml.autograd.creation import tensor
 from scratchml.autograd.operands import array_of
 from scratchml.autograd.ops.shapes import cat, stack
 from scratchml.keywords import checks_keywords
+from scratchml.manual import public_names
+
+__all__ = [
+    "PackedSequence", "pack_padded_sequence", "pack_sequence", "pad_packed_sequence",
+    "pad_sequence",
+]  # fmt: skip
+__dir__ = public_names(globals())
 
 
 class PackedSequence(NamedTuple):

@@ -1,5 +1,6 @@
 """Data sets, and the loader that cuts them into shuffled batches."""
 
+from scratchml.manual import public_names
 from scratchml.utils.data.collate import default_collate
 from scratchml.utils.data.dataset import ConcatDataset, Dataset, Subset, TensorDataset, random_split
 from scratchml.utils.data.loader import DataLoader
@@ -25,3 +26,4 @@ __all__ = [
     "default_collate",
     "random_split",
 ]
+__dir__ = public_names(globals())

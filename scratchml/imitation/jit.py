@@ -3,6 +3,10 @@
 from typing import Any
 
 from scratchml.autograd.calling import not_supported
+from scratchml.manual import public_names
+
+__all__: list[str] = []  # it offers nothing, so `compare` lists it as lacking
+__dir__ = public_names(globals())
 
 
 def script(*arguments: Any, **options: Any) -> Any:

@@ -1,6 +1,17 @@
 """`torch.cuda`, for lessons that ask whether there is a GPU."""
 
 from scratchml.backend import gpu_available, module_named
+from scratchml.manual import public_names
+
+__all__ = [
+    "device_count",
+    "empty_cache",
+    "is_available",
+    "manual_seed",
+    "manual_seed_all",
+    "synchronize",
+]
+__dir__ = public_names(globals())
 
 
 def is_available() -> bool:

@@ -3,6 +3,11 @@
 import re
 from typing import Any
 
+from scratchml.manual import public_names
+
+__all__: list[str] = []  # it offers nothing, so `compare` lists it as lacking
+__dir__ = public_names(globals())
+
 _NETWORK = re.compile(r"net|vgg|vit|swin|next|inception|detection|segmentation|_model", re.I)
 
 
