@@ -27,7 +27,7 @@ browser: .venv/.package .venv/browser/site
 .venv/browser/site: | .venv/.package
 	npm install --silent --prefix .venv/browser pyodide@314
 	.venv/bin/pip install -q --target $@ --only-binary :all: --ignore-requires-python \
-		--platform pyemscripten_2026_0_wasm32 --python-version 3.14 'numpy<3'
+		--platform pyemscripten_2026_0_wasm32 --python-version 3.14 'numpy<3' joblib threadpoolctl
 
 .venv/.package: setup.cfg
 	$(PYTHON) -m venv .venv

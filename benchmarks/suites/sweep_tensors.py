@@ -55,6 +55,7 @@ LOSSES = [
     "BCELoss",
     "BCEWithLogitsLoss",
     "SmoothL1Loss",
+    "CosineEmbeddingLoss",
 ]
 OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "arithmetic": lambda torch, x: (2 * x + 1) ** 2 / (x + 3),
@@ -125,6 +126,9 @@ def _loss(name: str) -> Callable[[Setting, Shape], Any]:
         criterion, target = setting.find(f"nn.{name}")(), _uniform(setting, shape, 2)
         if name in ("CrossEntropyLoss", "NLLLoss"):
             target = target.argmax(dim=1)
+        if name == "CosineEmbeddingLoss":
+            signs = (target[:, 0] > 0.5) * 2 - 1
+            return lambda x: criterion(x, target, signs)
         return lambda x: criterion(x, target)
 
     return make

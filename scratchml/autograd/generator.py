@@ -17,8 +17,8 @@ from scratchml.backend import to_host
 class Generator:
     """A stream of random numbers. They are drawn on the host, so every device sees the same.
 
-    >>> Generator().manual_seed(0).permutation(4)
-    array([0, 1, 3, 2])
+    >>> Generator().manual_seed(0).permutation(4).tolist()
+    [0, 1, 3, 2]
     """
 
     def __init__(self, device: Any = "cpu") -> None:

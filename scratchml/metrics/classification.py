@@ -77,9 +77,8 @@ def confusion_matrix(
 
     `normalize` divides by the total of each row ("true"), each column ("pred") or "all".
 
-    >>> confusion_matrix(["cat", "dog", "dog", "cat"], ["cat", "dog", "cat", "cat"])
-    array([[2, 0],
-           [1, 1]])
+    >>> confusion_matrix(["cat", "dog", "dog", "cat"], ["cat", "dog", "cat", "cat"]).tolist()
+    [[2, 0], [1, 1]]
     """
     one_of(None, "true", "pred", "all").check("normalize", normalize)
     truth, guess = (flattened(y, "y_true") for y in true_and_predicted(y_true, y_pred))

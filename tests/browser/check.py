@@ -13,7 +13,7 @@ import numpy as np
 
 import scratchml
 
-ABSENT = {"matplotlib", "PIL", "safetensors", "pandas", "joblib", "IPython", "nbformat"}
+ABSENT = {"matplotlib", "PIL", "safetensors", "pandas", "IPython", "nbformat"}
 
 # The estimator, its options, and its numbers of rows and features.
 FITS = [
@@ -95,7 +95,13 @@ def check(expected_file):
     assert np.dtype(np.intp).itemsize == 4
     outcomes, runner = [], Doctests()
     for module in pkgutil.walk_packages(scratchml.__path__, "scratchml."):
-        for test in doctest.DocTestFinder().find(importlib.import_module(module.name)):
+        try:
+            tests = doctest.DocTestFinder().find(importlib.import_module(module.name))
+        except ImportError as error:
+            outcomes.append("skipped" if error.name in ABSENT else "failed")
+            print(f"{module.name} needs {error.name}")
+            continue
+        for test in tests:
             if test.examples:
                 outcomes.append(runner.run(test))
                 print(*runner.report if outcomes[-1] == "failed" else [], end="")

@@ -28,6 +28,8 @@ def default_collate(items: Sequence[Any]) -> Any:
         return from_numpy(_stacked(items))
     if isinstance(first, str | bytes):
         return items
+    if all(type(item) is int for item in items):  # a browser's NumPy would choose int32
+        return from_numpy(np.array(items, np.int64))
     if isinstance(first, int | float | np.generic):
         return from_numpy(np.array(items))
     if isinstance(first, Mapping):
