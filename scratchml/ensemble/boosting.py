@@ -71,14 +71,13 @@ def boost(
 class GradientTrees:
     """Steps 2 and 3: regression trees fitted to −g, each with the leaf of every row."""
 
-    grower: Grower
+    grower: Any  # a `Grower`, or for large work fast/shallow.py
     new_seed: Callable[[], int | None] = lambda: None
 
     def __call__(self, g: Array, h: Array, w: Array) -> list[tuple[Tree, Array]]:
         K, fitted = g.shape[1], []
         jobs = [Job(-g[:, k : k + 1], w, self.new_seed()) for k in range(K)]
-        for k, tree in enumerate(self.grower.grow(jobs)):
-            leaves = tree.apply(self.grower.X)
+        for k, (tree, leaves) in enumerate(self.grower.grow_with_leaves(jobs)):
             G, H = (leaf_sums(tree, leaves, each[:, k], w) for each in (g, h))
 
             # Newton's step, γ = −Σg / Σh. The K scores move at once, so Friedman damps each.

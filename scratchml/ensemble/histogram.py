@@ -17,15 +17,17 @@ from typing import Any
 import numpy as np
 
 from scratchml.backend import Array, array_module, move
-from scratchml.ensemble.fast.subtraction import Histograms
+from scratchml.ensemble.fast.criteria import Newton
+from scratchml.ensemble.fast.histograms import Histograms
+from scratchml.ensemble.fast.subtraction import Subtraction
 from scratchml.paths import is_large
 from scratchml.tree.cart import Rules, grow, halfway, make_node
 from scratchml.tree.draws import Draws
-from scratchml.tree.growing import tree_of
+from scratchml.tree.fast.ranks import Ranks
+from scratchml.tree.growing import leaves_of, tree_of
 from scratchml.tree.structure import Tree
 
 MIN_HESSIAN = 1e-3  # of a leaf. With less, its step could be huge
-MISSING = 255  # the bin of NaN
 
 
 def bin_edges(x: np.ndarray, max_bins: int, w: Any = None) -> np.ndarray:
@@ -69,16 +71,12 @@ class NewtonTrees:
         xp, (n, d) = array_module(X), X.shape
         self.rules, self.l2, self.new_seed = rules, l2, new_seed
         self.tops = [np.append(each, [np.inf, -np.inf]) for each in edges]  # bin −1 has only NaN
-        bins = xp.empty((n, d), np.uint8)
+        self.bins = xp.empty((n, d), np.float32)  # the number of each value's bin, or NaN
         for j in range(d):
             x = X[:, j].astype(float)
-            bins[:, j] = xp.where(xp.isnan(x), MISSING, move(edges[j], xp).searchsorted(x))
-
-        self.histograms = None
-        if is_large(n_trees * n * d, threshold=2e5):
-            self.bins, self.histograms = bins, Histograms(bins, MISSING, l2, MIN_HESSIAN)
-        else:
-            self.bins = xp.where(bins == MISSING, xp.nan, bins.astype(float))
+            self.bins[:, j] = xp.where(xp.isnan(x), xp.nan, move(edges[j], xp).searchsorted(x))
+        is_fast = is_large(n_trees * n * d, threshold=2e5)
+        self.histograms = Histograms(Ranks(self.bins)) if is_fast else None
 
     def __call__(self, g: Array, h: Array, w: Array) -> list[tuple[Tree, Array]]:
         g, h = (g, h) if w is None else (g * w[:, None], h * w[:, None])
@@ -86,13 +84,15 @@ class NewtonTrees:
 
     def one_tree(self, g: Array, h: Array) -> tuple[Tree, Array]:
         xp, seed = array_module(g), self.new_seed()
+        rows = xp.arange(len(g))
         if self.histograms:
-            root, steps = self.histograms.grow(g, h, self.rules, seed)
+            criterion = Newton(g, h, self.l2, MIN_HESSIAN)
+            root, steps = Subtraction(self.histograms, criterion, self.rules).grow(rows, seed)
         else:
             # CART adds up the rows of Y. With Y = (g, h, 1), a node's sums are (G, H, n).
             ones, impurity = xp.ones(len(g)), partial(newton_impurity, l2=self.l2)
             Y = xp.stack([g, h, ones], axis=1)
-            root = make_node(0, 0, xp.arange(len(g)), Y, ones, impurity)
+            root = make_node(0, 0, rows, Y, ones, impurity)
             draws = None if seed is None else Draws(seed)
             steps = list(grow(self.bins, Y, impurity, ones, self.rules, draws))
         tree = tree_of(self.bins, root, steps, self.rules)
@@ -101,11 +101,6 @@ class NewtonTrees:
         G, H = tree.value[:, :2, 0].T * tree.n_node_samples
         tree.value = (-G / (H + self.l2 + 1e-15))[:, None, None]
 
-        leaves = xp.zeros(len(g), np.intp)
-        for parent, split, *children in steps:
-            last_left = int(max(split.threshold, -1))  # from a bin back to a value
-            tree.threshold[parent.number] = self.tops[split.feature][last_left]
-            for child in children:
-                if tree.is_leaf(child.number):
-                    leaves[child.rows] = child.number
-        return tree, leaves
+        for parent, split, *_ in steps:  # from a bin back to a value
+            tree.threshold[parent.number] = self.tops[split.feature][int(max(split.threshold, -1))]
+        return tree, leaves_of(tree, steps, rows)

@@ -58,6 +58,10 @@ class Grower:
             trees = as_trees(grown, self.X, self.rules, self.n_classes)
         return [prune(tree, self.alpha) for tree in trees] if self.alpha else trees
 
+    def grow_with_leaves(self, jobs: Sequence[Job]) -> Iterable[tuple[Tree, Array]]:
+        """Each tree, with the leaf that each row of X ends in."""
+        return [(tree, tree.apply(self.X)) for tree in self.grow(jobs)]
+
     def _one_tree(self, y: Array, w: Array, seed: int | None) -> Tree:
         X, xp = self.X, array_module(self.X)
         Y = (y[:, None] == xp.arange(self.n_classes)).astype(float) if self.n_classes else y
@@ -87,6 +91,17 @@ def tree_of(X: Array, root: Any, steps: list[Any], rules: Rules, n_classes: int 
         grown.feature[i], threshold[i], gain, grown.missing_left[i] = split
         grown.decrease[i] = gain * (parent.weight / root.weight)
     return as_trees(grown._replace(threshold=threshold), X, rules, n_classes)[0]
+
+
+def leaves_of(tree: Tree, steps: list[Any], rows: Array) -> Array:
+    """`tree.apply(X)`, read off the steps that grew the tree from all the rows of X."""
+    leaves, number = array_module(rows).zeros_like(rows), {0: 0}  # from a step's to the tree's
+    for parent, _, *children in steps:
+        for child, i in zip(children, tree.children[number[parent.number]].tolist()):
+            number[child.number] = i
+            if tree.is_leaf(i):
+                leaves[child.rows] = i
+    return leaves
 
 
 def with_progress(

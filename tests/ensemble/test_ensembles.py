@@ -169,6 +169,38 @@ def test_histogram_boosting_is_scikit_learns(y, w, options, each_path):
     assert_same(ours, theirs, "n_iter_ train_score_ validation_score_", table, tolerance=1e-6)
 
 
+@pytest.mark.parametrize(
+    "name, y, w, options",
+    [
+        ("GradientBoosting", NUMBERS, None, {}),
+        ("GradientBoosting", NUMBERS + 1e9, None, {"init": "zero", "min_impurity_decrease": 0.01}),
+        ("GradientBoosting", NUMBERS, None, {"loss": "huber", "max_leaf_nodes": 5}),
+        ("GradientBoosting", NUMBERS, WEIGHTS, {}),
+        ("GradientBoosting", THREE, None, {"subsample": 0.5, "min_samples_leaf": 7}),
+        ("GradientBoosting", TWO, None, {"max_features": 1}),
+        ("HistGradientBoosting", TWO, None, {"min_samples_leaf": 3}),
+        ("HistGradientBoosting", NUMBERS, WEIGHTS, {"max_features": 0.1, "max_leaf_nodes": 8}),
+    ],
+)
+def test_histograms_give_the_plain_trees_on_ties_and_one_hot_columns(name, y, w, options):
+    one_hot = np.digitize(X[:, :1], [-1, 0, 0.5, 1]) == np.arange(5)
+    table = np.column_stack([one_hot, (X[:, 1:] * [1, 3, 0]).round() * [1, 1e3, 1], X[:, 2] > 1])
+    if "Hist" in name:
+        table[:, [1, 5]] += 0 * GAPS[:, [0, 2]]
+    model = make(name, y, **options, **{"max_iter" if "Hist" in name else "n_estimators": 3})
+    trees = []
+    for path in "plain", "fast":
+        with use_path(path), scratchml.trace(show=False) as calls:
+            trees.append(sum(model.fit(table, y, w)._rounds(), []))
+    assert ("left_sums" in str(calls)) == (w is None or "Hist" in name)
+    for plain, fast in zip(*trees, strict=True):
+        for field in "children", "feature", "threshold", "missing_go_to_left", "n_node_samples":
+            assert_array_equal(getattr(fast, field), getattr(plain, field), err_msg=field)
+        assert_allclose(fast.value, plain.value, rtol=1e-9, atol=1e-9)
+        is_mixed = plain.impurity != 0
+        assert_allclose(fast.impurity[is_mixed], plain.impurity[is_mixed], rtol=1e-9, atol=1e-9)
+
+
 def test_categories_are_one_hot_encoded_however_they_are_named():
     frame = pd.DataFrame({"kind": pd.Categorical(THREE * 7 % 5), "x": GAPS[:, 0]})
     model = make("HistGradientBoosting", NUMBERS, max_iter=3, max_depth=2)

@@ -17,6 +17,7 @@ from scratchml.ensemble.estimators.additive import (
     check_bounded,
     outputs,
 )
+from scratchml.ensemble.fast.shallow import ShallowTrees
 from scratchml.ensemble.losses import Huber, Loss, Quantile, SquaredError
 from scratchml.ensemble.members import MAX_SEED, continued_features, kept_members
 from scratchml.tree import DecisionTreeRegressor
@@ -135,7 +136,10 @@ class GradientBoosting(Additive, TreeOptions):
 
         for _ in range(n_done):  # a warm start draws what one long fit would have drawn
             weights(), rng.randint(MAX_SEED, size=K)
-        rounds = boost(X, y, loss, self.learning_rate, F, GradientTrees(grower, new_seed), weights)
+        trees = GradientTrees(
+            ShallowTrees(grower) if ShallowTrees.suit(grower) else grower, new_seed
+        )
+        rounds = boost(X, y, loss, self.learning_rate, F, trees, weights)
         return islice(rounds, self.n_estimators - n_done)
 
     def _until_no_better(
