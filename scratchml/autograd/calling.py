@@ -5,7 +5,7 @@ import inspect
 from typing import Any, cast
 
 from scratchml.autograd.engine import Function, quiet
-from scratchml.keywords import names_its_options
+from scratchml.keywords import checks_keywords
 
 # torch's names for the operands that we call x, a and b, or take as *sizes. They are in its order.
 _OPERANDS = ("condition", "input", "other", "mat2", "vec2", "shape", "size", "dims")
@@ -17,7 +17,7 @@ def operation(function: Function) -> Function:
     run, code = quiet(function), inspect.unwrap(function).__code__
     own_names = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
     positional = [name for name in _OPERANDS if name not in own_names]
-    run_with_options = names_its_options(run)
+    run_with_options = checks_keywords(run)
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:

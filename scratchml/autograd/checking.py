@@ -13,14 +13,14 @@ from scratchml.autograd.grad_mode import no_grad
 from scratchml.autograd.operands import array_of
 from scratchml.autograd.tensor import Tensor
 from scratchml.backend import array_module, to_host
-from scratchml.keywords import names_its_options
+from scratchml.keywords import checks_keywords
 
 
 class GradcheckError(RuntimeError):
     """The backward pass and finite differences disagree."""
 
 
-@names_its_options
+@checks_keywords
 @quiet
 def grad(
     outputs: Tensor,
@@ -47,7 +47,7 @@ def grad(
     return tuple(found[source_of(x)] for x in inputs)
 
 
-@names_its_options
+@checks_keywords
 def gradcheck(
     func: Callable[..., Tensor],
     inputs: Any,

@@ -29,7 +29,7 @@ from scratchml.autograd.ops import (
     shorthands,
 )
 from scratchml.backend import Array, array_module, on_gpu, to_host
-from scratchml.keywords import names_its_options
+from scratchml.keywords import checks_keywords
 
 
 class Size(tuple[int, ...]):
@@ -132,7 +132,7 @@ class Tensor:
             _check_like(self, grad)
         self._grad = grad
 
-    @names_its_options
+    @checks_keywords
     def backward(
         self, gradient: Tensor | None = None, retain_graph: Any = None, create_graph: bool = False
     ) -> None:
@@ -315,7 +315,7 @@ class Tensor:
 
         return linalg.det(self)
 
-    @names_its_options
+    @checks_keywords
     def cuda(self, device: Any = None, non_blocking: bool = False) -> Tensor:
         return self.to(device or "cuda")
 
@@ -323,19 +323,19 @@ class Tensor:
         """A tensor with this one's dtype and device, as are those of the `new_` methods."""
         return creation.TensorType(self.dtype)(*data_or_sizes).to(self.device)
 
-    @names_its_options
+    @checks_keywords
     def new_tensor(self, data: Any, **options: Any) -> Tensor:
         return creation.tensor(data, **creation.like(self, options))
 
-    @names_its_options
+    @checks_keywords
     def new_full(self, size: Any, fill_value: Any, **options: Any) -> Tensor:
         return creation.full(size, fill_value, **creation.like(self, options))
 
-    @names_its_options
+    @checks_keywords
     def new_zeros(self, *sizes: Any, **options: Any) -> Tensor:
         return creation.zeros(*sizes, **creation.like(self, options))
 
-    @names_its_options
+    @checks_keywords
     def new_ones(self, *sizes: Any, **options: Any) -> Tensor:
         return creation.ones(*sizes, **creation.like(self, options))
 

@@ -13,13 +13,13 @@ from scratchml.autograd import devices, dtypes
 from scratchml.autograd.aliasing import is_expanded, shareable
 from scratchml.autograd.engine import quiet, record, wrap
 from scratchml.backend import array_module, move, to_host
-from scratchml.keywords import names_its_options
+from scratchml.keywords import checks_keywords
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
 
 
-@names_its_options
+@checks_keywords
 @quiet
 def to(
     x: Tensor,
@@ -70,7 +70,7 @@ def shorthand(name: str, target: Any) -> Callable[..., Tensor]:
 
     method.__name__ = method.__qualname__ = name
     method.__doc__ = f"The same as to({target!r})."
-    return names_its_options(method)
+    return checks_keywords(method)
 
 
 def detach(x: Tensor) -> Tensor:
