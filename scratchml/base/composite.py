@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from scratchml.base.bunch import Bunch
-from scratchml.base.estimator import BaseEstimator
+from scratchml.base.estimator import BaseEstimator, nested_params
 from scratchml.base.wrapping import is_estimator
 from scratchml.validation.parameters import Rule
 
@@ -46,8 +46,12 @@ class Composite(BaseEstimator):
         return Bunch([entry[:2] for entry in entries] if is_valid else [])
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        own = super().get_params(deep=False)
-        return own | self._parts() | super().get_params(deep=True) if deep else own
+        params = super().get_params(deep)
+        if deep:
+            params |= self._parts()
+            for name, part in self._parts().items():
+                params |= nested_params(name, part)
+        return params
 
     def _inner_estimators(self) -> dict[str, Any]:
         parts = {name: part for name, part in self._parts().items() if is_estimator(part)}

@@ -43,23 +43,24 @@ class BaseEstimator:
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The options by name. With `deep`, those of inner estimators too, as `outer__inner`."""
-        params = {name: getattr(self, name) for name in _option_names(type(self))}
-        if deep:
-            for name, inner in self._inner_estimators().items():
-                params[name] = inner
-                params |= {f"{name}__{key}": value for key, value in inner.get_params().items()}
+        params: dict[str, Any] = {}
+        for name in _option_names(type(self).__init__):
+            value = getattr(self, name)
+            if deep:
+                params |= nested_params(name, value)
+            params[name] = value
         return params
 
     def set_params(self, **params: Any) -> Self:
         """Change options. If any name is unknown, none is changed."""
         if any("__" in key for key in params):
-            clone(self)._assign(clone(params, safe=False))  # a rehearsal, on copies
+            clone(self)._assign(clone(params, safe=False))  # try it on copies first
         self._assign(params)
         return self
 
     def _assign(self, params: dict[str, Any]) -> None:
         own = {name: value for name, value in params.items() if "__" not in name}
-        _check_known(self, own, _option_names(type(self)))
+        _check_known(self, own, _option_names(type(self).__init__))
         for name, value in own.items():
             setattr(self, name, value)
 
@@ -109,11 +110,8 @@ class BaseEstimator:
         if fitted is not None and given is not None and fitted.tolist() != given.tolist():
             missing = [name for name in fitted if name not in given]
             unseen = [name for name in given if name not in fitted]
-            problem = (
-                f"missing: {_few(missing)}, new: {_few(unseen)}"
-                if missing or unseen
-                else "in new order"
-            )
+            changes = f"missing: {_few(missing)}, new: {_few(unseen)}"
+            problem = changes if missing or unseen else "in new order"
             raise ValueError(
                 f"The feature names of X are not the columns that {model} was fitted on "
                 f"({problem}). Select them with X[model.feature_names_in_]."
@@ -166,7 +164,7 @@ def check_is_fitted(estimator: Any, attributes: str | Iterable[str] | None = Non
     elif hasattr(estimator, "__sklearn_is_fitted__"):
         fitted = estimator.__sklearn_is_fitted__()
     else:
-        fitted = any(name[-1] == "_" and name[:2] != "__" for name in reversed(vars(estimator)))
+        fitted = any(name.endswith("_") and not name.startswith("__") for name in vars(estimator))
     if not fitted:
         name = type(estimator).__name__
         raise NotFittedError(f"This {name} is not fitted yet. Call its fit method first.")
@@ -191,19 +189,21 @@ def clone(estimator: Any, *, safe: bool = True) -> Any:
     return copy.deepcopy(estimator)
 
 
+def nested_params(name: str, part: Any) -> dict[str, Any]:
+    """The options of a part, if it is an estimator, each as `name__option`."""
+    options = part.get_params() if is_estimator(part) else {}
+    return {f"{name}__{option}": value for option, value in options.items()}
+
+
 def _few(names: Any) -> str:
     """A list that is short enough for a message."""
     return f"{list(names[:8])}" + (f" and {len(names) - 8} more" if len(names) > 8 else "")
 
 
-def _option_names(cls: Any) -> list[str]:
-    """The constructor's arguments, in alphabetical order."""
-    return _named_arguments(cls.__init__)
-
-
 @functools.lru_cache(maxsize=256)
-def _named_arguments(method: Callable[..., None]) -> list[str]:
-    _, *arguments = inspect.signature(method).parameters.values()
+def _option_names(constructor: Callable[..., None]) -> list[str]:
+    """The constructor's arguments, in alphabetical order."""
+    _, *arguments = inspect.signature(constructor).parameters.values()
     return sorted(a.name for a in arguments if a.kind not in (a.VAR_POSITIONAL, a.VAR_KEYWORD))
 
 

@@ -42,7 +42,7 @@ def test_a_committee_matches_the_oracle(name, members, y, options, weights):
         if hasattr(ours, method):
             assert_allclose(getattr(ours, method)(X), getattr(theirs, method)(X), strict=True)
     assert_array_equal(ours.get_feature_names_out(), theirs.get_feature_names_out())
-    assert ours.get_params().keys() == theirs.get_params().keys()
+    assert list(ours.get_params()) == list(theirs.get_params())
     assert ours.named_estimators_[members[0][0]] is ours.estimators_[0] is not members[0][1]
 
 

@@ -152,7 +152,7 @@ def test_a_column_transformer_matches_the_oracle(build):
     assert ours.output_indices_ == theirs.output_indices_
     assert list(ours.named_transformers_) == list(theirs.named_transformers_)
     assert str(ours.transformers_[-1][2]) == str(theirs.transformers_[-1][2])
-    assert ours.get_params().keys() == theirs.get_params().keys()
+    assert list(ours.get_params()) == list(theirs.get_params())
     moved = PEOPLE.iloc[:7, ::-1].assign(extra=1)
     assert_same(ours.transform(moved), theirs.transform(PEOPLE[:7]))
     ours, theirs = (clone(model.set_output(transform="pandas")) for model in (ours, theirs))

@@ -78,6 +78,12 @@ def test_our_model_and_theirs_give_one_result_in_either_search():
         assert_allclose(search.predict(X), expected.predict(X))
 
 
+def test_nested_options_are_listed_in_the_oracles_order():
+    model = Pipeline([("line", Ridge())])
+    search, expected = GridSearchCV(model, {}), oracle.GridSearchCV(model, {})
+    assert list(search.get_params()) == list(expected.get_params())
+
+
 def test_groups_reach_the_splitter_of_a_search():
     search, expected = (
         library.GridSearchCV(GaussianNB(), SMOOTHING, cv=library.GroupKFold(2)).fit(
