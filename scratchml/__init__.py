@@ -123,6 +123,7 @@ if TYPE_CHECKING:
 
 
 def is_tensor(value: Any) -> Any:
+    """Whether `value` is a tensor."""
     return isinstance(value, Tensor)
 
 

@@ -109,8 +109,8 @@ def _compare(options: argparse.Namespace) -> int:
 
     jobs = {}
     for path in paths:
-        found = lessons_in(path) if path.is_dir() else [path] * path.is_file()
-        if not found:
+        found = lessons_in(path) if path.is_dir() else [path]
+        if not (found and found[0].is_file()):
             print(f"There is no script or notebook at {path}.", file=sys.stderr)
             return 2
         for lesson in found:

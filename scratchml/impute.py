@@ -11,6 +11,7 @@ import numpy as np
 
 from scratchml.backend import Array, returned_like, to_host
 from scratchml.base import all_or_nothing, check_is_fitted
+from scratchml.base.names import input_names
 from scratchml.manual import public_names
 from scratchml.preprocessing.base import Preprocessor, as_mixed_table
 from scratchml.validation import as_features
@@ -96,7 +97,7 @@ class SimpleImputer(Preprocessor):
         return returned_like(np.hstack([filled, missing[:, self._flagged]]), X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        names = self._input_names(input_features)
+        names = input_names(self, input_features)
         flags = [f"missingindicator_{name}" for name in names[self._flagged]]
         return np.array([*names[~is_nan(self.statistics_)], *flags], dtype=object)
 

@@ -4,6 +4,7 @@ A docstring explains options under `Options:`, as `name: text` or `name, other: 
 leaves out is taken from its parents' docstrings, or else from `COMMON`.
 """
 
+import importlib
 import inspect
 import re
 import textwrap
@@ -70,3 +71,14 @@ def public_names(namespace: dict[str, Any], *more: str) -> Callable[[], list[str
         return sorted({*namespace.get("__all__", gathered), *more})
 
     return names
+
+
+def loaded_on_first_use(module: str, home: str, names: list[str]) -> Callable[[str], Any]:
+    """A module's `__getattr__` (PEP 562), for names that it offers from a higher layer."""
+
+    def look_up(name: str) -> Any:
+        if name not in names:
+            raise AttributeError(f"module {module!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(home), name)
+
+    return look_up

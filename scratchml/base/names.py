@@ -31,6 +31,7 @@ class OneToOneFeatureMixin:
     """For a transformer whose columns keep their meaning, as a scaler's do."""
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The name of each column that `transform` puts out."""
         return input_names(self, input_features)
 
 

@@ -315,8 +315,9 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):
         merges = list(agglomerative.merges(D, self.linkage))
         self.children_ = np.array([merge.children for merge in merges], np.intp).reshape(-1, 2)
         self.distances_ = np.array([merge.distance for merge in merges])
-        too_far = self.distances_ >= (self.distance_threshold or 0)
-        self.n_clusters_ = self.n_clusters or 1 + int(too_far.sum())
+        # Each merge that is too far to be made leaves one more cluster.
+        threshold = self.distance_threshold
+        self.n_clusters_ = self.n_clusters or 1 + int((self.distances_ >= threshold).sum())
         self.labels_ = agglomerative.cut(self.children_, self.n_clusters_)
         self.n_leaves_, self.n_connected_components_ = n, 1
         return self

@@ -127,11 +127,11 @@ class ColumnTransformer(TransformerMixin, Composite):
         self._positions = {name: positions_of(columns, table) for name, _, columns in entries}
         rest = np.setdiff1d(np.arange(table.shape[1]), np.hstack(list(self._positions.values())))
         if len(rest):
-            by_name = all(isinstance(c, str) for *_, cs in self.transformers for c in np.ravel(cs))
-            shown = getattr(self, "feature_names_in_", None) if by_name else None
-            entries += [
-                ("remainder", self.remainder, (rest if shown is None else shown[rest]).tolist())
-            ]
+            # The remainder's columns are listed by name, if all the others are.
+            given = [column for *_, columns in self.transformers for column in np.ravel(columns)]
+            by_name = hasattr(self, "feature_names_in_") and all(isinstance(c, str) for c in given)
+            columns = self.feature_names_in_[rest] if by_name else rest
+            entries.append(("remainder", self.remainder, columns.tolist()))
             self._positions["remainder"] = rest
         self.transformers_ = [(name, self._fresh(name, t), c) for name, t, c in entries]
 
@@ -139,8 +139,9 @@ class ColumnTransformer(TransformerMixin, Composite):
         if is_word(part, "drop"):
             return part
         if is_word(part, "passthrough"):
-            options: Any = {"accept_sparse": True, "check_inverse": False}
-            return FunctionTransformer(feature_names_out="one-to-one", **options)
+            return FunctionTransformer(
+                accept_sparse=True, check_inverse=False, feature_names_out="one-to-one"
+            )
         check_part(name, part, "fit", "transform")
         return clone(part, safe=False)
 
@@ -216,7 +217,9 @@ class ColumnTransformer(TransformerMixin, Composite):
     def _diagram(self) -> list[list[tuple[str, Any]]]:
         entries = self.transformers if self._parts() else []
         branches = [(f"{name}: {_describe(columns)}", part) for name, part, columns in entries]
-        return [branches + [("remainder", self.remainder)] * (not is_word(self.remainder, "drop"))]
+        if not is_word(self.remainder, "drop"):
+            branches.append(("remainder", self.remainder))
+        return [branches]
 
 
 def _describe(columns: Any) -> str:

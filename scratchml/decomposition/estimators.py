@@ -9,6 +9,7 @@ import numpy as np
 
 from scratchml.backend import Array, array_module, returned_like, to_active, to_host
 from scratchml.base import all_or_nothing, check_is_fitted
+from scratchml.base.names import input_names
 from scratchml.decomposition.fast.covariance import large_axes
 from scratchml.decomposition.pca import count_for_share, principal_axes
 from scratchml.numerics.blocks import MIB, row_blocks
@@ -34,7 +35,7 @@ class Projection(Preprocessor):
     n_components: Any
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        self._input_names(input_features)
+        input_names(self, input_features)
         prefix = type(self).__name__.lower()
         return np.array([f"{prefix}{k}" for k in range(len(self.components_))], dtype=object)
 

@@ -27,7 +27,7 @@ def linear_scores(means: Array, priors: Array, W: Array) -> tuple[Array, Array]:
 
 
 def fisher_axes(means: Array, priors: Array, W: Array) -> tuple[Array, Array]:
-    """The axes that best part the classes (Fisher, 1936), and the variance between them on each.
+    """The axes that best separate the classes (Fisher, 1936), and the variance between classes.
 
     They maximise the variance between classes over the variance within them. Whitening makes the
     latter 1 in every direction, so these are the principal axes of the whitened means.

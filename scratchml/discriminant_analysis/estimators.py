@@ -34,7 +34,7 @@ class LinearDiscriminantAnalysis(
 ):
     """Gaussian classes with one covariance, so the boundaries are straight.
 
-    `transform` projects the rows on the axes that best part the classes.
+    `transform` projects the rows on the axes that best separate the classes.
 
     >>> model = LinearDiscriminantAnalysis().fit([[0], [2], [4], [6]], ["a", "a", "b", "b"])
     >>> model.coef_, model.intercept_
@@ -212,7 +212,7 @@ class QuadraticDiscriminantAnalysis(BayesClassifier):
         return self
 
     def decision_function(self, X: Any) -> Array:
-        """Each class's log prior plus log-likelihood. Of two classes, the second's lead."""
+        """Each class's log prior plus log-likelihood. With two, the second minus the first."""
         # scikit-learn leaves out the constant in the Gaussian.
         scores = self._log_joint(X) + self.n_features_in_ / 2 * np.log(2 * np.pi)
         return returned_like(scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores, X)

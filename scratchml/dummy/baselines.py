@@ -12,7 +12,6 @@ from scratchml.base import (
     all_or_nothing,
     check_is_fitted,
 )
-from scratchml.base.tags import default_tags
 from scratchml.exceptions import InvalidParameterError
 from scratchml.validation import (
     as_numbers,
@@ -29,8 +28,8 @@ class Baseline(BaseEstimator):
     _allow_nan = True
 
     def __sklearn_tags__(self) -> Any:
-        tags = default_tags(self)
-        tags.no_validation = tags.input_tags.sparse = True
+        tags = super().__sklearn_tags__()
+        tags.no_validation = True
         (tags.classifier_tags or tags.regressor_tags).poor_score = True
         return tags
 
@@ -87,9 +86,8 @@ class DummyClassifier(ClassifierMixin, Baseline):
     def predict(self, X: Any) -> Array:
         check_is_fitted(self)
         if self.strategy == "uniform":
-            chosen = check_random_state(self.random_state).randint(
-                self.n_classes_, size=count_rows(X)
-            )
+            random = check_random_state(self.random_state)
+            chosen = random.randint(self.n_classes_, size=count_rows(X))
         else:
             chosen = to_host(self.predict_proba(X)).argmax(axis=1)
         return returned_like(self.classes_[chosen], X)

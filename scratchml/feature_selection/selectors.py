@@ -128,8 +128,9 @@ class SelectPercentile(UnivariateSelector):
 
     def _choose(self, scores: np.ndarray) -> np.ndarray:
         cut = np.percentile(scores, 100 - self.percentile)
-        room = int(len(scores) * self.percentile / 100) - (scores > cut).sum()
-        return (scores > cut) | ((scores == cut) & ((scores == cut).cumsum() <= room))
+        above, tied = scores > cut, scores == cut
+        room = int(len(scores) * self.percentile / 100) - above.sum()  # for the first tied ones
+        return above | (tied & (tied.cumsum() <= room))
 
 
 # ---- By what a model makes of the columns
@@ -288,10 +289,7 @@ class RFE(WrapperMixin, ModelSelector):
     def fit(self, X: Any, y: Any, **fit_params: Any) -> Self:
         table = returned_like(self._fit_features(X, "any"), X)
         xp, d = array_module(table), table.shape[1]
-        wanted, step = (
-            int(size) if rules.is_whole(size) else max(1, int(size * d))
-            for size in (self.n_features_to_select or 0.5, self.step)
-        )
+        wanted, step = as_count(self.n_features_to_select or 0.5, d), as_count(self.step, d)
         if wanted > d:
             warnings.warn(f"X has only {d} columns, not {wanted}. All are kept.", stacklevel=3)
 
@@ -324,7 +322,8 @@ class RFE(WrapperMixin, ModelSelector):
         return self._ask("predict", X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        return self._ask("score", X, y, sample_weight=sample_weight)
+        weighting = {} if sample_weight is None else {"sample_weight": sample_weight}
+        return self._ask("score", X, y, **weighting)
 
     @offered_by(_wrapped)
     def predict_proba(self, X: Any) -> Array:
@@ -333,6 +332,11 @@ class RFE(WrapperMixin, ModelSelector):
     @offered_by(_wrapped)
     def decision_function(self, X: Any) -> Array:
         return self._ask("decision_function", X)
+
+
+def as_count(size: float, n_columns: int) -> int:
+    """An integer is a number of columns, and a float is a share of them."""
+    return int(size) if rules.is_whole(size) else max(1, int(size * n_columns))
 
 
 def ranks(values: np.ndarray) -> np.ndarray:

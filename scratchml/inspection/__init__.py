@@ -1,16 +1,9 @@
 """Finding out what a fitted model relies on."""
 
-import importlib
-from typing import Any
-
 from scratchml.inspection.permutation import permutation_importance
-from scratchml.manual import public_names
+from scratchml.manual import loaded_on_first_use, public_names
 
 __all__ = ["permutation_importance"]
-__dir__ = public_names(globals(), "DecisionBoundaryDisplay")
-
-
-def __getattr__(name: str) -> Any:
-    if name == "DecisionBoundaryDisplay":  # it belongs to `plot`, which is loaded only when needed
-        return importlib.import_module("scratchml.plot.boundary_display").DecisionBoundaryDisplay
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+_DISPLAYS = ["DecisionBoundaryDisplay"]
+__dir__ = public_names(globals(), *_DISPLAYS)
+__getattr__ = loaded_on_first_use(__name__, "scratchml.plot.boundary_display", _DISPLAYS)

@@ -13,7 +13,7 @@ from scratchml.base.bunch import Bunch
 from scratchml.metrics.scorers import apply_scorer, is_several, scorers_for
 from scratchml.parallel import Workers
 from scratchml.validation import check_random_state
-from scratchml.validation.arrays import as_array
+from scratchml.validation.arrays import as_mixed_array
 from scratchml.validation.parameters import whole
 
 
@@ -40,9 +40,7 @@ def permutation_importance(
     """
     whole(1).check("n_repeats", n_repeats)
     scorers = scorers_for(estimator, scoring)
-    table = X if hasattr(X, "iloc") else as_array(X, "X")
-    if isinstance(X, list) and table.dtype.kind == "U":  # keep its numbers from turning into text
-        table = np.array(X, dtype=object)
+    table = as_mixed_array(X)
     if table.ndim != 2:
         raise ValueError(f"X must be a 2-D table with one row per sample, not {table.shape}.")
 
@@ -67,7 +65,8 @@ def permutation_importance(
 
 def shuffled_scores(scores: Any, X: Any, n_repeats: int, seed: int, j: int) -> list[Any]:
     """The scores after each of several shuffles of column j."""
-    X, order, random, results = X.copy(), np.arange(len(X)), np.random.RandomState(seed), []
+    X, order = X.copy(), np.arange(len(X))
+    random, results = np.random.RandomState(seed), []
     for _ in range(n_repeats):
         random.shuffle(order)
         if hasattr(X, "iloc"):

@@ -13,10 +13,7 @@ computed on the host, wherever their inputs live, and in float64.
     inputs.py             the checks that they share
 """
 
-import importlib
-from typing import Any
-
-from scratchml.manual import public_names
+from scratchml.manual import loaded_on_first_use, public_names
 from scratchml.metrics.classification import (
     accuracy_score,
     balanced_accuracy_score,
@@ -89,10 +86,4 @@ _DISPLAYS = [
     "RocCurveDisplay",
 ]
 __dir__ = public_names(globals(), *_DISPLAYS)
-
-
-def __getattr__(name: str) -> Any:
-    """The pictures are drawn by scratchml.plot, which loads on first use."""
-    if name in _DISPLAYS:
-        return getattr(importlib.import_module("scratchml.plot.displays"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = loaded_on_first_use(__name__, "scratchml.plot.displays", _DISPLAYS)

@@ -41,9 +41,7 @@ def balanced_accuracy_score(
     y_true: Any, y_pred: Any, *, sample_weight: Any = None, adjusted: bool = False
 ) -> float:
     """The mean recall of the classes in y_true. `adjusted` rescales it so that chance scores 0."""
-    truth, guess = (flattened(y, "y_true") for y in true_and_predicted(y_true, y_pred))
-    weights = row_weights(sample_weight, len(truth))
-    tp, _, fn = count_outcomes(truth, guess, labels_in(truth, guess), weights)
+    tp, _, fn = _outcomes_by_class(y_true, y_pred, sample_weight)
     recalls = tp[tp + fn > 0] / (tp + fn)[tp + fn > 0]
     chance = 1 / len(recalls) if adjusted else 0
     return float(recalls.mean() - chance) / (1 - chance) if chance < 1 else np.nan
@@ -55,9 +53,7 @@ def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) ->
     >>> matthews_corrcoef([0, 0, 0, 1], [0, 0, 0, 0])
     0.0
     """
-    truth, guess = (flattened(y, "y_true") for y in true_and_predicted(y_true, y_pred))
-    weights = row_weights(sample_weight, len(truth))
-    tp, fp, fn = count_outcomes(truth, guess, labels_in(truth, guess), weights).astype(np.float64)
+    tp, fp, fn = _outcomes_by_class(y_true, y_pred, sample_weight).astype(np.float64)
     t, p = tp + fn, tp + fp  # how often each class is true, and predicted
 
     # MCC = (n·Σ TP − t·p) / √((n² − t·t)·(n² − p·p)), for any number of classes (Gorodkin, 2004)
@@ -81,7 +77,7 @@ def confusion_matrix(
     [[2, 0], [1, 1]]
     """
     one_of(None, "true", "pred", "all").check("normalize", normalize)
-    truth, guess = (flattened(y, "y_true") for y in true_and_predicted(y_true, y_pred))
+    truth, guess = _one_label_each(y_true, y_pred)
     labels = labels_in(truth, guess) if labels is None else chosen_labels(labels, truth)
     k = len(labels) + 1  # one more row and column collect the labels that were not asked for
     require_memory(8 * k * k, f"A matrix of {k - 1:,} classes", "Choose some with labels=[...].")
@@ -128,6 +124,19 @@ def log_loss(
         _, y = probability_columns(flattened(truth, "y_true"), labels, table.shape[1])
         losses = _negative_log(table[np.arange(len(table)), y])
     return _total(losses, sample_weight, normalize)
+
+
+def _one_label_each(y_true: Any, y_pred: Any) -> tuple[np.ndarray, np.ndarray]:
+    """For a metric that cannot take several labels to a row."""
+    truth, guess = true_and_predicted(y_true, y_pred)
+    return flattened(truth, "y_true"), flattened(guess, "y_pred")
+
+
+def _outcomes_by_class(y_true: Any, y_pred: Any, sample_weight: Any) -> np.ndarray:
+    """TP, FP and FN of every class."""
+    truth, guess = _one_label_each(y_true, y_pred)
+    weights = row_weights(sample_weight, len(truth))
+    return count_outcomes(truth, guess, labels_in(truth, guess), weights)
 
 
 def _probabilities(y_proba: Any) -> np.ndarray:

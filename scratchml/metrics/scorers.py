@@ -8,6 +8,7 @@ import difflib
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from scratchml.metrics import regression
@@ -173,7 +174,9 @@ def _named_scorers() -> dict[str, Scorer]:
         "balanced_accuracy": make_scorer(balanced_accuracy_score),
         "average_precision": make_scorer(average_precision_score, response_method=ranks),
         "roc_auc": make_scorer(roc_auc_score, response_method=ranks),
-        "neg_log_loss": Scorer(log_loss, "predict_proba", False, {}),
+        "neg_log_loss": make_scorer(
+            log_loss, response_method="predict_proba", greater_is_better=False
+        ),
         "adjusted_rand_score": make_scorer(adjusted_rand_score),
         "matthews_corrcoef": make_scorer(matthews_corrcoef),
         "r2": make_scorer(regression.r2_score),
@@ -187,9 +190,8 @@ def _named_scorers() -> dict[str, Scorer]:
         for average in ("macro", "micro", "samples", "weighted"):
             named[f"{name}_{average}"] = make_scorer(metric, pos_label=None, average=average)
     for way in ("ovr", "ovo"):
-        for suffix, options in {"": {}, "_weighted": {"average": "weighted"}}.items():
-            options = {"multi_class": way, **options}
-            named[f"roc_auc_{way}{suffix}"] = Scorer(roc_auc_score, "predict_proba", True, options)
+        area = partial(make_scorer, roc_auc_score, response_method="predict_proba", multi_class=way)
+        named[f"roc_auc_{way}"], named[f"roc_auc_{way}_weighted"] = area(), area(average="weighted")
     return named
 
 

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -22,6 +22,12 @@ from scratchml.validation import as_numbers, check_magnitude, check_random_state
 from scratchml.validation.parameters import BOOLEAN, NON_NEGATIVE, SEED, VERBOSE, one_of, whole
 
 LARGE = 2e5  # rows × features × components. With more, fast/ takes over.
+
+
+class Run(NamedTuple):
+    mixture: Mixture
+    history: list[float]  # the mean log-likelihood in each round
+    converged: bool
 
 
 class GaussianMixture(BaseEstimator):
@@ -105,7 +111,7 @@ class GaussianMixture(BaseEstimator):
         is_warm = self.warm_start and len(getattr(self, "weights_", ())) == self.n_components
         table = self._features(X) if is_warm else self._fit_features(X)
         self._check_size(table, X)
-        # Centring spares the sums a large offset. Column order is quicker when features are few.
+        # Centring keeps the sums accurate. Column order is quicker when features are few.
         origin, A = centred(table.astype(np.float64, order="F"))
         random = check_random_state(self.random_state)
         try:
@@ -115,14 +121,15 @@ class GaussianMixture(BaseEstimator):
                 starts = (self._start(A, origin, random) for _ in range(self.n_init))
                 runs = [self._converge(A, start, -math.inf) for start in starts]
             # Rounding the likelihood lets the first of several equal answers win.
-            mixture, history, self.converged_ = max(runs, key=lambda run: round(run[1][-1], 11))
-            self._store(mixture._replace(means=mixture.means + origin))
+            best = max(runs, key=lambda run: round(run.history[-1], 11))
+            self._store(best.mixture._replace(means=best.mixture.means + origin))
         except np.linalg.LinAlgError:
             raise ValueError(
                 "A component has collapsed on to too few rows, or the features are collinear. "
                 "Scale the features, raise reg_covar, or lower n_components."
             ) from None
-        self.lower_bounds_, self.lower_bound_, self.n_iter_ = history, history[-1], len(history)
+        self.lower_bounds_, self.lower_bound_ = best.history, best.history[-1]
+        self.n_iter_, self.converged_ = len(best.history), best.converged
         if not self.converged_:
             message = f"EM did not converge in {self.max_iter} rounds. Raise max_iter or tol."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
@@ -209,9 +216,10 @@ class GaussianMixture(BaseEstimator):
         return Mixture(weights, means, sigmas)
 
     @np.errstate(all="ignore")  # a collapse shows in the likelihood
-    def _converge(self, A: Array, start: Mixture, last: float) -> tuple[Mixture, list[float], bool]:
-        """The final mixture, the log-likelihood in each round, and whether it settled."""
-        history, rounds = [last], fast_em if is_large(A.size * self.n_components, LARGE) else em
+    def _converge(self, A: Array, start: Mixture, last: float) -> Run:
+        """EM from `start`. `last` is the log-likelihood that its first round is compared with."""
+        rounds = fast_em if is_large(A.size * self.n_components, LARGE) else em
+        history = [last]
         with progress_bar(None, "EM", self.verbose) as bar:
             for state in rounds(A, start, self.covariance_type, self.reg_covar):
                 if not math.isfinite(state.log_likelihood):
@@ -221,7 +229,7 @@ class GaussianMixture(BaseEstimator):
                 converged = abs(history[-1] - history[-2]) < self.tol
                 if converged or len(history) > self.max_iter:
                     break
-        return state.mixture, history[1:], converged
+        return Run(state.mixture, history[1:], converged)
 
     def _check_size(self, table: Array, source: Any) -> None:
         (n, d), k = table.shape, self.n_components
@@ -253,6 +261,7 @@ class GaussianMixture(BaseEstimator):
         self.weights_, self.means_, sigmas = map(to_host, mixture)
         W = np.array([whitening(sigma) for sigma in sigmas])
         precisions = W * W if W.ndim == 2 else W @ W.transpose(0, 2, 1)
+        # "tied" has one matrix in all, and "spherical" has one variance for each component.
         once: Any = {"tied": 0, "spherical": np.s_[:, 0]}.get(self.covariance_type, ...)
         self.covariances_, self.precisions_cholesky_ = sigmas[once].copy(), W[once].copy()
         self.precisions_ = precisions[once].copy()

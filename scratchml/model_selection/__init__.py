@@ -7,14 +7,11 @@
     learning_curves.py    the scores as the rows grow, or as one option changes
     search.py             the scores of many options; candidates.py lists them
 
-The last three all run trials.py: fit a copy on some rows, score it on others. The remaining files
-are plumbing.
+The last three all run trials.py: fit a copy on some rows, score it on others. splitter.py holds
+what the splitters share, and results.py lays out a search's table.
 """
 
-import importlib
-from typing import Any
-
-from scratchml.manual import public_names
+from scratchml.manual import loaded_on_first_use, public_names
 from scratchml.model_selection.candidates import ParameterGrid, ParameterSampler
 from scratchml.model_selection.cross_validation import (
     cross_val_predict,
@@ -57,10 +54,4 @@ __all__ = [
 ]
 _DISPLAYS = ["LearningCurveDisplay", "ValidationCurveDisplay"]
 __dir__ = public_names(globals(), *_DISPLAYS)
-
-
-def __getattr__(name: str) -> Any:
-    """The pictures are drawn by scratchml.plot, which loads on first use."""
-    if name in _DISPLAYS:
-        return getattr(importlib.import_module("scratchml.plot.displays"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = loaded_on_first_use(__name__, "scratchml.plot.displays", _DISPLAYS)

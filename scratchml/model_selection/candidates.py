@@ -100,7 +100,7 @@ def distinct_numbers(count: int, total: int, random: "np.random.RandomState") ->
         return list(drawn)
     if count / total < 0.99:
         return random.permutation(total)[:count].tolist()
-    chosen = list(range(count))  # nearly all: take the first, and let each other bid for a place
+    chosen = list(range(count))  # nearly all: reservoir sampling
     for number in range(count, total):
         if (place := random.randint(number + 1)) < count:
             chosen[place] = number

@@ -134,9 +134,8 @@ class RepeatedKFold(Splitter):
     def _splits(self, n_rows: int, y: Any) -> Iterator[Split]:
         random = check_random_state(self.random_state)
         for _ in range(self.n_repeats):
-            yield from self._folds(self.n_splits, shuffle=True, random_state=random)._splits(
-                n_rows, y
-            )
+            folds = self._folds(self.n_splits, shuffle=True, random_state=random)
+            yield from folds._splits(n_rows, y)
 
 
 class RepeatedStratifiedKFold(RepeatedKFold):

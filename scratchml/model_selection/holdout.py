@@ -108,10 +108,7 @@ class StratifiedShuffleSplit(ShuffleSplit):
                 shuffled = random.permutation(rows)
                 train.append(shuffled[:cut])
                 test.append(shuffled[cut : cut + more])
-            yield (
-                random.permutation(np.concatenate(train)),
-                random.permutation(np.concatenate(test)),
-            )
+            yield random.permutation(np.hstack(train)), random.permutation(np.hstack(test))
 
 
 def _apportion(places: int, counts: np.ndarray, random: "np.random.RandomState") -> np.ndarray:

@@ -68,7 +68,7 @@ def learning_curve(
     else:
         trials: Any = [({}, train[:n], test) for train, test in splits for n in sizes]
         results = experiment.run(X, y, trials, workers)
-    wanted = ["train_score", "test_score"] + ["fit_time", "score_time"] * bool(return_times)
+    wanted = ["train_score", "test_score"] + (["fit_time", "score_time"] if return_times else [])
     return sizes, *(results[key].reshape(len(splits), len(sizes)).T for key in wanted)
 
 
@@ -107,9 +107,8 @@ def validation_curve(
 def _experiment(estimator: Any, scoring: Any, error_score: Any, params: Any) -> Experiment:
     if is_several(scoring):
         raise ValueError("A curve takes one scoring. Make one curve for each.")
-    return Experiment(
-        estimator, scorers_for(estimator, scoring), error_score, params, score_train=True
-    )
+    scorers = scorers_for(estimator, scoring)
+    return Experiment(estimator, scorers, error_score, params, score_train=True)
 
 
 def _growing_trials(

@@ -3,7 +3,7 @@
 Score every candidate on the same splits, take the one with the best mean, and fit it again on
 all the rows. The search then acts as that model. The cost is candidates × splits + 1 fits.
 
-`best_score_` is the largest of many noisy means, so it flatters the winner. Judge the winner on
+`best_score_` is the largest of many noisy means, so it is too optimistic. Judge the winner on
 rows that the search never saw.
 """
 
@@ -101,8 +101,8 @@ class Search(WrapperMixin, BaseEstimator):
             if weights is not None and not takes_weights(scorer, self.estimator):
                 message = f"The scorer {name!r} takes no sample_weight: only the fits are weighted."
                 warnings.warn(message, stacklevel=4)
-        scoring: Any = {"score_train": self.return_train_score, "score_weights": weights}
-        return Experiment(self.estimator, scorers, self.error_score, params, **scoring)
+        settings = self.error_score, params, self.return_train_score
+        return Experiment(self.estimator, scorers, *settings, score_weights=weights)
 
     def _check_refit(self, names: list[str]) -> None:
         (one_of(*names, False) | CALLABLE).check("With several scores, refit", self.refit)

@@ -88,7 +88,8 @@ class Experiment:
             table["estimator"] = [outcome.model for outcome in outcomes]
         found = dict.fromkeys(name for outcome in outcomes for name in outcome.test)
         failed = math.nan if self.error_score == "raise" else self.error_score
-        for name in found if found.keys() - self.scorers.keys() else self.scorers:
+        has_own_names = found.keys() - self.scorers.keys()  # a scorer returned a dict of scores
+        for name in found if has_own_names else self.scorers:
             table[f"test_{name}"] = np.array([o.test.get(name, failed) for o in outcomes])
             if self.score_train:
                 table[f"train_{name}"] = np.array([o.train.get(name, failed) for o in outcomes])

@@ -15,7 +15,7 @@ from scratchml.base import BaseEstimator, ClassifierMixin, all_or_nothing, check
 from scratchml.base.wrapping import offered_by
 from scratchml.parallel import Workers
 from scratchml.validation import encode_labels
-from scratchml.validation.arrays import as_array
+from scratchml.validation.arrays import as_mixed_array
 from scratchml.validation.parameters import Rule
 from scratchml.validation.rows import take_rows
 
@@ -45,8 +45,7 @@ class Reduction(ClassifierMixin, BaseEstimator):
 
     @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
-        table = X if hasattr(X, "iloc") else as_array(X, "X")
-        table = X if isinstance(X, list) else table  # an array would turn a mixed row into text
+        table = as_mixed_array(X)
         if len(table) == 0:
             raise ValueError("X is empty: it has no rows (0 samples). Pass at least one.")
         self.classes_, labels = encode_labels(y, len(table), min_classes=2)

@@ -235,9 +235,8 @@ class BernoulliNB(CountingNB):
     def _learn(self, X: Array, Y: Array, source: Any) -> None:
         self._count(self._binary(X), Y)
         ones, zeros = self.feature_count_, self.class_count_[:, None] - self.feature_count_
-        self.feature_log_prob_ = smoothed_log_frequency(np.stack([ones, zeros]), self._alpha(), 0)[
-            0
-        ]
+        log_one, _ = smoothed_log_frequency(np.stack([ones, zeros]), self._alpha(), axis=0)
+        self.feature_log_prob_ = log_one
 
     def _log_likelihood(self, X: Array) -> Array:
         return likelihoods.bernoulli(self._binary(X), to_active(self.feature_log_prob_))

@@ -4,21 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from scratchml.backend import Array, to_host
-from scratchml.base import BaseEstimator, TransformerMixin
-from scratchml.base.names import input_names
+from scratchml.backend import Array, on_gpu, to_host
+from scratchml.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from scratchml.validation import as_features
-from scratchml.validation.arrays import as_array
+from scratchml.validation.arrays import as_mixed_array
 
 
-class Preprocessor(TransformerMixin, BaseEstimator):
-    _input_names = input_names
-
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """The name of each column that `transform` puts out."""
-        return input_names(self, input_features)
-
+class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def _label(self, j: int) -> str:
+        """Column j, as a message names it."""
         return f"column {self.feature_names_in_[j] if hasattr(self, 'feature_names_in_') else j!r}"
 
     def _check_width(self, n_columns: int, expected: int) -> None:
@@ -35,10 +29,8 @@ def float_type(X: Array) -> type:
 
 
 def as_mixed_table(X: Any) -> Any:
-    """A DataFrame, or a 2-D array on the host in which text has not turned numbers into text."""
-    table = X if hasattr(X, "iloc") else to_host(as_array(X, "X"))
-    if isinstance(X, list | tuple) and table.dtype.kind == "U":
-        table = np.array(X, dtype=object)
+    """A DataFrame, or a 2-D array on the host. It may hold text."""
+    table = as_mixed_array(to_host(X) if on_gpu(X) else X)
     if table.ndim != 2 or table.size == 0:  # raise, in the words that every other model uses
         as_features(X.isna() if hasattr(X, "iloc") else np.zeros(table.shape))
     return table

@@ -10,6 +10,7 @@ import numpy as np
 
 from scratchml.backend import Array, on_gpu, returned_like, to_host
 from scratchml.base import all_or_nothing, check_is_fitted
+from scratchml.base.names import input_names
 from scratchml.preprocessing.base import Preprocessor, float_type
 from scratchml.preprocessing.encoder import PER_COLUMN
 from scratchml.preprocessing.functions import binarize
@@ -121,10 +122,11 @@ class KBinsDiscretizer(Preprocessor):
         return returned_like(np.column_stack(middles), X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        names = self._input_names(input_features)
+        names = input_names(self, input_features)
         if self.encode == "ordinal":
             return names
-        return np.array([f"{n}_{b}.0" for n, k in zip(names, self.n_bins_) for b in range(k)], "O")
+        per_bin = [f"{name}_{b}.0" for name, k in zip(names, self.n_bins_) for b in range(k)]
+        return np.array(per_bin, dtype=object)
 
     def _check_structure(self) -> None:
         if hasattr(self, "n_bins_") and list(self.n_bins_) != [len(e) - 1 for e in self.bin_edges_]:

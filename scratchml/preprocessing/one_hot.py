@@ -14,6 +14,7 @@ import numpy as np
 
 from scratchml.backend import Array, on_gpu, returned_like, to_host
 from scratchml.base import all_or_nothing, check_is_fitted
+from scratchml.base.names import input_names
 from scratchml.preprocessing.encoder import PER_COLUMN, Encoder, decoded
 from scratchml.validation import as_features, require_memory
 from scratchml.validation.categories import UNKNOWN, describe_unknown, find_codes
@@ -140,7 +141,7 @@ class OneHotEncoder(Encoder):
         return returned_like(np.column_stack(columns), X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        names, combine = self._input_names(input_features), self.feature_name_combiner
+        names, combine = input_names(self, input_features), self.feature_name_combiner
         if isinstance(combine, str):
             combine = "{}_{!s}".format
         shown = [self._shown(j)[kept] for j, kept in enumerate(self._kept())]

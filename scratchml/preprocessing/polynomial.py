@@ -21,6 +21,7 @@ import numpy as np
 
 from scratchml.backend import Array, active_module, array_module, returned_like
 from scratchml.base import all_or_nothing, check_is_fitted
+from scratchml.base.names import input_names
 from scratchml.preprocessing.base import Preprocessor
 from scratchml.validation import require_memory
 from scratchml.validation.parameters import BOOLEAN, Rule, one_of, whole
@@ -147,7 +148,7 @@ class PolynomialFeatures(Preprocessor):
         return powers
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        names = self._input_names(input_features)
+        names = input_names(self, input_features)
 
         def spell(factors: tuple[int, ...]) -> str:
             powers = Counter(factors).items()

@@ -10,6 +10,7 @@ import numpy as np
 
 from scratchml.backend import Array, returned_like, to_host
 from scratchml.base import all_or_nothing
+from scratchml.base.names import input_names
 from scratchml.preprocessing.base import Preprocessor
 from scratchml.validation import check_magnitude, require_memory
 from scratchml.validation.parameters import BOOLEAN, one_of, whole
@@ -96,6 +97,6 @@ class SplineTransformer(Preprocessor):
         return returned_like(np.hstack([B if self.include_bias else B[:, :-1] for B in bumps]), X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        names = self._input_names(input_features)
+        names = input_names(self, input_features)
         each = range(self.n_features_out_ // len(names))
         return np.array([f"{name}_sp_{i}" for name in names for i in each], dtype=object)

@@ -1,4 +1,4 @@
-"""The reverse of `encoding.py`. It takes nothing on the file's word: see `limits.py`."""
+"""The reverse of `encoding.py`. It does not trust the file: see `limits.py`."""
 
 import re
 from typing import Any
@@ -19,9 +19,9 @@ _LISTED_DTYPE = re.compile(r"T|\|O|[<>|][US][1-9]\d*|[<>][Mm]8(\[\w+\])?")
 
 class Decoder:
     def __init__(
-        self, arrays: dict[str, np.ndarray], place: Any, version: int, allowance: Allowance
+        self, arrays: dict[str, np.ndarray], device: Any, version: int, allowance: Allowance
     ) -> None:
-        self.arrays, self.place, self.version, self.allowance = arrays, place, version, allowance
+        self.arrays, self.device, self.version, self.allowance = arrays, device, version, allowance
         self.parts: dict[int, tuple[Any, int]] = {}  # of networks, with the bytes that each took
 
     def decode(self, node: Any) -> Any:
@@ -69,7 +69,7 @@ class Decoder:
         return pairs
 
     def _tensor(self, node: dict[str, Any]) -> Any:
-        tensor = leaf(self._stored_array(node), self.place, node["requires_grad"])
+        tensor = leaf(self._stored_array(node), self.device, node["requires_grad"])
         return Parameter(tensor, tensor.requires_grad) if node["type"] == "Parameter" else tensor
 
     def _module(self, node: dict[str, Any]) -> Any:

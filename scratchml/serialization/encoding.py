@@ -51,7 +51,7 @@ class Encoder:
         if isinstance(value, np.ndarray | np.generic) or on_gpu(value):
             return self._array(value, path)
         if name_of(kind):
-            state = value._asdict() if hasattr(value, "_asdict") else value.__getstate__()
+            state = value._asdict() if hasattr(value, "_asdict") else value.__getstate__() or {}
             self.unfolded_bytes += sum(map(looped_bytes, state.values()))
             return {"type": "object", "class": name_of(kind), "items": self._pairs(state, path)}
         for name, recipe in RECIPES.items():

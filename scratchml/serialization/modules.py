@@ -1,7 +1,7 @@
 """Whole networks: a module is stored as the name of its class, and its attributes.
 
-The class must be one of our layers, or one that the loading program has defined already. Nothing
-is imported on a file's word, and no constructor is called.
+The class must be one of our layers, or one that the loading program has defined already. A file
+cannot make anything be imported, and no constructor is called.
 """
 
 import inspect

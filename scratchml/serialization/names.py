@@ -4,15 +4,14 @@ They are the public estimators, splitters and score functions, and a few parts t
 A released name is part of the file format: code may move, but a name may never be dropped.
 """
 
-import importlib.util
+import importlib
 import inspect
 from functools import cache
 from typing import Any
 
 FAMILIES = """preprocessing linear_model neighbors tree svm pipeline model_selection metrics
-    decomposition ensemble cluster mixture manifold kernel_approximation
-    naive_bayes discriminant_analysis dummy
-    multiclass compose impute feature_selection inspection neural_network
+    decomposition ensemble cluster mixture manifold kernel_approximation naive_bayes
+    discriminant_analysis dummy multiclass compose impute feature_selection neural_network
     metrics.pairwise"""
 PARTS = {
     "Kernel": "numerics.kernels",
@@ -48,15 +47,8 @@ def _find(name: str) -> Any:
 @cache
 def _offered(family: str) -> dict[str, Any]:
     """The estimators, splitters and score functions among a family's public names."""
-    if not importlib.util.find_spec(f"scratchml.{family}"):
-        return {}
     module = importlib.import_module(f"scratchml.{family}")
-    defined_here = [
-        name
-        for name, value in vars(module).items()
-        if getattr(value, "__module__", None) == module.__name__ and not name.startswith("_")
-    ]
-    public = {name: getattr(module, name) for name in getattr(module, "__all__", defined_here)}
+    public = {name: getattr(module, name) for name in module.__all__}
     return {name: value for name, value in public.items() if _may_be_named(value, family)}
 
 

@@ -43,6 +43,9 @@ _SPELLINGS = {  # older ones, and those of other systems
     "WindowsPath": "PosixPath",
 }
 
+# The attributes in which torch's Module keeps its parts and its hooks.
+_BOOKKEEPING = re.compile(r"_parameters|_buffers|_modules|_non_persistent.*|_\w+_hooks?(_\w+)?")
+
 # Options of torch's layers that one of ours may not have, with their defaults.
 _RARE_OPTIONS = {
     **dict.fromkeys(["max_norm", "divisor_override", "bias_k", "recompute_scale_factor"]),
@@ -54,10 +57,10 @@ _RARE_OPTIONS = {
 }
 
 
-def read(data: bytes, place: Any) -> Any:
+def read(data: bytes, device: Any) -> Any:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            reader = Reader(archive, place, Allowance(len(data), growth=100))
+            reader = Reader(archive, device, Allowance(len(data), growth=100))
             pickle = reader.entry("data.pkl")
             try:
                 tree = parse(pickle)
@@ -69,8 +72,8 @@ def read(data: bytes, place: Any) -> Any:
 
 
 class Reader:
-    def __init__(self, archive: zipfile.ZipFile, place: Any, allowance: Allowance) -> None:
-        self.archive, self.place, self.allowance = archive, place, allowance
+    def __init__(self, archive: zipfile.ZipFile, device: Any, allowance: Allowance) -> None:
+        self.archive, self.device, self.allowance = archive, device, allowance
         self.entries = {each.filename.partition("/")[2]: each for each in archive.infolist()}
         self.built: dict[Node, tuple[Any, int]] = {}  # with the bytes that each took
         self.storages: dict[str, bytes] = {}
@@ -84,11 +87,8 @@ class Reader:
 
     def entry(self, name: str) -> bytes:
         entry = self.entries[name]
-        if (
-            entry.compress_type != zipfile.ZIP_STORED
-            or entry.flag_bits & 1
-            or entry.header_offset < 0
-        ):
+        is_compressed, is_encrypted = entry.compress_type != zipfile.ZIP_STORED, entry.flag_bits & 1
+        if is_compressed or is_encrypted or entry.header_offset < 0:
             raise corrupt("torch.save neither compresses nor encrypts")
         content = self.archive.read(entry)
         self.allowance.spend(len(content), "Its data")  # entries could overlap
@@ -96,9 +96,8 @@ class Reader:
 
     def build(self, node: Any) -> Any:
         """What a node stands for. One that is used twice is built once, but paid for twice."""
-        self.allowance.spend(
-            10 + (len(node) if isinstance(node, str | bytes) else 0), "This object"
-        )
+        n_bytes = 10 + (len(node) if isinstance(node, str | bytes) else 0)
+        self.allowance.spend(n_bytes, "This object")
         if not isinstance(node, Node):
             return node
         if node in self.built:
@@ -159,7 +158,7 @@ class Reader:
         steps = [step * storage.itemsize for step in strides]
         window = np.lib.stride_tricks.as_strided(storage[offset:], shape, steps)
         values = window.astype(storage.dtype.newbyteorder("="), order="C")
-        return leaf(values, self.place, bool(requires_grad))
+        return leaf(values, self.device, bool(requires_grad))
 
     def _array(self, node: Node, *_: Any) -> np.ndarray:
         _version, shape, dtype, is_fortran, data = self._tuple(node.state)
@@ -177,23 +176,19 @@ class Reader:
         """torch keeps parameters, buffers and layers in three dicts, and we as attributes."""
         expect(state, dict)
         self.allowance.spend(100, "This network")
-        torchs_own = re.compile(
-            r"_parameters|_buffers|_modules|_non_persistent.*|_\w+_hooks?(_\w+)?"
-        )
         attributes = {
-            name: value for name, value in state.items() if not torchs_own.fullmatch(name)
+            name: value for name, value in state.items() if not _BOOKKEEPING.fullmatch(name)
         }
         if any(state.get(f"_{when}_hooks") for when in ("forward", "forward_pre", "backward")):
             raise ValueError(f"This file's {cls.__name__} has hooks. Save it without them.")
         for registry in ("_parameters", "_buffers", "_modules"):
             expect(state[registry], dict)
             attributes |= state[registry]
-        passing = state.get("_non_persistent_buffers_set", set())
-        expect(passing, set)
+        not_persistent = state.get("_non_persistent_buffers_set", set())
+        expect(not_persistent, set)
         _check_options(cls, attributes)
-        return modules.put_together(
-            cls, attributes, {n: n not in passing for n in state["_buffers"]}
-        )
+        buffers = {name: name not in not_persistent for name in state["_buffers"]}
+        return modules.put_together(cls, attributes, buffers)
 
 
 def _full_name(node: Node) -> str:
@@ -242,13 +237,11 @@ def _check_options(cls: type, attributes: dict[str, Any]) -> None:
     layer = next(base for base in cls.__mro__ if base.__module__.startswith("scratchml."))
     if layer.__module__ in (nn.Module.__module__, nn.Sequential.__module__):
         return
-    methods = [
-        f
-        for base in layer.__mro__
-        for n, f in vars(base).items()
-        if n not in ("__init__", "extra_repr")
-    ]
-    read = {name for f in methods if hasattr(f, "__code__") for name in f.__code__.co_names}
+    read: set[str] = set()  # the attributes that its methods mention, except to store or print them
+    for base in layer.__mro__:
+        for name, method in vars(base).items():
+            if hasattr(method, "__code__") and name not in ("__init__", "extra_repr"):
+                read.update(method.__code__.co_names)
     for name, default in _RARE_OPTIONS.items():
         value = attributes.get(name, default)
         if name not in read and (isinstance(value, Tensor) or (value or None) != (default or None)):
@@ -290,7 +283,7 @@ _CALLS: dict[str, Any] = {
     "builtins.frozenset": _of_sequence(frozenset),
     "builtins.range": lambda _, __, *bounds: range(*bounds),
     "builtins.bytes": lambda _, __: b"",
-    "_codecs.encode": lambda _, __, text, codec: str.encode(text, "latin1"),  # how bytes are
+    "_codecs.encode": lambda _, __, text, codec: str.encode(text, "latin1"),  # pickled bytes
     "collections.OrderedDict": lambda reader, node: OrderedDict(reader._pairs(node)),
     "collections.Counter": lambda _, __, counts: _recipe("Counter", counts),
     "collections.defaultdict": lambda reader, node, factory=None: _recipe(

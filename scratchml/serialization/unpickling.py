@@ -67,6 +67,5 @@ def _apply(name: str, taken: list[Any], stack: list[Any]) -> None:
     elif name == "BUILD":
         stack[-1].state = taken[0]
     else:
-        stack.append(
-            Node({"STACK_GLOBAL": "name", "BINPERSID": "storage"}.get(name, "call"), taken)
-        )
+        kind = {"STACK_GLOBAL": "name", "BINPERSID": "storage"}.get(name, "call")
+        stack.append(Node(kind, taken))

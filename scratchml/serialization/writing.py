@@ -17,7 +17,7 @@ def write_whole(path: Path, data: bytes) -> None:
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         if path.exists():
-            open(path, "ab").close()  # a swap needs only the folder's leave, so ask for the file's
+            open(path, "ab").close()  # raises if it is write-protected, which a swap would ignore
         with open(draft, "xb") as file:
             if path.exists():
                 shutil.copymode(path, draft)  # a private file stays private

@@ -4,7 +4,7 @@ import datetime
 import math
 import numbers
 import warnings
-from typing import Any, Literal, NoReturn, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -13,9 +13,9 @@ from scratchml.exceptions import DataConversionWarning
 from scratchml.validation.magnitude import column_label
 from scratchml.validation.memory import require_memory
 
-# "float64" converts everything, "float" spares float32, and "any" spares integers too.
+# "float64" converts everything, "float" keeps float32, and "any" keeps integers too.
 Precision: TypeAlias = Literal["float64", "float", "any"]
-# "C" stores the table row by row. "K" keeps its layout, which spares a DataFrame a slow copy.
+# "C" stores the table row by row. "K" keeps its layout, so a DataFrame needs no slow copy.
 Order: TypeAlias = Literal["C", "K"]
 
 
@@ -129,6 +129,15 @@ def as_array(data: Any, name: str) -> Array:
     return array
 
 
+def as_mixed_array(X: Any) -> Any:
+    """A DataFrame as it is, or else an array. Beside text, a list's numbers stay numbers."""
+    if hasattr(X, "iloc"):
+        return X
+    array = as_array(X, "X")
+    is_text = isinstance(X, list | tuple) and array.dtype.kind == "U"
+    return np.array(X, dtype=object) if is_text else array
+
+
 def column_names(X: Any) -> np.ndarray | None:
     """The column names of a DataFrame, as text. Columns that are only numbered have none."""
     columns = getattr(X, "columns", None)
@@ -200,14 +209,11 @@ def _check_finite(array: Array, name: str, source: Any, allow_nan: bool) -> None
     if bad.any():  # otherwise the squares merely overflowed
         first = int(bad.argmax())
         what = "NaN" if np.isnan(to_host(flat[first])) else "infinity"
-        _refuse_value(what, np.unravel_index(first, array.shape), name, source)
-
-
-def _refuse_value(what: str, position: tuple[Any, ...], name: str, source: Any) -> NoReturn:
-    raise ValueError(
-        f"{name} contains {what}, first in {_place(position, source)}. "
-        "Drop those rows, or fill the gaps (with the column's median, for example)."
-    )
+        place = _place(np.unravel_index(first, array.shape), source)
+        raise ValueError(
+            f"{name} contains {what}, first in {place}. "
+            "Drop those rows, or fill the gaps (with the column's median, for example)."
+        )
 
 
 def _place(position: tuple[Any, ...], source: Any) -> str:

@@ -48,7 +48,7 @@ def find_categories(values: np.ndarray, name: str) -> np.ndarray:
             f"The values of {name} must be all text or all numbers, but their types are {types}. "
             "Convert them to one type, with astype(str) for example."
         ) from None
-    return np.array(ordered + [np.nan] * bool(missing.any()), dtype=values.dtype)
+    return np.array([*ordered, np.nan] if missing.any() else ordered, dtype=values.dtype)
 
 
 def find_codes(values: np.ndarray, categories: np.ndarray) -> np.ndarray:

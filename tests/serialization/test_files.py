@@ -18,7 +18,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import scratchml
 from scratchml import load, nn, save
 from scratchml.linear_model import Ridge, SGDRegressor
-from scratchml.model_selection import GridSearchCV, KFold
+from scratchml.model_selection import GridSearchCV, KFold, LeaveOneOut
 from scratchml.pipeline import make_pipeline
 from scratchml.preprocessing import LabelEncoder, StandardScaler
 from scratchml.serialization import container, names
@@ -114,6 +114,10 @@ def test_a_search_over_a_pipeline_comes_back():
     assert repr(loaded.cv_results_) == repr(search.cv_results_)
     assert loaded.cv.random_state.rand() == cv.random_state.rand()
     assert round_trip(LabelEncoder().fit(LABELS)).transform(["oak"]) == [2]
+
+
+def test_a_splitter_with_no_options_comes_back():
+    assert repr(round_trip(LeaveOneOut())) == "LeaveOneOut()"
 
 
 def test_partial_fit_goes_on_after_loading():

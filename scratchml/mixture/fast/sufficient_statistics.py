@@ -20,9 +20,8 @@ from scratchml.numerics.gaussians import bayes_rule, log_density, whitening
 
 def fast_em(X: Array, mixture: Mixture, kind: str, reg: float) -> Iterator[Round]:
     xp, (n, d), is_diagonal = array_module(X), X.shape, mixture.covariances.ndim == 2
-    if is_diagonal or d <= min(
-        40, 5 * len(mixture.weights)
-    ):  # with more features, φ is too long to pay
+    is_short = d <= min(40, 5 * len(mixture.weights))  # a longer φ costs more than it saves
+    if is_diagonal or is_short:
         i, j = (np.arange(d), np.arange(d)) if is_diagonal else np.tril_indices(d)
         theta = _coefficients(mixture, i, j)
         while theta is not None:
