@@ -18,7 +18,7 @@ from scratchml.autograd.operands import array_of, floats_of
 from scratchml.autograd.ops.elementwise import gated
 from scratchml.backend import Array, array_module, move
 from scratchml.nn.module import Module
-from scratchml.nn.upsampling import area_weights, resampled
+from scratchml.nn.upsampling import area_means
 from scratchml.nn.windows import Windows, batch_first, batch_last, per_axis
 from scratchml.numerics.blocks import MIB, row_blocks
 
@@ -133,7 +133,7 @@ def adaptive_avg_pool2d(x: Tensor, output_size: Any) -> Tensor:
     new = per_axis([n if m is None else m for n, m in zip(old, wanted)], "output_size")
     if new == (1, 1):
         return x.mean((-2, -1), keepdim=True)
-    return resampled("AdaptiveAvgPool", x, list(map(area_weights, old, new)))
+    return area_means(x, new)
 
 
 def _blocks(windows: Array) -> Iterator[tuple[slice, Array]]:

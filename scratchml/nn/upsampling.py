@@ -1,6 +1,9 @@
 """Resizing images. Each new pixel is a weighted mean of old ones, along one axis after another.
 
-For one axis the weights form a matrix R, of shape (new size, old size). So Y = X·Rᵀ and ∂X = G·R.
+    Y[i] = Σⱼ R[i, j]·X[j]        ∂X[j] = Σᵢ R[i, j]·G[i]
+
+The matrix R is nearly all zeros, so only its other entries are listed. A product with the whole of
+it would also spread one NaN over the whole image, since 0·NaN = NaN.
 """
 
 import math
@@ -20,6 +23,8 @@ from scratchml.nn.windows import per_axis
 
 # Each mode, and how many axes it resizes. 0 is any number.
 _MODES = {"nearest": 0, "area": 0, "linear": 1, "bilinear": 2, "trilinear": 3}
+
+Entries = tuple[np.ndarray, np.ndarray, np.ndarray]  # i, j and R[i, j]
 
 
 @operation
@@ -53,9 +58,9 @@ def interpolate(
     if mode == "nearest":
         return _nearest(x, new, steps)
     if mode == "area":
-        return resampled("AdaptiveAvgPool", x, list(map(area_weights, old, new)))
-    matrices = [_linear_weights(*axis, align_corners) for axis in zip(old, new, steps)]
-    return resampled(f"Upsample{mode.capitalize()}{len(old)}D", x, matrices)
+        return area_means(x, new)
+    weights = [_linear_weights(*axis, align_corners) for axis in zip(old, new, steps)]
+    return _resampled(f"Upsample{mode.capitalize()}{len(old)}D", x, weights, new)
 
 
 def upsample(*arguments: Any, **options: Any) -> Tensor:
@@ -64,45 +69,71 @@ def upsample(*arguments: Any, **options: Any) -> Tensor:
     return interpolate(*arguments, **options)
 
 
-def resampled(name: str, x: Tensor, matrices: list[np.ndarray]) -> Tensor:
-    """`x`, with one matrix of weights applied to each of its last axes."""
-    Y = _along_last_axes(floats_of(x), matrices)
-    return record(name, Y, (x, lambda grad: _along_last_axes(grad, [R.T for R in matrices])))
+def area_means(x: Tensor, new: tuple[int, ...]) -> Tensor:
+    """`x` with its last axes at the `new` sizes. Each pixel is the mean of those that it covers."""
+    weights = list(map(_area_weights, x.shape[-len(new) :], new))
+    return _resampled("AdaptiveAvgPool", x, weights, new)
 
 
-def area_weights(old: int, new: int) -> np.ndarray:
+def _area_weights(old: int, new: int) -> Entries:
     """New pixel i is the mean of the old ones from ⌊i·old/new⌋ up to ⌈(i + 1)·old/new⌉."""
-    i, j = np.arange(new)[:, None], np.arange(old)
-    is_inside = ((j + 1) * new > i * old) & (j * new < (i + 1) * old)
-    return is_inside / is_inside.sum(axis=1, keepdims=True)
+    covered = [range(i * old // new, math.ceil((i + 1) * old / new)) for i in range(new)]
+    counts = np.array([len(pixels) for pixels in covered])
+    i = np.arange(new).repeat(counts)
+    return i, np.array([j for pixels in covered for j in pixels]), 1 / counts[i]
 
 
-def _linear_weights(old: int, new: int, step: float, align_corners: bool | None) -> np.ndarray:
+def _linear_weights(old: int, new: int, step: float, align_corners: bool | None) -> Entries:
     """Each new pixel lies between two old ones, and takes more from the nearer."""
-    centres = np.linspace(0, old - 1, new) if align_corners else (np.arange(new) + 0.5) * step - 0.5
-    distances = np.abs(centres.clip(0, old - 1)[:, None] - np.arange(old))
-    return np.maximum(1 - distances, 0)
+    i = np.arange(new)
+    centres = np.linspace(0, old - 1, new) if align_corners else (i + 0.5) * step - 0.5
+    centres = centres.clip(0, old - 1)
+    left = centres.astype(np.intp)
+    right = left if new == old else np.minimum(left + 1, old - 1)
+    distances = centres - left
+    return np.hstack([i, i]), np.hstack([left, right]), np.hstack([1 - distances, distances])
 
 
 def _nearest(x: Tensor, new: tuple[int, ...], steps: list[float]) -> Tensor:
     """New pixel i is a copy of old pixel ⌊i·step⌋."""
-    Y, transposes = x.array, []
+    Y, old, transposes = x.array, x.shape[2:], []
     for axis, (n, step) in enumerate(zip(new, steps), start=2):
-        old = Y.shape[axis]
-        source = (np.arange(n, dtype=np.float32) * step).astype(np.intp).clip(0, old - 1)
-        transposes.append(np.arange(old)[:, None] == source)
-        Y = Y.take(move(source, array_module(Y)), axis=axis)
+        j = (np.arange(n, dtype=np.float32) * step).astype(np.intp).clip(0, Y.shape[axis] - 1)
+        transposes.append((j, np.arange(n), np.ones(n)))
+        Y = Y.take(move(j, array_module(Y)), axis=axis)
     name = f"UpsampleNearest{len(new)}D"
-    return record(name, row_major(Y), (x, lambda grad: _along_last_axes(grad, transposes)))
+    return record(name, row_major(Y), (x, lambda grad: _weighted_sums(grad, transposes, old)))
 
 
-def _along_last_axes(X: Array, matrices: list[np.ndarray]) -> Array:
+def _resampled(name: str, x: Tensor, weights: list[Entries], new: tuple[int, ...]) -> Tensor:
+    old, transposes = x.shape[-len(new) :], [(j, i, R) for i, j, R in weights]
+    Y = _weighted_sums(floats_of(x), weights, new)
+    return record(name, Y, (x, lambda grad: _weighted_sums(grad, transposes, old)))
+
+
+def _weighted_sums(X: Array, weights: list[Entries], sizes: tuple[int, ...]) -> Array:
+    """Apply one matrix to each of the last axes of X, which get the `sizes`."""
     xp = array_module(X)
-    for R in reversed(matrices):
-        # Y = X·Rᵀ on the last axis. That axis then moves forward, and the next takes its place.
-        Y = X.reshape(-1, X.shape[-1]) @ move(R.T.astype(X.dtype), xp)
-        X = xp.moveaxis(Y.reshape(*X.shape[:-1], len(R)), -1, -len(matrices))
-    return row_major(X)
+    for (i, j, R), n in zip(weights[::-1], sizes[::-1]):
+        X = row_major(xp.moveaxis(X, -1, 0))
+        Y = xp.zeros((n, *X.shape[1:]), dtype=X.dtype)
+        R = R.astype(X.dtype).reshape(-1, *[1] * (X.ndim - 1))
+        for term in _terms(i):
+            # Y[i] += R[i, j]·X[j]
+            Y[move(i[term], xp)] += move(R[term], xp) * X[move(j[term], xp)]
+        X = Y
+    return row_major(xp.moveaxis(X, tuple(range(len(sizes))), tuple(range(-len(sizes), 0))))
+
+
+def _terms(i: np.ndarray) -> list[np.ndarray]:
+    """The entries that are the first term of their sum, then the second, and so on.
+
+    >>> [entries.tolist() for entries in _terms(np.array([0, 0, 1, 1, 2]))]
+    [[0, 2, 4], [1, 3]]
+    """
+    order = i.argsort(kind="stable")
+    rank = np.arange(len(i)) - i[order].searchsorted(i[order])
+    return [order[rank == k] for k in range(rank.max() + 1)]
 
 
 class Upsample(Module):

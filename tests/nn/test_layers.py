@@ -75,6 +75,24 @@ def test_resizing(old, new, factor):
     check_against_torch(lambda T, x: T.nn.functional.interpolate(x[0], new[0], mode="linear"), x)
 
 
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+@pytest.mark.parametrize("size", [(3, 4), (7, 13), (15, 20)])
+@pytest.mark.parametrize("mode", ["nearest", "area", "bilinear", "pool"])
+def test_resizing_keeps_one_bad_pixel_and_one_bad_gradient_local(mode, size, bad):
+    x, grad = normal((1, 2, 7, 9), (1, 2, *size))
+    x[0, 0, 2, 3] = grad[0, 1, 1, 2] = bad
+    results = []
+    for T in (scratchml, torch):
+        images = T.tensor(x, requires_grad=True)
+        if mode == "pool":
+            y = T.nn.AdaptiveAvgPool2d(size)(images)
+        else:
+            y = T.nn.functional.interpolate(images, size, mode=mode)
+        y.backward(T.tensor(grad))
+        results.append((y, images.grad))
+    assert_same(*results)
+
+
 def test_a_lazy_layer_is_trained_by_an_optimiser_made_before_its_first_call():
     def trained(make):
         scratchml.manual_seed(0)
