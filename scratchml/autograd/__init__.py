@@ -5,6 +5,7 @@ ops/              each operation's value, and beside it its gradient
 tensor.py         the Tensor class; methods.py gives it the operations
 accumulation.py   adding up the gradients that reach one value
 aliasing.py       views: tensors that share memory
+layout.py         where an array's elements lie in memory
 recycling.py      a memory pool for large arrays
 function.py       an operation of your own, written as in torch
 checking.py       gradients against finite differences

@@ -147,9 +147,8 @@ def arange(
     xp = module_for(options.get("device"))
     i = xp.arange(math.ceil((end - start) / step), dtype=np.int64)
     values = (start + step * i).astype(dtype)
-    if (
-        dtype == np.float32 and len(i) >= 16
-    ):  # torch rounds the first of each 8, and counts on from that
+    if dtype == np.float32 and len(i) >= 16:
+        # torch rounds the first of each 8, and counts on from that.
         runs = values[: len(i) // 16 * 16].reshape(-1, 8)
         runs[...] = runs[:, :1].astype(np.float64) + step * i[:8]
     return leaf(values, **options)

@@ -24,6 +24,7 @@ from scratchml import autograd  # for autograd.Tensor, whose methods are built o
 from scratchml.autograd import aliasing, torch_names
 from scratchml.autograd.accumulation import Part, Totals
 from scratchml.autograd.grad_mode import recording
+from scratchml.autograd.layout import positions_in
 from scratchml.backend import Array, array_module
 
 if TYPE_CHECKING:
@@ -219,7 +220,7 @@ def _unshared(source: Any, grad: Array, incoming: Array) -> Array:
 def _catch_up(view: Tensor, base: Tensor) -> None:
     """The base was edited under this view, which is from now on a part of the edited base."""
     B, V = base.array, view.array
-    edge = base._node, lambda grad: Part(aliasing.positions_in(B, V), grad), B.shape, B.dtype
+    edge = base._node, lambda grad: Part(positions_in(B, V), grad), B.shape, B.dtype
     view._node = base._node and Node("Slice.edited", [base._node], [edge], [], reusable=True)
     view._base_node = base._node
 

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from scratchml.autograd.aliasing import is_secretly_reordered, memory_order
+from scratchml.autograd.aliasing import is_secretly_reordered
 from scratchml.autograd.calling import operation
 from scratchml.autograd.creation import checked_shape, leaf, like, zeros
 from scratchml.autograd.dtypes import default_float, to_numpy_dtype
 from scratchml.autograd.engine import wrap
 from scratchml.autograd.generator import Generator, default_generator
+from scratchml.autograd.layout import memory_order
 from scratchml.autograd.operands import array_of, floats_of
 from scratchml.backend import to_host
 from scratchml.manual import public_names

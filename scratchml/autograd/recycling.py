@@ -7,42 +7,44 @@ We keep the blocks of our own arrays for the next step, up to a limit. CuPy has 
 
 import math
 import weakref
+from typing import Any
 
 import numpy as np
 
-from scratchml.autograd.aliasing import memory_order
+from scratchml.autograd.layout import memory_order
 from scratchml.backend import Array, array_module, on_gpu
 from scratchml.numerics.blocks import MIB
 
-_SMALLEST = MIB // 8  # smaller blocks are reused well without us
+SMALLEST = MIB // 8  # smaller blocks are reused well without us
 _MOST_IDLE = 128 * MIB
 _idle: dict[int, list[np.ndarray]] = {}  # by their size in bytes
 _idle_bytes = 0
 
 
-def empty(shape: tuple[int, ...], like: Array) -> Array:
-    """An array to be filled in, with the dtype and device of `like`."""
+def empty(shape: tuple[int, ...], like: Array, dtype: Any = None) -> Array:
+    """An array to be filled in, on the device of `like`, and with its dtype unless one is given."""
     global _idle_bytes
-    size = math.prod(shape) * like.itemsize
-    if not _SMALLEST <= size <= _MOST_IDLE // 2 or on_gpu(like):
-        return array_module(like).empty(shape, dtype=like.dtype)
+    dtype = like.dtype if dtype is None else np.dtype(dtype)
+    size = math.prod(shape) * dtype.itemsize
+    if not SMALLEST <= size <= _MOST_IDLE // 2 or on_gpu(like):
+        return array_module(like).empty(shape, dtype=dtype)
     try:
         block = _idle[size].pop()
         _idle_bytes -= size
     except (KeyError, IndexError):
         block = np.empty(size, dtype=np.uint8)
-    array = np.frombuffer(block.data, dtype=like.dtype)  # every view of it keeps it alive
+    array = np.frombuffer(block.data, dtype=dtype)  # every view of it keeps it alive
     weakref.finalize(array, _keep, block)
     return array.reshape(shape)
 
 
-def out_like(X: Array) -> Array | None:
+def out_like(X: Array, dtype: Any = None) -> Array | None:
     """The `out=` of an elementwise function of X: laid out as X is, or None if X is small."""
-    if X.nbytes < _SMALLEST or type(X) is not np.ndarray:
+    if X.nbytes < SMALLEST or type(X) is not np.ndarray:
         return None
     axes = memory_order(X)
     back = [axes.index(axis) for axis in range(X.ndim)]
-    return empty(tuple(X.shape[axis] for axis in axes), X).transpose(back)
+    return empty(tuple(X.shape[axis] for axis in axes), X, dtype).transpose(back)
 
 
 def add(A: Array, B: Array) -> Array:
@@ -62,10 +64,22 @@ def copied(X: Array) -> Array:
     return copy
 
 
+def reshaped(X: Array, shape: tuple[int, ...]) -> Array:
+    """X.reshape(shape)"""
+    if X.nbytes >= SMALLEST and type(X) is np.ndarray:
+        try:
+            return X.reshape(shape, copy=False)
+        except ValueError:  # no view has this shape
+            X = copied(X)
+        except TypeError:  # NumPy 2.0 has no copy=
+            pass
+    return X.reshape(shape)
+
+
 def _is_large(A: Array, B: Array) -> bool:
-    if type(A) is not np.ndarray or type(B) is not np.ndarray or A.nbytes * B.size < _SMALLEST:
+    if type(A) is not np.ndarray or type(B) is not np.ndarray or A.nbytes * B.size < SMALLEST:
         return False
-    return A.dtype == B.dtype and np.broadcast(A, B).size * A.itemsize >= _SMALLEST
+    return A.dtype == B.dtype and np.broadcast(A, B).size * A.itemsize >= SMALLEST
 
 
 @np.errstate()  # which undoes `setbufsize` afterwards

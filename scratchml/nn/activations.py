@@ -27,7 +27,7 @@ def leaky_relu(x: Tensor, negative_slope: float = 0.01, inplace: bool = False) -
         return in_place.edit(x, leaky_relu, negative_slope)
     X = array_of(x)
     is_positive = X > 0
-    slope = is_positive + ~is_positive * X.dtype.type(negative_slope)
+    slope = is_positive + ~is_positive * X.dtype.type(negative_slope)  # 1, or negative_slope
     return record("LeakyRelu", X * slope, (x, lambda grad: grad * slope))
 
 

@@ -55,17 +55,17 @@ def scaled_dot_product_attention(
 
 @quiet
 def attention_weights(
-    q: Tensor, k: Tensor, mask: Any = None, scale: float | None = None, blind_is_zero: bool = True
+    q: Tensor, k: Tensor, mask: Any = None, scale: float | None = None, allow_nan: bool = False
 ) -> Tensor:
     """How much each query attends to each key: (..., queries, keys), with rows that add up to 1.
 
-    A query that can see no key has the weights 0/0. They are 0 with `blind_is_zero`, or else NaN.
+    A query that can see no key has the weights 0/0. They are 0, or NaN with `allow_nan`.
     """
     xp, K = array_module(q.array), k.array
     scale = 1 / math.sqrt(K.shape[-1]) if scale is None else float(scale)
 
     # S = Q·Kᵀ / √d + mask
-    Q = q.array * scale
+    Q = xp.multiply(q.array, scale, out=out_like(q.array))
     S = product(Q, K.swapaxes(-1, -2))
     if mask is not None:
         _check_mask(mask, S.shape)
@@ -75,7 +75,7 @@ def attention_weights(
     S -= xp.maximum(S.max(axis=-1, keepdims=True), np.finfo(S.dtype).min)  # never −∞ − (−∞)
     P = xp.exp(S, out=S)
     sums = _row_sums(P)
-    P /= xp.where(sums == 0, 1, sums) if blind_is_zero else sums
+    P /= sums if allow_nan else xp.where(sums == 0, 1, sums)
 
     # ∂S = P·(∂P − Σ P·∂P)
     @shared

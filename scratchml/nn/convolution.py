@@ -7,6 +7,7 @@ convolution is one on an image of height 1. A transposed convolution is one run 
 forward pass is the convolution's gradient, and its gradient is the convolution.
 """
 
+import math
 from typing import Any
 
 from scratchml.autograd import Tensor
@@ -16,7 +17,7 @@ from scratchml.autograd.engine import record, shared
 from scratchml.autograd.operands import matching
 from scratchml.backend import Array
 from scratchml.nn import init
-from scratchml.nn.fast import shared_rows
+from scratchml.nn.fast import bands, shared_rows
 from scratchml.nn.im2col import Im2col
 from scratchml.nn.module import Module
 from scratchml.nn.parameter import Parameter
@@ -44,7 +45,8 @@ def conv2d(
     where = _windows(X.shape[2:], W.shape[2:], stride, padding, dilation)
     convolution = _convolution(W, where, groups, len(X))
 
-    windows, G = convolution.windows(batch_last(X)), shared(batch_last)
+    windows = convolution.windows(batch_last(X))
+    G = shared(batch_last)  # G(grad) is the gradient with its batch axis last, made only once
     return record(
         "Convolution",
         _with_bias(convolution.output(windows), B),
@@ -110,10 +112,14 @@ def conv1d(
 
 
 def _convolution(W: Array, where: Windows, groups: int, n: int) -> Im2col:
+    down, across = where.counts
+    if not is_large(groups * math.prod(W.shape[1:]) * down * across * n, threshold=2**16):  # P.size
+        return Im2col(W, where, groups)
     # A product for each row of output pays once that row has more windows than there are filters.
-    is_wide = is_large(where.counts[1] * n, threshold=max(len(W), 32))
-    is_fast = is_wide and shared_rows.is_suited(W, where, groups, n)
-    return (shared_rows.SharedRows if is_fast else Im2col)(W, where, groups, n)
+    is_wide = is_large(across * n, threshold=max(len(W), 32))
+    if is_wide and shared_rows.is_suited(W, where, groups, n):
+        return shared_rows.SharedRows(W, where, groups)
+    return bands.Bands(W, where, groups)
 
 
 def _with_bias(images: Array, B: Array | None) -> Array:
@@ -160,7 +166,9 @@ def _check(X: Array, W: Array, B: Array | None, groups: int, is_transposed: bool
         raise RuntimeError(
             f"Filters need 4 dimensions, the first a multiple of groups={groups}, not {W.shape}."
         )
-    n_in, n_out = (len(W), W.shape[1] * groups)[:: 1 if is_transposed else -1]
+    n_out, n_in = len(W), W.shape[1] * groups
+    if is_transposed:
+        n_out, n_in = n_in, n_out
     if X.ndim != 4 or X.shape[1] != n_in:
         raise RuntimeError(
             f"Filters of shape {W.shape} expect input of shape (batch, {n_in} channels, "
@@ -213,9 +221,12 @@ class _Convolution(Module):
         is_named = padding in ("same", "valid") and not self.transposed
         self.padding = padding if is_named else per_axis(padding, "padding", 0, self.n_axes)
 
-        first, second = (in_channels, out_channels)[:: 1 if self.transposed else -1]
+        if self.transposed:
+            channels = in_channels, out_channels // groups
+        else:
+            channels = out_channels, in_channels // groups
         where = {"device": device, "dtype": dtype}
-        self.weight = Parameter(empty(first, second // groups, *self.kernel_size, **where))
+        self.weight = Parameter(empty(*channels, *self.kernel_size, **where))
         self.bias = Parameter(empty(out_channels, **where)) if bias else None
         self.reset_parameters()
 

@@ -40,6 +40,7 @@ def dropout2d(x: Tensor, p: float = 0.5, training: bool = True, inplace: bool = 
         return x
     if inplace:
         return in_place.edit(x, dropout2d, p)
+    # Only its shape and dtype matter: one element for each channel of each image.
     channels = array_module(X).empty(X.shape[:2] + (1,) * (X.ndim - 2), dtype=X.dtype)
     return _masked(x, dropout_mask(wrap(channels), p))
 

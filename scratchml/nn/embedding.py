@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from scratchml.autograd import Tensor
+from scratchml.autograd import Tensor, recycling
 from scratchml.autograd.calling import operation
 from scratchml.autograd.creation import empty
 from scratchml.autograd.engine import record
@@ -35,7 +35,7 @@ def embedding(tokens: Tensor, weight: Tensor, padding_idx: int | None = None) ->
     # ∂W[k] = the sum of the gradients at all the places where token k stands
     def by_weight(grad: Array) -> Array:
         gradient = xp.zeros((n, d), dtype=grad.dtype)
-        positions = k[..., None] * d + xp.arange(d)  # flat, which `add.at` does much faster
+        positions = recycling.add(k[..., None] * d, xp.arange(d))  # flat, for a fast `add.at`
         xp.add.at(gradient.ravel(), positions.ravel(), grad.ravel())
         if padding_idx is not None:
             gradient[padding_idx] = 0

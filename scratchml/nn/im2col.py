@@ -1,74 +1,70 @@
-"""A convolution and its two gradients, as matrix products (Chellapilla, Puri and Simard, 2006).
+"""A convolution as a matrix product (Chellapilla, Puri and Simard, 2006).
 
-Copy each window of the images X into a column of a matrix P ("im2col"), and flatten each filter
-into a row of W. With G the gradient of Y,
+Copy each window of the image into a column of a matrix P. That is "im2col", image to columns:
+
+    image       P, for a kernel of 2 × 2
+
+    a b c       a b d e
+    d e f       b c e f
+    g h i       d e g h
+                e f h i
+
+More channels add rows to P, and more images add columns. Flatten each filter into a row of W, and
+the convolution is a linear layer. With G the gradient of Y,
 
     Y = W·P        ∂W = G·Pᵀ        ∂P = Wᵀ·G
 
-and ∂X adds each column of ∂P back onto the pixels that it was copied from ("col2im"). P is as many
-times larger than X as the kernel has cells, so it is built a band of rows at a time and never kept.
+The pixel e was copied four times, so its gradient is the sum of four entries of ∂P ("col2im").
 
-Images here are (C, H, W, N): see windows.py. Each matrix has a first axis more, for the groups.
+Images here are (channels, height, width, batch): see windows.py. A grouped convolution is several
+separate ones, so W, P and G are stacks of matrices, one for each group. Usually there is only one.
 """
 
 import math
 
 from scratchml.autograd import recycling
-from scratchml.backend import Array, array_module
+from scratchml.autograd.ops.products import product
+from scratchml.backend import Array
 from scratchml.nn.windows import Windows
-from scratchml.numerics.blocks import row_blocks
 
 
 class Im2col:
-    """The products for these filters (out, in / groups, height, width) on a batch of n images."""
+    """A convolution with these filters, (out channels, in channels / groups, height, width)."""
 
-    def __init__(self, filters: Array, where: Windows, groups: int, n: int) -> None:
-        self.filters, self.where, self.n = filters, where, n
+    def __init__(self, filters: Array, where: Windows, groups: int) -> None:
+        self.filters, self.where, self.groups = filters, where, groups
+        self.n_channels = groups * filters.shape[1]
         self.W = filters.reshape(groups, len(filters) // groups, math.prod(filters.shape[1:]))
 
     def windows(self, images: Array) -> Array:
+        """Every window, as a view: (channels, kernel rows, kernel columns, down, across, batch)."""
         return self.where.view(self.where.pad(images))
 
+    def im2col(self, windows: Array) -> Array:
+        """P. The first three axes of the windows become its rows, and the last three columns."""
+        return recycling.copied(windows).reshape(self.groups, self.W.shape[2], -1)
+
     def output(self, windows: Array) -> Array:
-        xp = array_module(windows)
-        images = recycling.empty((len(self.filters), *self.where.counts, self.n), windows)
-        Y = self._as_matrix(images)
-        for rows, columns in self._bands():
-            # Y = W·P
-            xp.matmul(self.W, self._patches(windows, rows), out=Y[:, :, columns])
-        return images
+        # Y = W·P
+        Y = product(self.W, self.im2col(windows))
+        return Y.reshape(len(self.filters), *windows.shape[3:])
 
     def filter_gradient(self, windows: Array, grad: Array) -> Array:
-        G = self._as_matrix(grad)
-        grad_W: Array = 0
-        for rows, columns in self._bands():
-            # ∂Wᵀ = P·Gᵀ
-            grad_W += self._patches(windows, rows) @ G[:, :, columns].swapaxes(1, 2)
-        return grad_W.swapaxes(1, 2).reshape(self.filters.shape)
+        P, G = self.im2col(windows), grad.reshape(*self.W.shape[:2], -1)
+
+        # ∂W = G·Pᵀ, computed as (P·Gᵀ)ᵀ, which is faster
+        grad_W = (P @ G.swapaxes(1, 2)).swapaxes(1, 2)
+        return grad_W.reshape(self.filters.shape)
+
+    def window_gradient(self, grad: Array) -> Array:
+        G = grad.reshape(*self.W.shape[:2], -1)
+
+        # ∂P = Wᵀ·G
+        grad_P = product(self.W.swapaxes(1, 2), G)
+        return grad_P.reshape(self.n_channels, *self.where.kernel, *grad.shape[1:])
 
     def input_gradient(self, grad: Array) -> Array:
-        xp, G = array_module(grad), self._as_matrix(grad)
-        padded = self.where.canvas(len(G) * self.filters.shape[1], grad)
-        windows = self.where.view(padded)
-        for rows, columns in reversed(self._bands()):  # from the bottom up, as `add_back` needs
-            # ∂P = Wᵀ·G
-            targets = windows[:, :, :, rows]
-            grad_P = recycling.empty(targets.shape, G)
-            xp.matmul(self.W.swapaxes(1, 2), G[:, :, columns], out=self._as_patches(grad_P))
-            self.where.add_back(targets, grad_P)
+        """col2im: add each window's gradient onto the pixels that the window was copied from."""
+        padded = self.where.canvas(self.n_channels, grad)
+        self.where.add_back(self.where.view(padded), self.window_gradient(grad))
         return self.where.unpad(padded)
-
-    def _bands(self) -> list[tuple[slice, slice]]:
-        """Rows of output to take together, and their columns of P."""
-        W, down, width = self.W, self.where.counts[0], self.where.counts[1] * self.n
-        blocks = row_blocks(down, W[:, 0].nbytes * width, array_module(W))
-        return [(rows, slice(rows.start * width, rows.stop * width)) for rows in blocks]
-
-    def _patches(self, windows: Array, rows: slice) -> Array:
-        return self._as_patches(recycling.copied(windows[:, :, :, rows]))
-
-    def _as_patches(self, windows: Array) -> Array:  # (groups, channels × kernel cells, windows)
-        return windows.reshape(len(self.W), self.W.shape[2], -1)
-
-    def _as_matrix(self, images: Array) -> Array:  # (groups, filters, windows)
-        return images.reshape(*self.W.shape[:2], -1)

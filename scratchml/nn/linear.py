@@ -12,11 +12,10 @@ from scratchml.autograd.calling import operation
 from scratchml.autograd.creation import empty
 from scratchml.autograd.engine import record
 from scratchml.autograd.operands import array_of, matching
-from scratchml.autograd.ops.products import product
+from scratchml.autograd.ops.products import column_sums, product
 from scratchml.nn import init
 from scratchml.nn.module import Module
 from scratchml.nn.parameter import Parameter
-from scratchml.numerics.sums import total
 
 
 @operation
@@ -40,7 +39,7 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         Y,
         (x, lambda grad: product(grad, W), weight),
         (weight, lambda grad: product(grad.T, X), x),
-        (bias, lambda grad: total(grad, (0,))),
+        (bias, column_sums),
     )
 
 

@@ -274,9 +274,8 @@ class Module:
                 "model as it was when it was saved.\n  " + "\n  ".join(problems)
             )
         # Copies come first, since the state may be a view of this very model.
-        for name, value in [
-            (name, value.to(own[name], copy=True)) for name, value in shared.items()
-        ]:
+        copies = {name: value.to(own[name], copy=True) for name, value in shared.items()}
+        for name, value in copies.items():
             own[name].copy_(value)
         return report
 

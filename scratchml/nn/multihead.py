@@ -93,7 +93,7 @@ class MultiheadAttention(Module):
         mask = _joined_masks(attn_mask, key_padding_mask, is_causal, q, k)
 
         # headᵢ = softmax(Qᵢ·Kᵢᵀ / √d)·Vᵢ
-        weights = attention_weights(q, k, mask, blind_is_zero=not need_weights)  # as in torch
+        weights = attention_weights(q, k, mask, allow_nan=need_weights)  # as in torch
         weights = dropout(weights, self.dropout, self.training)
         heads = weights @ v
 
@@ -117,7 +117,11 @@ class MultiheadAttention(Module):
         return map(linear, (query, key, value), matrices, [None] * 3 if b is None else b.chunk(3))
 
     def __heads(self, x: Tensor) -> Tensor:
-        x = x[None] if x.ndim == 2 else x if self.batch_first else x.transpose(0, 1)
+        """Share the features out among the heads: (batch, heads, steps, features of one head)."""
+        if x.ndim == 2:
+            x = x[None]
+        elif not self.batch_first:
+            x = x.transpose(0, 1)
         return x.reshape(*x.shape[:2], self.num_heads, self.head_dim).transpose(1, 2)
 
     def __check(self, query: Tensor, key: Tensor, value: Tensor) -> None:
@@ -153,7 +157,8 @@ def _joined_masks(attn_mask: Any, padding: Any, is_causal: bool, q: Tensor, k: T
         mask = mask if mask.ndim == 2 else mask.reshape(batch, heads, queries, keys)
     if padding is None:
         return mask
-    _check_mask("key_padding_mask", padding, (batch, keys), *[(keys,)] * (batch == 1))
+    shapes = [(batch, keys), (keys,)] if batch == 1 else [(batch, keys)]
+    _check_mask("key_padding_mask", padding, *shapes)
     padding = padding.reshape(batch, 1, 1, keys)
     return padding if mask is None else mask + padding
 

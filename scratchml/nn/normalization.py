@@ -24,6 +24,7 @@ from scratchml.autograd.calling import operation
 from scratchml.autograd.creation import ones, tensor, zeros
 from scratchml.autograd.engine import record, shared
 from scratchml.autograd.operands import matching, shape_of
+from scratchml.autograd.ops.products import column_sums
 from scratchml.autograd.recycling import add, multiply
 from scratchml.backend import Array, array_module
 from scratchml.nn.module import Module
@@ -45,24 +46,22 @@ def batch_norm(
 ) -> Tensor:
     X, gamma, beta, mean, var = matching("Batch norm", x, weight, bias, running_mean, running_var)
     _check(X, training, mean, gamma, beta, var)
-    xp, shape, is_transposed = (
-        array_module(X),
-        X.shape,
-        X.ndim >= 4 and X.strides[0] < X.strides[-1],
-    )
-    values = _grouped(X, is_transposed)  # (before, channels, after)
+    xp, shape = array_module(X), X.shape
+    is_batch_last = X.ndim >= 4 and X.strides[0] < X.strides[-1]  # see windows.py
+    values = _grouped(X, is_batch_last)  # (before, channels, after)
     if X.dtype == np.float16:  # the square of 256 would already overflow
         values = values.astype(np.float32)
-    m = len(values) * values.shape[2]
+    m = len(values) * values.shape[2]  # the values of one channel
 
     if training:
+        # μ = Σ x / m        σ² = Σ (x − μ)² / m
         # Measuring from each channel's first value keeps a large mean from eating the digits.
         centred = add(values, -values[0, :, :1])
         offset = total(centred, (0, 2), divisor=m)
         centred -= offset[:, None]
         var = _channel_dots(centred, centred) / m
-        _blend(running_mean, values[0, :, 0] + offset, momentum)
-        _blend(running_var, var * (m / (m - 1)), momentum)
+        _update_average(running_mean, values[0, :, 0] + offset, momentum)
+        _update_average(running_var, var * (m / (m - 1)), momentum)
     else:
         centred = values - mean[:, None]
 
@@ -75,23 +74,23 @@ def batch_norm(
 
     @shared
     def sums(grad: Array) -> tuple[Array, Array, Array]:  # G, ∂γ and ∂β
-        G = _grouped(grad, is_transposed).astype(centred.dtype, copy=False)
+        G = _grouped(grad, is_batch_last).astype(centred.dtype, copy=False)
         return G, _channel_dots(G, centred) * inverse_std, total(G, (0, 2))
 
     def by_input(grad: Array) -> Array:
         G, by_gamma, by_beta = sums(grad)
         if not training:
-            return _ungrouped(G * scale[:, None], shape, is_transposed)
+            return _ungrouped(G * scale[:, None], shape, is_batch_last)
         # ∂x = γ/σ · (G − ∂β/m − x̂·∂γ/m)
         grad_x = multiply(centred, (inverse_std * by_gamma / -m)[:, None])
         grad_x -= (by_beta / m)[:, None]
         grad_x += G
         grad_x *= scale[:, None]
-        return _ungrouped(grad_x, shape, is_transposed)
+        return _ungrouped(grad_x, shape, is_batch_last)
 
     return record(
         "BatchNorm",
-        _ungrouped(Y, shape, is_transposed).astype(X.dtype, copy=False),
+        _ungrouped(Y, shape, is_batch_last).astype(X.dtype, copy=False),
         (x, by_input),
         (weight, lambda grad: sums(grad)[1].copy()),
         (bias, lambda grad: sums(grad)[2].copy()),
@@ -152,19 +151,19 @@ def layer_norm(
         "LayerNorm",
         Y.reshape(shape).astype(X.dtype, copy=False),
         (x, by_input, weight),
-        (weight, lambda grad: total(products(grad)[1], (0,)).reshape(features)),
-        (bias, lambda grad: total(products(grad)[0], (0,)).reshape(features)),
+        (weight, lambda grad: column_sums(products(grad)[1]).reshape(features)),
+        (bias, lambda grad: column_sums(products(grad)[0]).reshape(features)),
     )
 
 
-def _grouped(X: Array, is_transposed: bool) -> Array:
+def _grouped(X: Array, is_batch_last: bool) -> Array:
     """(N, C, ...) as three axes: what lies before the channels in memory, C, and what after."""
-    X = batch_last(X)[None] if is_transposed else row_major(X)
+    X = batch_last(X)[None] if is_batch_last else row_major(X)
     return X.reshape(*X.shape[:2], math.prod(X.shape[2:]))
 
 
-def _ungrouped(groups: Array, shape: tuple[int, ...], is_transposed: bool) -> Array:
-    if is_transposed:
+def _ungrouped(groups: Array, shape: tuple[int, ...], is_batch_last: bool) -> Array:
+    if is_batch_last:
         return batch_first(groups.reshape(*shape[1:], shape[0]))
     return groups.reshape(shape)
 
@@ -175,8 +174,9 @@ def _channel_dots(A: Array, B: Array) -> Array:
     return total(A * B, (0, 2))
 
 
-def _blend(running: Tensor | None, latest: Array, momentum: float) -> None:
+def _update_average(running: Tensor | None, latest: Array, momentum: float) -> None:
     if running is not None:
+        # running ← (1 − momentum)·running + momentum·latest
         running.array += momentum * (latest - running.array)
         running._version.count += 1
 

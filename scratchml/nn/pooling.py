@@ -36,21 +36,26 @@ def max_pool2d(
     X = floats_of(x)
     if X.ndim == 3:
         return max_pool2d(x[None], kernel_size, stride, padding, dilation, ceil_mode).squeeze(0)
-    where = _windows(X, kernel_size, stride, padding, dilation, ceil_mode)
+    xp, where = array_module(X), _windows(X, kernel_size, stride, padding, dilation, ceil_mode)
     windows = where.view(where.pad(batch_last(X), fill=-math.inf))
 
-    Y, winners = recycling.empty((len(windows), *where.counts, len(X)), X), []
+    Y = recycling.empty((len(windows), *where.counts, len(X)), X)
+    if is_recorded(x):  # (kernel cells, channels, windows)
+        is_winner = recycling.empty(
+            (math.prod(where.kernel), len(Y), math.prod(Y.shape[1:])), X, bool
+        )
     for channels, cells in _blocks(windows):
         largest = cells.max(axis=0, out=Y[channels].reshape(cells.shape[1:]))
         if is_recorded(x):
-            winners.append((channels, _only_the_first(cells == largest)))
+            _keep_only_the_first(xp.equal(cells, largest, out=is_winner[:, channels]))
 
     def rule(grad: Array) -> Array:
         G = batch_last(grad)
         padded = where.canvas(len(G), G)
         targets = where.view(padded)
-        for channels, is_winner in winners:
-            parts = gated(G[channels].reshape(is_winner.shape[1:]), is_winner).swapaxes(0, 1)
+        for channels in _channel_blocks(targets):
+            is_open = is_winner[:, channels]
+            parts = gated(G[channels].reshape(is_open.shape[1:]), is_open).swapaxes(0, 1)
             where.add_back(targets[channels], parts.reshape(len(parts), *targets.shape[1:]))
         return batch_first(where.unpad(padded))
 
@@ -136,21 +141,23 @@ def adaptive_avg_pool2d(x: Tensor, output_size: Any) -> Tensor:
     return area_means(x, new)
 
 
+def _channel_blocks(windows: Array) -> list[slice]:
+    channel_bytes = math.prod(windows.shape[1:]) * windows.itemsize
+    return row_blocks(len(windows), channel_bytes, array_module(windows), MIB // 2)
+
+
 def _blocks(windows: Array) -> Iterator[tuple[slice, Array]]:
     """A few channels at a time, with a copy of their windows: (kernel cells, channels, windows)."""
-    n_channels, rows, columns, *_ = windows.shape
-    channel_bytes = math.prod(windows.shape[1:]) * windows.itemsize
-    for channels in row_blocks(n_channels, channel_bytes, array_module(windows), MIB // 2):
+    for channels in _channel_blocks(windows):
         block = recycling.copied(windows[channels].transpose(1, 2, 0, 3, 4, 5))
-        yield channels, block.reshape(rows * columns, block.shape[2], -1)
+        yield channels, block.reshape(math.prod(block.shape[:2]), block.shape[2], -1)
 
 
-def _only_the_first(is_largest: Array) -> Array:
+def _keep_only_the_first(is_largest: Array) -> None:
     is_taken = is_largest[0].copy()
     for cell in is_largest[1:]:
         cell &= ~is_taken
         is_taken |= cell
-    return is_largest
 
 
 def _cells_counted(where: Windows, with_padding: bool) -> np.ndarray:
@@ -174,8 +181,10 @@ def _windows(
     dilation, after = per_axis(dilation, "dilation"), list(padding)
     if ceil_mode:  # make room for one window more, if it would start on the image
         for axis, (n, k, s, d, p) in enumerate(zip(X.shape[2:], kernel, stride, dilation, padding)):
-            room = n + 2 * p - d * (k - 1) - 1
-            after[axis] += -room % s if room + -room % s < n + p else 0
+            room = n + 2 * p - d * (k - 1) - 1  # how far the window can move
+            last_start = math.ceil(room / s) * s
+            if last_start < p + n:
+                after[axis] += last_start - room
     return Windows(X.shape[2:], kernel, stride, dilation, padding, tuple(after))
 
 

@@ -113,7 +113,8 @@ def _resampled(name: str, x: Tensor, weights: list[Entries], new: tuple[int, ...
 
 def _weighted_sums(X: Array, weights: list[Entries], sizes: tuple[int, ...]) -> Array:
     """Apply one matrix to each of the last axes of X, which get the `sizes`."""
-    xp = array_module(X)
+    xp, dtype = array_module(X), X.dtype
+    X = X.astype(np.promote_types(dtype, np.float32), copy=False)  # float16 would lose the sums
     for (i, j, R), n in zip(weights[::-1], sizes[::-1]):
         X = row_major(xp.moveaxis(X, -1, 0))
         Y = xp.zeros((n, *X.shape[1:]), dtype=X.dtype)
@@ -122,7 +123,8 @@ def _weighted_sums(X: Array, weights: list[Entries], sizes: tuple[int, ...]) -> 
             # Y[i] += R[i, j]·X[j]
             Y[move(i[term], xp)] += move(R[term], xp) * X[move(j[term], xp)]
         X = Y
-    return row_major(xp.moveaxis(X, tuple(range(len(sizes))), tuple(range(-len(sizes), 0))))
+    X = xp.moveaxis(X, tuple(range(len(sizes))), tuple(range(-len(sizes), 0)))
+    return row_major(X).astype(dtype, copy=False)
 
 
 def _terms(i: np.ndarray) -> list[np.ndarray]:

@@ -98,10 +98,12 @@ class Windows:
     def add_back(self, windows: Array, parts: Array) -> None:
         """The reverse of copying windows out: add `parts` onto the `windows` of a blank canvas.
 
-        Windows overlap, but one cell of the kernel never meets the same pixel twice, so it is safe
-        to add a cell at a time. The cells within one stride of the top left corner are the first
-        to reach their pixels (if bands of windows come from the bottom up), and need only a copy.
+        Windows overlap, but one cell of the kernel never meets the same pixel twice. So this is
+        `windows[:, i, j] += parts[:, i, j]` for each cell (i, j) in turn. A caller that takes a
+        few rows of windows at a time must go from the bottom up.
         """
+        # The cells within one stride of the top left corner are the first to reach their pixels,
+        # so a copy will do. Where windows do not overlap, that is every cell.
         rows, columns = (max(1, s // d) for s, d in zip(self.stride, self.dilation))
         windows[:, :rows, :columns] = parts[:, :rows, :columns]
         with np.errstate():  # which also undoes the next line afterwards

@@ -2,9 +2,14 @@
 
 It keeps moving averages of each gradient (the first moment, m) and of its square (the second, v).
 Both start at zero, so after t steps they are too small by a factor 1 − βᵗ. Dividing that out is
-the bias correction.
+the bias correction:
+
+    m̂ = m / (1 − β₁ᵗ)        v̂ = v / (1 − β₂ᵗ)        p ← p − lr · m̂ / (√v̂ + ε)
+
+The two factors are the same for every weight, so they are applied to lr and ε instead.
 """
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -26,14 +31,12 @@ def adam_step(
     g: Array,
     m: Array,
     v: Array,
-    lr: float,
-    eps: float,
     beta1: float,
     beta2: float,
     one_minus_beta1: float,  # on a GPU, a fused function cannot work these out accurately
     one_minus_beta2: float,
-    correction1: float,  # 1 / (1 − β₁ᵗ)
-    correction2: float,
+    lr_t: float,
+    eps_t: float,
 ) -> None:
     # m ← β₁·m + (1 − β₁)·g
     m *= beta1
@@ -43,20 +46,23 @@ def adam_step(
     v *= beta2
     v += one_minus_beta2 * g * g
 
-    # Bias correction: m̂ = m / (1 − β₁ᵗ) and v̂ = v / (1 − β₂ᵗ)
-    m_hat, v_hat = m * correction1, v * correction2
-
-    # p ← p − lr · m̂ / (√v̂ + ε)
-    p -= lr * m_hat / (array_module(p).sqrt(v_hat) + eps)
+    # p ← p − lrₜ · m / (√v + εₜ)
+    p -= lr_t * m / (array_module(p).sqrt(v) + eps_t)
 
 
 def adam_update(p: Array, g: Array, state: State, options: Options) -> None:
     lr, eps, beta1, beta2 = map(float, (options["lr"], options["eps"], *options["betas"]))
     t, (m, v) = count_step(state), averages(state, p, "exp_avg", "exp_avg_sq")
     g = with_weight_decay(p, g, options)
-    numbers = lr, eps, beta1, beta2, 1 - beta1, 1 - beta2, 1 / (1 - beta1**t), 1 / (1 - beta2**t)
+
+    # Bias correction: lrₜ = lr·√(1 − β₂ᵗ) / (1 − β₁ᵗ) and εₜ = ε·√(1 − β₂ᵗ)
+    root = math.sqrt(1 - beta2**t)
+    lr_t, eps_t = lr * root / (1 - beta1**t), eps * root
+
     for rows in blocks_of(p):
-        adam_step(p[rows], g[rows], m[rows], v[rows], *numbers)
+        adam_step(
+            p[rows], g[rows], m[rows], v[rows], beta1, beta2, 1 - beta1, 1 - beta2, lr_t, eps_t
+        )
 
 
 def adamw_update(p: Array, g: Array, state: State, options: Options) -> None:

@@ -29,14 +29,15 @@ def adagrad_update(p: Array, g: Array, state: State, options: Options) -> None:
     # s ← s + g²
     s += g * g
 
-    # p ← p − lr · g / (√s + ε)
+    # p ← p − lrₜ · g / (√s + ε), where lrₜ = lr / (1 + (t − 1)·lr_decay)
     p -= lr / (1 + (t - 1) * lr_decay) * g / (xp.sqrt(s) + eps)
 
 
 def rmsprop_update(p: Array, g: Array, state: State, options: Options) -> None:
     lr, alpha, eps, mu = (float(options[name]) for name in ("lr", "alpha", "eps", "momentum"))
     xp, g = array_module(p), with_weight_decay(p, g, options)
-    _, (v,) = count_step(state), averages(state, p, "square_avg")
+    count_step(state)
+    (v,) = averages(state, p, "square_avg")
 
     # v ← α·v + (1 − α)·g²
     v *= alpha
@@ -55,7 +56,8 @@ def rmsprop_update(p: Array, g: Array, state: State, options: Options) -> None:
 def adadelta_update(p: Array, g: Array, state: State, options: Options) -> None:
     lr, rho, eps = (float(options[name]) for name in ("lr", "rho", "eps"))
     xp, g = array_module(p), with_weight_decay(p, g, options)
-    _, (v, u) = count_step(state), averages(state, p, "square_avg", "acc_delta")
+    count_step(state)
+    v, u = averages(state, p, "square_avg", "acc_delta")
 
     # v ← ρ·v + (1 − ρ)·g²
     v *= rho
@@ -63,6 +65,8 @@ def adadelta_update(p: Array, g: Array, state: State, options: Options) -> None:
 
     # Δ = g · √(u + ε) / √(v + ε)
     delta = g * xp.sqrt((u + eps) / (v + eps))
+
+    # p ← p − lr·Δ
     p -= lr * delta
 
     # u ← ρ·u + (1 − ρ)·Δ²

@@ -13,7 +13,7 @@ from scratchml.optim.optimizer import Optimizer, Options, State, with_weight_dec
 
 
 def sgd_update(p: Array, g: Array, state: State, options: Options) -> None:
-    lr, mu, dampening = (float(options[name]) for name in ("lr", "momentum", "dampening"))
+    lr, mu, dampening = map(float, (options["lr"], options["momentum"], options["dampening"]))
     g = with_weight_decay(p, g, options)
     if mu:
         if state.get("momentum_buffer") is None:

@@ -131,9 +131,20 @@ def test_a_convolution_with_a_stride_of_one(each_path, kernel, padding):
     check_against_differences(convolved, *arrays)
 
 
-def test_a_convolution_larger_than_one_band(each_path):
-    arrays = normal((16, 8, 20, 20), (2, 8, 5, 5))
-    check_against_torch(lambda T, x, w: T.nn.functional.conv2d(x, w, padding=2), *arrays)
+@pytest.mark.parametrize("options", [{}, {"groups": 2}, {"dilation": 2}, {"stride": (1, 2)}])
+def test_a_convolution_larger_than_one_band(each_path, options):
+    arrays = normal((16, 8, 20, 20), (2, 8 // options.get("groups", 1), 5, 5))
+    check_against_torch(lambda T, x, w: T.nn.functional.conv2d(x, w, padding=2, **options), *arrays)
+
+
+def test_large_arrays_from_the_pool_keep_torchs_values():
+    def block(T, x, w, b):
+        F = T.nn.functional
+        images = F.max_pool2d(F.relu(x), 2)
+        rows = images.transpose(1, 3).reshape(-1, 20)  # no view has this shape
+        return F.linear(F.linear(rows, w[:1]), w[:, :1], b).t().reshape(-1)
+
+    check_against_torch(block, *normal((16, 6, 40, 40), (20, 20), 20), name=False)
 
 
 LAYERS = {

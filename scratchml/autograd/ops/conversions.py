@@ -10,8 +10,9 @@ import numpy as np
 
 from scratchml import autograd
 from scratchml.autograd import devices, dtypes
-from scratchml.autograd.aliasing import is_expanded, shareable
+from scratchml.autograd.aliasing import shareable
 from scratchml.autograd.engine import quiet, record, wrap
+from scratchml.autograd.layout import is_expanded
 from scratchml.backend import array_module, move, to_host
 from scratchml.keywords import checks_keywords
 

@@ -10,7 +10,7 @@ from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import RESULT, is_recorded, record
 from scratchml.autograd.operands import array_of, floats_of
 from scratchml.autograd.ops.arithmetic import pow, where
-from scratchml.autograd.recycling import out_like
+from scratchml.autograd.recycling import empty, out_like
 from scratchml.backend import Array, array_module
 from scratchml.numerics import activations
 
@@ -96,7 +96,8 @@ def relu(x: Tensor) -> Tensor:
     X = array_of(x)
     # With both bounds given, NumPy's `clip` is vectorised. `maximum(X, 0)` takes four times longer.
     Y = X.clip(0, math.inf if X.dtype.kind == "f" else None, out=out_like(X))
-    is_positive = Y > 0 if is_recorded(x) else None  # a quarter of the size of Y, which can then go
+    # The rule keeps only Y > 0, which is a quarter of the size of Y.
+    is_positive = array_module(Y).greater(Y, 0, out=out_like(Y, bool)) if is_recorded(x) else None
     return record("Relu", Y, (x, lambda grad: gated(grad, is_positive), RESULT))
 
 
@@ -226,7 +227,7 @@ def gated(grad: Array, is_open: Array) -> Array:
     floats would not do, since it turns a blocked infinity into NaN.
     """
     bits = grad.view(f"i{grad.itemsize}")
-    out = out_like(bits) if bits.shape == is_open.shape else None
+    out = out_like(bits) if bits.shape == is_open.shape else empty(is_open.shape, bits)
     return array_module(grad).multiply(bits, is_open, out=out).view(grad.dtype)
 
 

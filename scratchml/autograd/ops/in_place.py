@@ -13,11 +13,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from scratchml import autograd
-from scratchml.autograd.aliasing import is_expanded, positions_in
 from scratchml.autograd.calling import operation
 from scratchml.autograd.dtypes import KIND_RANK, OF_PYTHON
 from scratchml.autograd.engine import is_recorded, quiet
 from scratchml.autograd.grad_mode import set_grad_enabled
+from scratchml.autograd.layout import is_expanded, positions_in
 from scratchml.autograd.operands import promoted
 from scratchml.autograd.ops import arithmetic, elementwise, indexing
 from scratchml.backend import Array, array_module, move, on_gpu

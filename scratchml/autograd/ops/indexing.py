@@ -13,9 +13,10 @@ import numpy as np
 
 from scratchml import autograd
 from scratchml.autograd.accumulation import AllBut, Part
-from scratchml.autograd.aliasing import flat_positions, row_major, shareable
+from scratchml.autograd.aliasing import row_major, shareable
 from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import record
+from scratchml.autograd.layout import flat_positions
 from scratchml.autograd.operands import array_of, axes_of, axis_of, indexes, matching, on_one_device
 from scratchml.autograd.ops.shapes import record_view
 from scratchml.backend import Array, array_module, move, on_gpu

@@ -12,6 +12,7 @@ from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import record
 from scratchml.autograd.operands import array_of, axis_of, check_broadcast, matching
 from scratchml.backend import Array, array_module
+from scratchml.numerics.sums import total
 
 if TYPE_CHECKING:
     from scratchml.autograd import Tensor
@@ -88,14 +89,22 @@ def cross(a: Tensor, b: Tensor, dim: int | None = None) -> Tensor:
 
 
 def product(A: Array, B: Array) -> Array:
-    """A @ B."""
-    xp = array_module(A)
-    if min(A.ndim, B.ndim) < 2 or A.shape[:-2] != B.shape[:-2] or A.dtype != B.dtype:
+    """A @ B, in memory from the pool."""
+    if min(A.ndim, B.ndim) < 2:
         return A @ B
-    Y = recycling.empty((*A.shape[:-1], B.shape[-1]), A)
-    if A.shape[-1] == 1 and xp is np:  # a column times a row, where `matmul` is six times slower
-        return np.einsum("...ik,...kj->...ij", A, B, out=Y)
-    return xp.matmul(A, B, out=Y)
+    if A.shape[-1] == 1:  # a column times a row has nothing to add up, and `matmul` is slow at it
+        return recycling.multiply(A, B)
+    is_small = A.nbytes * B.shape[-1] < recycling.SMALLEST * A.shape[-1]
+    if is_small or A.shape[:-2] != B.shape[:-2] or A.dtype != B.dtype:
+        return A @ B
+    return array_module(A).matmul(A, B, out=recycling.empty((*A.shape[:-1], B.shape[-1]), A))
+
+
+def column_sums(G: Array) -> Array:
+    """The sum of the rows of G, which is the gradient of a bias. As a product it is faster."""
+    if type(G) is np.ndarray and 32 <= len(G) <= 4096 and G.itemsize > 2:  # more would lose digits
+        return np.ones(len(G), dtype=G.dtype) @ G
+    return total(G, (0,))
 
 
 def _product_of(ndims: tuple[int, int], name: str, a: Tensor, b: Tensor) -> Tensor:

@@ -7,11 +7,13 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from scratchml.autograd.aliasing import is_expanded, row_major, shareable
+from scratchml.autograd import recycling
+from scratchml.autograd.aliasing import row_major, shareable
 from scratchml.autograd.calling import operation
 from scratchml.autograd.dtypes import result_type
 from scratchml.autograd.engine import record
 from scratchml.autograd.grad_mode import recording
+from scratchml.autograd.layout import is_expanded
 from scratchml.autograd.operands import array_of, axes_of, axis_of, on_one_device, shape_of
 from scratchml.backend import Array, array_module
 
@@ -129,7 +131,7 @@ def contiguous(x: Tensor) -> Tensor:
     """`x` in row-major order: itself if it already is, or else a copy."""
     if shareable(x).flags.c_contiguous:
         return x
-    return record("Clone", x.array.copy(order="C"), (x, lambda grad: grad), reusable=True)
+    return record("Clone", recycling.copied(x.array), (x, lambda grad: grad), reusable=True)
 
 
 @operation
@@ -171,12 +173,16 @@ def _reshaped(name: str, x: Tensor, shape: tuple[int, ...]) -> Tensor:
     array_of(x)
     X = shareable(x)
     try:
-        Y, old_shape = X.reshape(shape), X.shape
+        Y, old_shape = recycling.reshaped(X, shape), X.shape
     except ValueError:
         raise RuntimeError(
             f"shape {list(shape)} is invalid for input of size {X.size} (shape {list(X.shape)}). "
             "The sizes must multiply to the same total, and one of them may be -1."
         ) from None
+
+    def rule(grad: Array) -> Array:
+        return recycling.reshaped(grad, old_shape)
+
     if X.flags.c_contiguous or array_module(X).may_share_memory(X, Y):
-        return record_view(name, x, Y, lambda grad: grad.reshape(old_shape))
-    return record("Reshape.copy", Y, (x, lambda grad: grad.reshape(old_shape)), reusable=True)
+        return record_view(name, x, Y, rule)
+    return record("Reshape.copy", Y, (x, rule), reusable=True)

@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from scratchml.autograd import recycling
 from scratchml.backend import Array
-from scratchml.nn.im2col import Im2col
+from scratchml.nn.fast.bands import Bands
 from scratchml.nn.windows import Windows
 from scratchml.numerics.blocks import MIB
 
@@ -26,18 +26,19 @@ def is_suited(filters: Array, where: Windows, groups: int, n: int) -> bool:
     return is_ordinary and where.padded_size[0] * strip_bytes <= 64 * MIB
 
 
-class SharedRows(Im2col):
+class SharedRows(Bands):
     def windows(self, images: Array) -> Array:
         """P for each row of output: (down, kernel rows × C × kernel columns, across × N)."""
         where, padded = self.where, self.where.pad(images)
         channel, row, column, item = padded.strides
-        shape = (padded.shape[1], len(padded), where.kernel[1], where.counts[1], self.n)
+        shape = (padded.shape[1], len(padded), where.kernel[1], where.counts[1], images.shape[-1])
         strips = as_strided(padded, shape, (row, channel, column, column * where.stride[1], item))
         return _runs(recycling.copied(strips), where.kernel[0], where.stride[0], where.counts[0])
 
     def output(self, P: Array) -> Array:
         W = self.filters.swapaxes(1, 2).reshape(len(self.filters), -1)
-        Y = recycling.empty((len(W), *self.where.counts, self.n), P)
+        down, across = self.where.counts
+        Y = recycling.empty((len(W), down, across, P.shape[-1] // across), P)
         np.matmul(W, P, out=_by_rows(Y))
         return Y
 
@@ -53,19 +54,20 @@ class SharedRows(Im2col):
         if self.where.stride != (1, 1):
             return super().input_gradient(grad)
         n_filters, n_channels, height, width = self.filters.shape
-        top, n_rows, (down, across) = self.where.before[0], self.where.size[0], self.where.counts
+        top, n_rows, (_, down, across, n) = self.where.before[0], self.where.size[0], grad.shape
 
-        G = recycling.empty((down + 2 * (height - 1), n_filters, across, self.n), grad)
+        # G row after row, with rows of zeros above and below
+        G = recycling.empty((down + 2 * (height - 1), n_filters, across, n), grad)
         G[: height - 1] = G[height - 1 + down :] = 0
         G[height - 1 : height - 1 + down] = grad.swapaxes(0, 1)
 
         # ∂strip[i] = Σᵤ W[u]ᵀ·G[i − u], over the rows u of the kernel
         W = self.filters[:, :, ::-1].transpose(3, 1, 2, 0).reshape(width * n_channels, -1)
-        strips = recycling.empty((len(W), n_rows, across, self.n), grad)
+        strips = recycling.empty((len(W), n_rows, across, n), grad)
         np.matmul(W, _runs(G[top:], height, 1, n_rows), out=_by_rows(strips))
 
         # Column v of the kernel was copied from pixels v further to the right.
-        padded = recycling.empty((n_channels, *self.where.padded_size, self.n), grad)
+        padded = recycling.empty((n_channels, *self.where.padded_size, n), grad)
         padded[...] = 0
         for v, part in enumerate(np.split(strips, width)):
             target = padded[:, top : top + n_rows, v : v + across]

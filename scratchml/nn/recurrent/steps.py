@@ -117,8 +117,8 @@ def gru_step(a: Array, U: Array, b: Array, h: Array) -> tuple[list[Array], Backw
 
 
 def _gates(z: Array, n: int) -> Array:
-    """(batch, n·hidden) as n arrays of (batch, hidden)."""
-    return z.reshape(len(z), n, z.shape[1] // n).swapaxes(0, 1)
+    """(batch, n·hidden) as n arrays of (batch, hidden). Each is faster to use as one block."""
+    return z.reshape(len(z), n, z.shape[1] // n).swapaxes(0, 1).copy()
 
 
 class Recurrence(NamedTuple):

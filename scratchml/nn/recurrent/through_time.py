@@ -17,10 +17,10 @@ import itertools
 from scratchml.autograd import Tensor, recycling
 from scratchml.autograd.engine import quiet, record, shared
 from scratchml.autograd.grad_mode import is_grad_enabled
+from scratchml.autograd.ops.products import column_sums, product
 from scratchml.backend import Array, array_module
 from scratchml.nn.linear import linear
 from scratchml.nn.recurrent.steps import GRU, Recurrence
-from scratchml.numerics.sums import total
 
 
 @quiet
@@ -40,14 +40,20 @@ def unroll(
     W, U, b_x, b = weights
     xp = array_module(x.array)
     ends = itertools.accumulate(batch_sizes)
-    times = [slice(end - n, end) for end, n in zip(ends, batch_sizes)][:: -1 if reverse else 1]
+    times = [slice(end - n, end) for end, n in zip(ends, batch_sizes)]  # each step's rows
+    if reverse:
+        times.reverse()
 
     # a = W·x + b_x, for all steps in one product
     a = linear(x, W, b_x)
 
     A, U_array, b_array = a.array, U.array, 0 if b is None else b.array
     state = [part.array.copy() for part in start]
-    H_in, H_out = (recycling.empty((len(A), U.shape[1]), A) for _ in range(2))
+    shape, n_rows, n_units = A.shape, len(A), U.shape[1]
+    H_in = recycling.empty((n_rows, n_units), A)  # the h that each step was given
+
+    # An operation has one result, so the outputs and then the last state go in one table.
+    H_out = recycling.empty((n_rows + sum(map(len, state)), n_units), A)
     backwards = []
     for t in times:
         running = [part[: t.stop - t.start] for part in state]
@@ -56,8 +62,7 @@ def unroll(
         state = _with_rows(state, new)
         if is_grad_enabled():
             backwards.append(backward)
-
-    shape, n_rows = A.shape, len(A)
+    H_out[n_rows:] = xp.concatenate(state)
 
     @shared
     def through_time(grad: Array) -> tuple[Array, Array, list[Array]]:
@@ -76,13 +81,12 @@ def unroll(
             d_state = _with_rows(d_state, d_old)
         return da, du, d_state
 
-    # An operation has one result, so the outputs and the last state are recorded as one table.
     table = record(
         kind.name,
-        xp.concatenate([H_out, *state]),
+        H_out,
         (a, lambda grad: through_time(grad)[0], U),
-        (U, lambda grad: through_time(grad)[1].T @ H_in, U),  # ∂U = Σₜ ∂uₜᵀ·hₜ₋₁
-        (b, lambda grad: total(through_time(grad)[1], (0,)), U),
+        (U, lambda grad: product(through_time(grad)[1].T, H_in), U),  # ∂U = Σₜ ∂uₜᵀ·hₜ₋₁
+        (b, lambda grad: column_sums(through_time(grad)[1]), U),
         *((s, lambda grad, k=k: through_time(grad)[2][k], U) for k, s in enumerate(start)),
     )
     outputs, *last = table.split([n_rows, *map(len, state)])

@@ -60,6 +60,7 @@ class RandomSampler(Sampler):
             whole(1).check("num_samples", num_samples)
         self.data_source, self.replacement = data_source, replacement
         self._num_samples, self.generator = num_samples, generator
+        self.__shuffler = Generator()
 
     @property
     def num_samples(self) -> int:
@@ -70,7 +71,9 @@ class RandomSampler(Sampler):
 
     def __iter__(self) -> Iterator[int]:
         n = len(self.data_source)
-        generator = self.generator or Generator().manual_seed(int(default_generator.words(2)[1]))
+        # A new Generator is slow to start. A plain shuffle is drawn at once, so it can reuse one.
+        own = Generator() if self.replacement or self._num_samples else self.__shuffler
+        generator = self.generator or own.manual_seed(int(default_generator.words(2)[1]))
         if self.replacement:
             for left in range(self.num_samples, 0, -32):  # a few at a time: it may be billions
                 yield from generator.integers(min(left, 32), n).tolist()

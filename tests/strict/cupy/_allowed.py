@@ -15,7 +15,7 @@ UFUNCS = table(
     ("abs add subtract multiply divide square sqrt exp log log2 log1p sin cos tanh sign "
      "copysign floor ceil hypot ldexp frexp maximum minimum not_equal isfinite isnan isinf "
      "log10 expm1 tan arcsin arccos arctan arctan2 sinh cosh fmod trunc negative "
-     "bitwise_and bitwise_or bitwise_xor arcsinh arccosh arctanh",
+     "bitwise_and bitwise_or bitwise_xor equal greater arcsinh arccosh arctanh",
      "out dtype"),
 )  # fmt: skip
 
