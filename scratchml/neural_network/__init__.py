@@ -1,6 +1,6 @@
-"""Multi-layer perceptrons with scikit-learn's interface, built from `nn` and `optim`.
+"""Multi-layer perceptrons with scikit-learn's interface. The optimisers are those of `optim`.
 
-network.py      the layers and the loss
+network.py      the forward pass, the loss and backpropagation
 epochs.py       one pass over the rows, in mini-batches
 training.py     when to stop, and what to keep
 lbfgs.py        the solver for small tables

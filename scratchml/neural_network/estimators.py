@@ -5,16 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from scratchml.autograd import no_grad
-from scratchml.autograd.engine import wrap
+from scratchml.autograd.engine import quiet
 from scratchml.backend import Array, array_module, returned_like, to_active, to_host
 from scratchml.base import BaseEstimator, ClassifierMixin, RegressorMixin, all_or_nothing
 from scratchml.metrics import accuracy_score, r2_score
 from scratchml.model_selection import train_test_split
-from scratchml.neural_network.epochs import batch_size
-from scratchml.neural_network.network import ACTIVATIONS, Network, glorot_start
+from scratchml.neural_network.epochs import Data, batch_size
+from scratchml.neural_network.network import ACTIVATIONS, Layers, Network, forward, glorot_start
 from scratchml.neural_network.threads import threads_for
-from scratchml.neural_network.training import Data, train_by_lbfgs, train_in_batches
+from scratchml.neural_network.training import train_by_lbfgs, train_in_batches
 from scratchml.numerics.activations import log_softmax, softmax
 from scratchml.numerics.blocks import row_blocks
 from scratchml.validation import (
@@ -91,19 +90,20 @@ class _MLP(BaseEstimator):
         n_weights = [m * n for m, n in zip(sizes, sizes[1:])]
         require_memory(32 * sum(n_weights), "This network", "Use smaller hidden_layer_sizes.")
 
-        network = Network(*glorot_start(sizes, self.activation, rng, X.dtype), self.activation)
+        start = glorot_start(sizes, self.activation, rng, X.dtype)
+        network = Network(start, self.activation, output)
         data = X, y, None if weights is None else to_host(weights)
         batch = len(X) if options.solver == "lbfgs" else min(len(X), batch_size(options))
         with threads_for(batch * max(n_weights)):
             if options.solver == "lbfgs":
-                fitted = train_by_lbfgs(network, data, output, options)
+                fitted = train_by_lbfgs(network, data, options)
             elif options.early_stopping:
                 data, held_out = _hold_out(data, output, options.validation_fraction, rng)
                 fitted = train_in_batches(
-                    network, data, output, options, rng, lambda: _score(network, held_out, output)
+                    network, data, options, rng, lambda: _score(network, held_out)
                 )
             else:
-                fitted = train_in_batches(network, data, output, options, rng, None)
+                fitted = train_in_batches(network, data, options, rng, None)
 
         vars(self).pop("loss_curve_", None)  # L-BFGS leaves none, and an old one would mislead
         vars(self).update(fitted)
@@ -114,12 +114,10 @@ class _MLP(BaseEstimator):
         table = self._features(X, "float")
         dtype = np.promote_types(table.dtype, self.coefs_[0].dtype)
         coefs, intercepts = (
-            [array.astype(dtype, copy=False) for array in arrays]
+            [to_active(array.astype(dtype, copy=False)) for array in arrays]
             for arrays in (self.coefs_, self.intercepts_)
         )
-        return _forward(
-            Network(coefs, intercepts, self.activation), table.astype(dtype, copy=False)
-        )
+        return _forward(table.astype(dtype, copy=False), (coefs, intercepts), self.activation)
 
 
 class MLPClassifier(ClassifierMixin, _MLP):
@@ -242,11 +240,12 @@ class MLPRegressor(RegressorMixin, _MLP):
         return returned_like(scores[:, 0] if self.n_outputs_ == 1 else scores, X)
 
 
-@no_grad()
-def _forward(network: Network, X: Array) -> Array:
-    xp, widest = array_module(X), max(len(bias) for bias in network.biases)
-    blocks = row_blocks(len(X), widest * X.itemsize, xp)
-    return xp.concatenate([network(wrap(X[rows])).array for rows in blocks])
+@quiet
+def _forward(X: Array, layers: Layers, activation: str) -> Array:
+    """The scores, for a block of rows at a time."""
+    xp, n_units = array_module(X), sum(map(len, layers[1]))
+    blocks = row_blocks(len(X), n_units * X.itemsize, xp)
+    return xp.concatenate([forward(X[rows], layers, activation)[-1] for rows in blocks])
 
 
 def _per_class(scores: Array, output: str) -> Array:
@@ -268,9 +267,9 @@ def _hold_out(data: Data, output: str, share: float, rng: Any) -> tuple[Data, Da
     return kept, held_out
 
 
-def _score(network: Network, data: Data, output: str) -> float:
+def _score(network: Network, data: Data) -> float:
     X, y, weights = data
-    scores = _forward(network, X)
+    scores, output = _forward(X, network.layers, network.activation), network.output
     if output == "identity":
         is_finite = array_module(scores).isfinite(scores).all()
         return r2_score(y, scores, sample_weight=weights) if is_finite else -np.inf

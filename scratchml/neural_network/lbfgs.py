@@ -37,17 +37,23 @@ def minimize(
 
 
 def _direction(grad: Array, pairs: deque[tuple[Array, Array, Array]]) -> Array:
+    """d = −H⁻¹g, by the two-loop recursion. Each pair is s, y and the curvature s·y."""
     if not pairs:
         return -grad / (grad @ grad) ** 0.5
-    direction, amounts = -grad, []
+    d, alphas = -grad, []
     for s, y, curvature in reversed(pairs):
-        amounts.append(s @ direction / curvature)
-        direction -= amounts[-1] * y
+        # α = s·d / s·y        d ← d − α·y
+        alphas.append(s @ d / curvature)
+        d -= alphas[-1] * y
+
+    # In the directions that no pair has measured, H⁻¹ is taken to be s·y / y·y of the last.
     _, y, curvature = pairs[-1]
-    direction *= curvature / (y @ y)
-    for (s, y, curvature), amount in zip(pairs, reversed(amounts)):
-        direction += (amount - y @ direction / curvature) * s
-    return direction
+    d *= curvature / (y @ y)
+
+    for (s, y, curvature), alpha in zip(pairs, reversed(alphas)):
+        # β = y·d / s·y        d ← d + (α − β)·s
+        d += (alpha - y @ d / curvature) * s
+    return d
 
 
 def _line_search(

@@ -1,8 +1,14 @@
-"""The network behind an MLP estimator, and the quantity that training lowers:
+"""A multi-layer perceptron, and its gradient by backpropagation (Rumelhart and others, 1986).
 
-    (Σᵢ weightᵢ · lossᵢ + α/2 · Σ‖W‖²) / Σᵢ weightᵢ        over the rows of one batch
+    z = a·W + b        a′ = f(z)
 
-The loss is half the squared error for a regressor, and cross-entropy for a classifier.
+Each layer takes the activations a of the one before, and the first takes X. The last has no f: its
+z are the scores. Training lowers, over the m rows of a batch,
+
+    (Σᵢ lossᵢ + α/2 · Σ‖W‖²) / m
+
+If the rows have weights, the losses are weighted and m is the sum of the weights. The network
+always has this one shape, so its gradient is derived on paper. `autograd/` does it for any network.
 """
 
 import itertools
@@ -12,66 +18,120 @@ from typing import Any
 
 import numpy as np
 
-from scratchml import nn
-from scratchml.autograd import Tensor
-from scratchml.autograd.engine import wrap
-from scratchml.backend import Array, to_active, to_host
-from scratchml.nn import functional as F
-from scratchml.nn.cross_entropy import softmax_cross_entropy
+from scratchml.autograd.ops.products import column_sums, product
+from scratchml.backend import Array, array_module, to_active, to_host
+from scratchml.numerics.activations import sigmoid, softplus
+from scratchml.numerics.losses import Loss, cross_entropy
 
-ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
-    "relu": F.relu,
-    "tanh": F.tanh,
-    "logistic": F.sigmoid,
-    "identity": lambda x: x,
+Layers = tuple[list[Array], list[Array]]  # every layer's W, (inputs, outputs), and every layer's b
+
+# f(z), and f′(z) in terms of a = f(z)
+ACTIVATIONS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Any]]] = {
+    "relu": (lambda z: z.clip(0, math.inf, out=z), lambda a: a > 0),
+    "tanh": (lambda z: array_module(z).tanh(z), lambda a: 1 - a * a),
+    "logistic": (sigmoid, lambda a: a * (1 - a)),
+    "identity": (lambda z: z, lambda a: 1),
+}
+
+
+def forward(X: Array, layers: Layers, activation: str) -> list[Array]:
+    """X, then each hidden layer's activations, and last the scores."""
+    (weights, biases), (f, _) = layers, ACTIVATIONS[activation]
+    a = [X]
+    for W, b in zip(weights, biases):
+        # z = a·W + b
+        z = product(a[-1], W)
+        z += b
+        a.append(z if W is weights[-1] else f(z))
+    return a
+
+
+def backward(a: list[Array], delta: Array, weights: list[Array], activation: str) -> Layers:
+    """The gradient of every W and b. δ is ∂loss/∂z, and `delta` is that of the last layer."""
+    _, f_prime = ACTIVATIONS[activation]
+    grad_W, grad_b = [], []
+    for layer in reversed(range(len(weights))):
+        # ∂W = aᵀ·δ        ∂b = Σ_rows δ
+        grad_W.append(product(a[layer].T, delta))
+        grad_b.append(column_sums(delta))
+        if layer > 0:
+            # δ of the layer before = δ·Wᵀ · f′(z)
+            delta = product(delta, weights[layer].T)
+            delta *= f_prime(a[layer])
+    return grad_W[::-1], grad_b[::-1]
+
+
+def half_squared_error(z: Array, y: Array) -> tuple[Array, Array]:
+    """loss = ½·Σ (z − y)²,    ∂loss/∂z = z − y"""
+    error = z - y
+    return (error * error).sum(axis=1) / 2, error
+
+
+def binary_cross_entropy(z: Array, y: Array) -> tuple[Array, Array]:
+    """loss = −log σ(z) if y is 1, and −log σ(−z) if y is 0,    ∂loss/∂z = σ(z) − y"""
+    return softplus((1 - 2 * y) * z)[:, 0], sigmoid(z) - y
+
+
+def softmax_cross_entropy(z: Array, y: Array) -> tuple[Array, Array]:
+    """loss = −log softmax(z)[y],    ∂loss/∂z = softmax(z) − onehot(y)"""
+    one_hot = array_module(z).arange(z.shape[1])[:, None] == y
+    # With the classes on the first axis, NumPy adds a few long rows and not many short ones.
+    losses, gradient = cross_entropy(z.T.copy(), one_hot.astype(z.dtype), axis=0)
+    return losses, gradient.T
+
+
+# By the function that turns the scores into predictions
+LOSSES: dict[str, Loss] = {
+    "identity": half_squared_error,
+    "logistic": binary_cross_entropy,
+    "softmax": softmax_cross_entropy,
 }
 
 
 class Network:
-    """Linear layers with an activation between each two. It returns scores, not probabilities."""
+    """The parameters are one vector θ, which a solver moves. Each W and b is a view of it."""
 
-    def __init__(
-        self, coefs: list[np.ndarray], intercepts: list[np.ndarray], activation: str
-    ) -> None:
-        self.activation = ACTIVATIONS[activation]
-        # scikit-learn keeps a column of weights for each output, and `nn` a row.
-        self.weights = [nn.Parameter(wrap(to_active(coef).T)) for coef in coefs]
-        self.biases = [nn.Parameter(wrap(to_active(intercept))) for intercept in intercepts]
+    def __init__(self, start: Layers, activation: str, output: str) -> None:
+        self.activation, self.output = activation, output
+        weights, biases = start
+        ends = list(itertools.accumulate(part.size for part in weights + biases))
+        self.theta = to_active(_flattened(start))
+        parts = array_module(self.theta).split(self.theta, ends[:-1])
+        matrices = [part.reshape(W.shape) for part, W in zip(parts, weights)]
+        self.layers = matrices, parts[len(weights) :]
+        self.n_weights = ends[len(weights) - 1]
 
-    def __call__(self, x: Tensor) -> Tensor:
-        for depth, (weight, bias) in enumerate(zip(self.weights, self.biases)):
-            x = F.linear(self.activation(x) if depth else x, weight, bias)
-        return x
+    def loss_and_gradient(self, X: Array, y: Array, shares: Array) -> tuple[Array, Array]:
+        """The mean loss, and its gradient for θ. The rows' `shares` of the mean add up to 1."""
+        a = forward(X, self.layers, self.activation)
+        losses, delta = LOSSES[self.output](a[-1], y)
+        gradients = backward(a, delta * shares[:, None], self.layers[0], self.activation)
+        return losses @ shares, _flattened(gradients)
 
-    def squared_weights(self) -> Array:
-        return sum(flat.dot(flat) for flat in (weight.array.ravel() for weight in self.weights))
+    def add_penalty(self, gradient: Array, strength: float) -> Array:
+        """L2 regularization, λ/2·Σ‖W‖². Adds its gradient, λ·W, and returns its value."""
+        W = self.theta[: self.n_weights]
+        gradient[: self.n_weights] += strength * W
+        return strength / 2 * (W @ W)
 
-    def snapshot(self) -> tuple[list[np.ndarray], list[np.ndarray]]:
-        """Copies of the coefs and intercepts, on the host."""
-        coefs = [to_host(weight.array).copy().T for weight in self.weights]
-        return coefs, [to_host(bias.array).copy() for bias in self.biases]
+    def snapshot(self) -> Layers:
+        """A copy of the layers, on the host."""
+        weights, biases = ([to_host(part).copy() for part in parts] for parts in self.layers)
+        return weights, biases
 
 
 def glorot_start(
     sizes: list[int], activation: str, rng: "np.random.RandomState", dtype: Any
-) -> tuple[list[np.ndarray], list[np.ndarray]]:
-    """Random coefs and intercepts that keep a signal's variance steady (see `nn/init.py`)."""
-    coefs, intercepts = [], []
+) -> Layers:
+    """Random layers that keep a signal's variance steady (see `nn/init.py`)."""
+    weights, biases = [], []
     for fan_in, fan_out in itertools.pairwise(sizes):
         bound = math.sqrt((2 if activation == "logistic" else 6) / (fan_in + fan_out))
-        coefs.append(rng.uniform(-bound, bound, (fan_in, fan_out)).astype(dtype, order="F"))
-        intercepts.append(rng.uniform(-bound, bound, fan_out).astype(dtype))
-    return coefs, intercepts
+        weights.append(rng.uniform(-bound, bound, (fan_in, fan_out)).astype(dtype))
+        biases.append(rng.uniform(-bound, bound, fan_out).astype(dtype))
+    return weights, biases
 
 
-def data_loss(scores: Tensor, y: Array, output: str, shares: Array | None) -> Tensor:
-    """The mean loss of a batch. `shares` are the rows' weights, scaled to add up to one."""
-    reduction = "mean" if shares is None else "none"
-    if output == "softmax":
-        loss = softmax_cross_entropy(scores, y, reduction=reduction)  # `fit` has checked y
-    elif output == "logistic":
-        loss = F.binary_cross_entropy_with_logits(scores, wrap(y), reduction=reduction)
-    else:
-        loss = F.mse_loss(scores, wrap(y), reduction=reduction)
-        loss = loss * (y.shape[1] / 2 if shares is None else 0.5)
-    return loss if shares is None else (loss.reshape(len(y), -1).sum(1) * wrap(shares)).sum()
+def _flattened(layers: Layers) -> Array:
+    parts = layers[0] + layers[1]
+    return array_module(parts[0]).concatenate([part.ravel() for part in parts])

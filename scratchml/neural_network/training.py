@@ -7,23 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from scratchml.autograd import no_grad
-from scratchml.autograd.engine import quiet, wrap
+from scratchml.autograd.engine import quiet
 from scratchml.backend import Array, array_module, move
 from scratchml.exceptions import ConvergenceWarning, DivergenceError
 from scratchml.neural_network import lbfgs
-from scratchml.neural_network.epochs import Patience, make_optimizer, run_epoch, set_rate
-from scratchml.neural_network.network import Network, data_loss
+from scratchml.neural_network.epochs import Data, Patience, make_optimizer, run_epoch, set_rate
+from scratchml.neural_network.network import LOSSES, Network, forward
 from scratchml.progress import progress_bar
 
-Data = tuple[Array, Array, np.ndarray | None]  # features, targets, and row weights on the host
 _BLOWN_UP = 1e6  # times the loss of the untrained network
 
 
 def train_in_batches(
     network: Network,
     data: Data,
-    output: str,
     options: Any,
     rng: "np.random.RandomState",
     validate: Callable[[], float] | None,
@@ -32,14 +29,13 @@ def train_in_batches(
     optimizer, patience = make_optimizer(network, options), Patience(options.tol)
     schedule = options.learning_rate if options.solver == "sgd" else "constant"
     order, losses, scores, best = np.arange(len(data[0])), [], [], None
-    with no_grad():
-        start = data_loss(network(wrap(data[0][:200])), data[1][:200], output, None).item()
+    start = _untrained_loss(network, data)
 
     with progress_bar(options.max_iter, "epochs", options.verbose) as bar:
         for epoch in range(1, options.max_iter + 1):
             if options.shuffle:
                 order = order[rng.permutation(len(order))]
-            losses.append(run_epoch(network, optimizer, data, order, output, options))
+            losses.append(run_epoch(network, optimizer, data, order, options))
             bar.update()
             if not math.isfinite(losses[-1]):
                 raise _diverged(losses)
@@ -79,38 +75,33 @@ def train_in_batches(
 
 
 @quiet
-def train_by_lbfgs(network: Network, data: Data, output: str, options: Any) -> dict[str, Any]:
-    """Treat all the parameters as one vector, and minimise the loss of all the rows."""
+def train_by_lbfgs(network: Network, data: Data, options: Any) -> dict[str, Any]:
+    """Minimise the loss of all the rows at once."""
     X, y, weights = data
-    xp, parameters = array_module(X), [*network.weights, *network.biases]
-    mass = len(X) if weights is None else float(weights.sum())
-    shares = None if weights is None else move((weights / mass).astype(X.dtype), xp)
-    ends = np.cumsum([parameter.numel() for parameter in parameters]).tolist()
-    n_penalised = ends[len(network.weights) - 1]
+    weights = np.ones(len(X)) if weights is None else weights
+    m = float(weights.sum())
+    shares = move((weights / m).astype(X.dtype), array_module(X))
 
-    def assign(vector: Array) -> None:
-        for parameter, end in zip(parameters, ends):
-            parameter.data = wrap(vector[end - parameter.numel() : end].reshape(parameter.shape))
-            parameter.grad = None
+    def objective(theta: Array) -> tuple[float, Array]:
+        network.theta[:] = theta
+        loss, gradient = network.loss_and_gradient(X, y, shares)
+        return float(loss + network.add_penalty(gradient, options.alpha / m)), gradient
 
-    def objective(vector: Array) -> tuple[float, Array]:
-        assign(vector)
-        loss = data_loss(network(wrap(X)), y, output, shares)
-        loss.backward()
-        grad = xp.concatenate([parameter.grad.array.ravel() for parameter in parameters])
-        grad[:n_penalised] += options.alpha / mass * vector[:n_penalised]
-        return float(loss.array + options.alpha / (2 * mass) * network.squared_weights()), grad
-
-    start = xp.concatenate([parameter.array.ravel() for parameter in parameters])
-    steps = min(options.max_iter, options.max_fun)
-    vector, loss, n_iter, converged = lbfgs.minimize(objective, start, options.tol, steps)
+    start, steps = network.theta.copy(), min(options.max_iter, options.max_fun)
+    network.theta[:], loss, n_iter, converged = lbfgs.minimize(objective, start, options.tol, steps)
     if not math.isfinite(loss):
         raise _diverged([loss])
     if not converged:
         _warn_unfinished(steps)
-    assign(vector)
     coefs, intercepts = network.snapshot()
     return {"coefs_": coefs, "intercepts_": intercepts, "n_iter_": n_iter, "t_": 0, "loss_": loss}
+
+
+@quiet
+def _untrained_loss(network: Network, data: Data) -> float:
+    X, y = data[0][:200], data[1][:200]  # a few rows give its size
+    losses, _ = LOSSES[network.output](forward(X, network.layers, network.activation)[-1], y)
+    return float(losses.mean())
 
 
 def _diverged(losses: list[float]) -> DivergenceError:
