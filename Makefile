@@ -1,6 +1,6 @@
 PYTHON ?= python3
 # Each test process keeps to one BLAS thread, since the processes already fill the cores.
-PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv/bin/python -m pytest -q -n auto
+PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv/bin/python -m pytest -q -n auto --dist worksteal
 
 .PHONY: demo test lint benchmark browser
 

@@ -50,6 +50,11 @@ def pytest_configure(config):
     os.environ["MPLBACKEND"] = "Agg"
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests start first, so that no process is left to finish them alone."""
+    items.sort(key=lambda item: item.path.name != "test_fashion_mnist.py")
+
+
 def pytest_runtest_setup(item):
     if item.config.getoption("--backend") == "strict":  # so that no test depends on those before it
         sys.modules["cupy._array"].scheduler.seed(0)
