@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from scratchml import metrics
-from scratchml.plot.style import LETTER, axes, extent, label, values_of, with_fonts
+from scratchml.plot.displays import ConfusionMatrixDisplay
+from scratchml.plot.style import LETTER, axes, check_one_each, extent, label, values_of
 
 
 def confusion_matrix(
@@ -19,10 +20,7 @@ def confusion_matrix(
         class_names = classes.tolist()
     elif classes.dtype.kind in "iu" and classes[0] >= 0 and classes[-1] < len(class_names):
         classes = np.arange(len(class_names))  # a small batch may lack some of them
-    if len(class_names) != len(classes):
-        raise ValueError(
-            f"There are {len(classes)} classes but {len(class_names)} names. Give one each."
-        )
+    check_one_each("classes", len(classes), "names", class_names)
     counts = metrics.confusion_matrix(truth, guess, labels=classes)
 
     names = [label(name, 26) for name in class_names]
@@ -30,12 +28,12 @@ def confusion_matrix(
     cell = max(0.42, 1.8 * height, LETTER * (len(str(counts.max())) + 1))
     side = 1 + 1.2 * width + max(2.8, cell * len(names))
     ax = axes(ax, (side, side))
-    ax.imshow(counts, cmap="Blues", vmin=0)
-    for (row, column), count in np.ndenumerate(counts):
-        ink = "white" if count > 0.55 * counts.max() else "black" if count else "0.5"
-        ax.text(column, row, count, ha="center", va="center", color=ink, fontsize="small")
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
-    ax.set_xticks(range(len(names)), names, **(slant if max(map(len, names)) > 3 else {}))
-    ax.set_yticks(range(len(names)), names)
+    display = ConfusionMatrixDisplay(counts, display_labels=class_names)
+    display.plot(ax=ax, cmap="Blues", colorbar=False, im_kw={"vmin": 0}, text_kw={"size": "small"})
+    for zero in display.text_[counts == 0]:
+        zero.set_color("0.5")
+    if max(map(len, names)) > 3:
+        for name in ax.get_xticklabels():
+            name.set(rotation=45, ha="right", rotation_mode="anchor")
     ax.set(xlabel="predicted", ylabel="true")
-    return with_fonts(ax)
+    return ax

@@ -247,9 +247,8 @@ class _ScoreCurves(Display):
         one_of("fill_between", "errorbar", None).check("std_display_style", std_display_style)
         ax, (x, xlabel) = axes(ax), self._across()
         x = np.array(x) if np.array(x).dtype.kind in "iuf" else np.array([label(v, 20) for v in x])
-        for i, (name, scores) in enumerate(
-            [("train", self.train_scores), ("test", self.test_scores)]
-        ):
+        curves = {"train": self.train_scores, "test": self.test_scores}
+        for i, (name, scores) in enumerate(curves.items()):
             if score_type not in (name, "both"):
                 continue
             mean, std = scores.mean(axis=1) * (-1 if negate_score else 1), scores.std(axis=1)
@@ -281,10 +280,8 @@ class ValidationCurveDisplay(_ScoreCurves):
         drawing = _take_options(cls.plot, options)
         train, test = model_selection.validation_curve(estimator, X, y, **options)
         named = {name: options[name] for name in ("param_name", "param_range")}
-        scoring = options.get("scoring")
-        return cls(train_scores=train, test_scores=test, score_name=scoring, **named).plot(
-            **drawing
-        )
+        numbers = {"train_scores": train, "test_scores": test, "score_name": options.get("scoring")}
+        return cls(**numbers, **named).plot(**drawing)
 
     def _across(self) -> tuple[Any, str]:
         return self.param_range, self.param_name

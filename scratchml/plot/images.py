@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from scratchml.plot.style import axes, extent, label, values_of, with_fonts
+from scratchml.plot.style import axes, check_one_each, extent, label, values_of, with_fonts
 
 
 def image_grid(images: Any, titles: Any = None, *, columns: int = 8, ax: Any = None) -> Any:
@@ -14,10 +14,7 @@ def image_grid(images: Any, titles: Any = None, *, columns: int = 8, ax: Any = N
     low, high = pictures.min(), pictures.max()
     pictures = (pictures - low) / (high - low or 1)
     titles = [""] * len(pictures) if titles is None else values_of(titles).tolist()
-    if len(titles) != len(pictures):
-        raise ValueError(
-            f"There are {len(pictures)} images but {len(titles)} titles. Give one each."
-        )
+    check_one_each("images", len(pictures), "titles", titles)
     titles = [label(title, 14) for title in titles]
 
     # Each image is one unit wide, with room above it for its title.

@@ -9,7 +9,16 @@ from scratchml.backend import to_host
 from scratchml.base import check_is_fitted, is_classifier
 from scratchml.base.stages import stages
 from scratchml.decomposition import PCA
-from scratchml.plot.style import axes, colour, label, legend, marker, size_with_legend, with_fonts
+from scratchml.plot.style import (
+    axes,
+    check_one_each,
+    colour,
+    label,
+    legend,
+    marker,
+    size_with_legend,
+    with_fonts,
+)
 from scratchml.svm import SVC, LinearSVC
 from scratchml.validation import as_features, as_labels, check_same_rows, column_names
 
@@ -37,15 +46,12 @@ def decision_regions(
     table, labels, classes = to_host(as_features(X)), as_labels(y), model.classes_
     check_same_rows(len(table), labels, "y")
     texts = list(classes if class_names is None else class_names)
-    if len(texts) != len(classes):
-        raise ValueError(f"There are {len(classes)} classes but {len(texts)} names. Give one each.")
+    check_one_each("classes", len(classes), "names", texts)
     names = column_names(X) if feature_names is None else feature_names
     flatten, lift, (x_name, y_name) = _plane(table, names)
     points = flatten(table)
 
-    low, high = points.min(axis=0), points.max(axis=0)
-    border = 0.08 * np.where(high > low, high - low, 1)
-    across, up = np.meshgrid(*np.linspace(low - border, high + border, resolution).T)
+    across, up = np.meshgrid(*np.linspace(*box_around(points), resolution).T)
     mesh = as_fitted(lift(np.column_stack([across.ravel(), up.ravel()])), X, model)
     codes = classes.searchsorted(model.predict(mesh)).reshape(across.shape)
 
@@ -72,6 +78,13 @@ def decision_regions(
     ax.set(xlim=across[0, [0, -1]], ylim=up[[0, -1], 0])
     ax.set(xlabel=label(x_name, 60), ylabel=label(y_name, 50))
     return with_fonts(ax)
+
+
+def box_around(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lower left and upper right corners of a box that holds the points, with room to spare."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    border = 0.1 * np.where(high > low, high - low, 1)
+    return low - border, high + border
 
 
 def paint(ax: Any, across: np.ndarray, up: np.ndarray, codes: np.ndarray) -> None:

@@ -55,6 +55,11 @@ def values_of(data: Any) -> np.ndarray:
 # ---- Text that comes from the user, and may be anything
 
 
+def check_one_each(things: str, count: int, labels: str, given: Any) -> None:
+    if len(given) != count:
+        raise ValueError(f"There are {count} {things} but {len(given)} {labels}. Give one each.")
+
+
 def label(text: Any, width: int) -> str:
     """`text` in lines about `width` letters wide. Its $ signs will not be read as a formula."""
     lines = [

@@ -1,13 +1,14 @@
 """`trace()`: which of the package's functions just ran, and who called whom."""
 
 import inspect
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
+
+from scratchml.plot.stepping.listening import profiling
 
 PACKAGE = Path(__file__).parents[1]
 # Input checks and other plumbing, which every model shares.
@@ -91,25 +92,12 @@ def trace(checks: bool = False, show: bool = True) -> Iterator[Call]:
             print(root)
 
 
-@contextmanager
-def profiling(watch: Callable[[FrameType, str, Any], None]) -> Iterator[None]:
-    """Have Python tell `watch` of each call and return, and then put the earlier profiler back."""
-    previous: Any = sys.getprofile()
-    sys.setprofile(watch)
-    try:
-        yield
-    finally:
-        if hasattr(previous, "enable"):  # cProfile's, which is not a function
-            previous.enable()
-        else:
-            sys.setprofile(previous)
-
-
 def _file_to_show(code: CodeType, checks: bool) -> str | None:
     """The function's file within the package, or None if the function is left out."""
     path = Path(code.co_filename)
     is_function = code.co_flags & inspect.CO_OPTIMIZED and not code.co_name.startswith("<")
-    if not (is_function and path.is_relative_to(PACKAGE)) or path == Path(__file__):
+    is_this_tool = path == Path(__file__) or code.co_name == profiling.__name__
+    if is_this_tool or not (is_function and path.is_relative_to(PACKAGE)):
         return None
     file = path.relative_to(PACKAGE).as_posix()
     is_check = file.startswith(CHECKS) or code.co_name.lstrip("_").startswith("check")

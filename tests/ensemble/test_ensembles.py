@@ -15,8 +15,8 @@ import scratchml.neighbors
 import scratchml.tree
 from scratchml import use_backend, use_path
 from scratchml.base import clone
-from scratchml.teach import ensembles
-from scratchml.teach.workings import Row
+from scratchml.teach.explaining import ensembles
+from scratchml.teach.explaining.workings import Row
 
 rng = np.random.default_rng(0)
 X, QUERIES = rng.normal(size=(2, 300, 4)).astype(np.float32).astype(float)

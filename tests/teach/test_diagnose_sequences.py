@@ -6,7 +6,8 @@ import pytest
 
 import scratchml as torch
 from scratchml import nn
-from scratchml.teach import diagnose, findings, sequence_findings, summary
+from scratchml.teach import diagnose, summary
+from scratchml.teach.diagnosing import findings, sequence_findings
 
 LOSS = nn.CrossEntropyLoss()
 

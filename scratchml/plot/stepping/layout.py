@@ -16,7 +16,7 @@ from scratchml.linear_model import GDRegressor, SoftmaxRegression
 from scratchml.mixture import GaussianMixture
 from scratchml.plot.stepping import scenes
 from scratchml.plot.stepping.stage import Stage
-from scratchml.plot.style import axes, label, with_fonts
+from scratchml.plot.style import axes, check_one_each, label, with_fonts
 from scratchml.svm import SVC
 from scratchml.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from scratchml.validation import as_features, as_labels, as_targets, check_same_rows, column_names
@@ -66,7 +66,8 @@ def steps(
     """
     film = Film(model, X, y, feature_names)
     panels = None if ax is None else np.ravel(ax)
-    chosen = film.choose(at, 24 if animate else 5 if panels is None else len(panels))
+    in_a_row = 5 if panels is None else len(panels)
+    chosen = film.choose(at, 24 if animate else in_a_row)
     needed = 1 if animate else len(chosen)
     if panels is not None and (len(panels) < needed or (animate and len(panels) > 1)):
         raise ValueError(f"ax holds {len(panels)} axes, but this needs {needed}.")
@@ -90,9 +91,9 @@ class Film:
         self.model, self.stage = clone(learner), _stage(learner, X, y)
         width = self.stage.X.shape[1]
         names = column_names(X) if names is None else names
-        if names is not None and len(names) != width:
-            raise ValueError(f"There are {width} features but {len(names)} names. Give one each.")
-        self.names = [*([f"feature {j}" for j in range(width)] if names is None else names), "y"]
+        names = [f"feature {j}" for j in range(width)] if names is None else names
+        check_one_each("features", width, "names", names)
+        self.names = [*names, "y"]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # the pictures say as much
             self.scene = scene(self.model, self.stage)

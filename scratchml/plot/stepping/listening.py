@@ -1,4 +1,4 @@
-"""Overhearing a generator while `fit` runs it, so that no estimator's set-up is written twice."""
+"""Collecting a generator's states while `fit` runs it, with no change to the estimator."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -30,13 +30,19 @@ def listening(generator: Callable[..., Iterator[Any]]) -> Iterator[list[Run]]:
             if event == "return" and value is not None:
                 run_in[frame].states.append(value)
 
-    previous = sys.getprofile()
-    sys.setprofile(listen)
+    with use_path("plain"), profiling(listen):
+        yield runs
+
+
+@contextmanager
+def profiling(watch: Callable[[FrameType, str, Any], None]) -> Iterator[None]:
+    """Have Python tell `watch` of each call and return, and then put the earlier profiler back."""
+    previous: Any = sys.getprofile()
+    sys.setprofile(watch)
     try:
-        with use_path("plain"):
-            yield runs
+        yield
     finally:
         if hasattr(previous, "enable"):  # cProfile's, which is not a function
-            previous.enable()  # type: ignore[union-attr]
+            previous.enable()
         else:
             sys.setprofile(previous)

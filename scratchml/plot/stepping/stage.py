@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from scratchml.plot.regions import paint
+from scratchml.plot.regions import box_around, paint
 from scratchml.plot.style import colour, marker
 
 INK = "0.15"
@@ -20,9 +20,7 @@ class Stage:
         self.points = np.column_stack([X, y]) if self.is_curve else X
         self.size = 45 if len(X) < 30 else 20 if len(X) < 400 else 8
 
-        low, high = self.points.min(axis=0), self.points.max(axis=0)
-        border = 0.1 * np.where(high > low, high - low, 1)
-        self.low, self.high = low - border, high + border
+        self.low, self.high = box_around(self.points)
         self.across, self.up = np.meshgrid(*np.linspace(self.low, self.high, RESOLUTION).T)
         self.mesh = np.column_stack([self.across.ravel(), self.up.ravel()])
         if self.is_curve:

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from scratchml.ensemble.adaboost import vote, weighted_median
-from scratchml.teach.explanation import Explanation, Term
-from scratchml.teach.workings import Row
+from scratchml.teach.explaining.explanation import Explanation, Term
+from scratchml.teach.explaining.workings import Row, score_name
 from scratchml.tree.base import DecisionTree
 from scratchml.tree.structure import Tree
 
@@ -49,15 +49,13 @@ def boosted(model: Any, row: Row, choice: int) -> Explanation:
     parts = [[(-1, model.baseline_[k])]]
     for trees, rate in zip(model._rounds(), model._rates):
         parts.append(_moves(trees[k], rate * trees[k].value[:, 0, 0], x, features))
-    return _by_feature(_score_name(model, choice), parts, row)
+    return _by_feature(score_name(model, choice), parts, row)
 
 
 def adaboost_vote(model: Any, row: Row, choice: int) -> Explanation:
     members, classes, x = model.estimators_, model.classes_, model._features(row.table, "any")
-    alphas, quantity = (
-        model.estimator_weights_ / model.estimator_weights_.sum(),
-        _score_name(model, choice),
-    )
+    alphas = model.estimator_weights_ / model.estimator_weights_.sum()
+    quantity = score_name(model, choice)
 
     def score(labels: np.ndarray, alpha: float) -> np.ndarray:
         votes = vote(labels, alpha, classes)
@@ -89,7 +87,10 @@ def adaboost_median(model: Any, row: Row, choice: int) -> Explanation:
 
 
 def _moves(tree: Tree, answers: np.ndarray, x: np.ndarray, features: np.ndarray) -> list[Any]:
-    """(feature, move) for each question, and (−1, the root's answer). It reads only the leaves."""
+    """(−1, the root's answer), and then (feature, move) for each question on x's path.
+
+    Only the leaves' `answers` are used. Any other node gets the weighted mean of its leaves.
+    """
     sums, weights = (answers * tree.weighted_n_node_samples).tolist(), tree.weighted_n_node_samples
     for node, (left, right) in reversed(list(enumerate(tree.children.tolist()))):
         if left > 0:
@@ -102,7 +103,7 @@ def _moves(tree: Tree, answers: np.ndarray, x: np.ndarray, features: np.ndarray)
 
 
 def _by_feature(quantity: str, parts: Iterable[list[Any]], row: Row) -> Explanation:
-    totals = np.zeros(len(row.names) + 1)
+    totals = np.zeros(len(row.names) + 1)  # the last, at −1, is for the roots
     for moves in parts:
         for feature, move in moves:
             totals[feature] += move
@@ -114,12 +115,3 @@ def _by_feature(quantity: str, parts: Iterable[list[Any]], row: Row) -> Explanat
 
 def _are_trees(members: list[Any]) -> bool:
     return all(isinstance(member, DecisionTree) for member in members)
-
-
-def _score_name(model: Any, choice: int) -> str:
-    classes = getattr(model, "classes_", None)
-    if classes is None:
-        return "prediction"
-    if len(classes) == 2:
-        return f"score for {classes[1]} against {classes[0]}"
-    return f"score for {classes[choice]}"

@@ -9,11 +9,11 @@ from scratchml import nn
 from scratchml.autograd import Tensor, enable_grad
 from scratchml.autograd.engine import topological_order
 from scratchml.nn.embedding import TokenError
-from scratchml.teach.findings import Finding
-from scratchml.teach.tracing import Trace, leaving_no_mark, tensors_in
+from scratchml.teach.diagnosing.findings import Finding
+from scratchml.teach.diagnosing.recording import Recording, leaving_no_mark, tensors_in
 
 
-def token_outside_the_vocabulary(trace: Trace, error: Exception) -> Iterator[Finding]:
+def token_outside_the_vocabulary(recording: Recording, error: Exception) -> Iterator[Finding]:
     if isinstance(error, TokenError):
         yield Finding(
             "token outside the vocabulary",
@@ -24,12 +24,12 @@ def token_outside_the_vocabulary(trace: Trace, error: Exception) -> Iterator[Fin
         )
 
 
-def batch_first_mixed_up(trace: Trace, error: Exception | None = None) -> Iterator[Finding]:
+def batch_first_mixed_up(recording: Recording, error: Exception | None = None) -> Iterator[Finding]:
     """There is one target for each of the layer's time steps, where its batch was expected."""
-    y = trace.targets
+    y = recording.targets
     if not isinstance(y, Tensor) or not y.ndim:
         return
-    for call in trace.calls:
+    for call in recording.calls:
         first = call.layer.batch_first
         batch, steps = call.x.shape[:2] if first else call.x.shape[1::-1]
         is_for_each_place = y.shape[:2] == (steps, batch) or len(y) == steps * batch
@@ -45,8 +45,8 @@ def batch_first_mixed_up(trace: Trace, error: Exception | None = None) -> Iterat
             return
 
 
-def state_never_detached(trace: Trace) -> Iterator[Finding]:
-    if name := _state_that_is_passed(trace) or _state_that_is_kept(trace):
+def state_never_detached(recording: Recording) -> Iterator[Finding]:
+    if name := _state_that_is_passed(recording) or _state_that_is_kept(recording):
         yield Finding(
             "hidden state never detached",
             "a state that is carried to the next batch brings its whole graph along. The next "
@@ -57,9 +57,9 @@ def state_never_detached(trace: Trace) -> Iterator[Finding]:
         )
 
 
-def _state_that_is_passed(trace: Trace) -> str | None:
+def _state_that_is_passed(recording: Recording) -> str | None:
     """An argument whose graph an earlier backward pass has freed, or an update has outdated."""
-    for position, argument in enumerate(trace.given[1:], start=2):
+    for position, argument in enumerate(recording.given[1:], start=2):
         for x in tensors_in(argument):
             nodes = topological_order(x.grad_fn) if x.grad_fn else []
             if any(node.reads is None for node in nodes) or _is_stale(nodes):
@@ -72,11 +72,11 @@ def _is_stale(nodes: list[Any]) -> bool:
 
 
 @enable_grad()
-def _state_that_is_kept(trace: Trace) -> str | None:
+def _state_that_is_kept(recording: Recording) -> str | None:
     """An attribute that one forward pass leaves behind, and the next one computes with."""
     kept = {
         x.grad_fn: f"the attribute {name} of {label}"
-        for label, module in trace.layers()
+        for label, module in recording.layers()
         for name, value in vars(module).items()
         for x in tensors_in(value)
         if x.grad_fn is not None
@@ -84,12 +84,12 @@ def _state_that_is_kept(trace: Trace) -> str | None:
     if not kept:
         return None
     with leaving_no_mark():
-        outputs = [y.grad_fn for y in tensors_in(trace.run_again()) if y.grad_fn]
+        outputs = [y.grad_fn for y in tensors_in(recording.run_again()) if y.grad_fn]
     return next((kept[n] for root in outputs for n in topological_order(root) if n in kept), None)
 
 
-def gradient_through_time(trace: Trace) -> Iterator[Finding]:
-    for call in trace.calls:
+def gradient_through_time(recording: Recording) -> Iterator[Finding]:
+    for call in recording.calls:
         if not isinstance(call.layer, nn.RNNBase) or call.grad is None or not call.grad.any():
             continue
         across = (0, 2) if call.layer.batch_first else (1, 2)
@@ -119,5 +119,6 @@ def gradient_through_time(trace: Trace) -> Iterator[Finding]:
             return
 
 
-BREAKS = [token_outside_the_vocabulary, batch_first_mixed_up]  # these can explain an error
+# These can explain why the forward pass raised.
+ERROR_CAUSES = [token_outside_the_vocabulary, batch_first_mixed_up]
 SEQUENCE_CAUSES: list[Any] = [batch_first_mixed_up, state_never_detached]

@@ -8,8 +8,8 @@ import numpy as np
 
 from scratchml.naive_bayes import GaussianNB, MultinomialNB, likelihoods
 from scratchml.numerics.gaussians import log_density, whitening
-from scratchml.teach.explanation import Explanation, Term
-from scratchml.teach.workings import Row, linear_score
+from scratchml.teach.explaining.explanation import Explanation, Term
+from scratchml.teach.explaining.workings import Row, linear_score
 
 
 def naive_bayes(model: Any, row: Row, choice: int) -> Explanation:
@@ -23,8 +23,7 @@ def naive_bayes(model: Any, row: Row, choice: int) -> Explanation:
         return likelihoods.bernoulli(model._binary(x[:, j]), model.feature_log_prob_[:, j])[0]
 
     by_class = np.array([one_feature(slice(j, j + 1)) for j in range(len(row.x))]).T
-    labels = [f"log-likelihood of {name} = {value:.4g}" for name, value in zip(row.names, row.x)]
-    return _log_joint(model, row, choice, lambda c: list(map(Term, labels, by_class[c])))
+    return _log_joint(model, row, choice, lambda c: _for_each_feature(row, by_class[c]))
 
 
 def quadratic_discriminant(model: Any, row: Row, choice: int) -> Explanation:
@@ -55,9 +54,13 @@ def _gaussian_terms(row: Row, mean: np.ndarray, W: np.ndarray) -> list[Term]:
     """log N(x) = log N(μ) − ½ Σⱼ (x − μ)ⱼ·[Σ⁻¹(x − μ)]ⱼ"""
     gaps = row.x - mean
     parts = -0.5 * gaps * (W * W * gaps if W.ndim == 1 else W @ (gaps @ W))
-    labels = [f"log-likelihood of {name} = {value:.4g}" for name, value in zip(row.names, row.x)]
     peak = Term("log-likelihood at the mean", log_density(mean[None], mean, W)[0])
-    return [peak, *map(Term, labels, parts)]
+    return [peak, *_for_each_feature(row, parts)]
+
+
+def _for_each_feature(row: Row, log_likelihoods: np.ndarray) -> list[Term]:
+    labels = [f"log-likelihood of {name} = {value:.4g}" for name, value in zip(row.names, row.x)]
+    return list(map(Term, labels, log_likelihoods))
 
 
 def _log_joint(

@@ -29,8 +29,8 @@ from scratchml.naive_bayes.estimators import NaiveBayes
 from scratchml.neighbors.base import KNeighbors
 from scratchml.neural_network import MLPClassifier, MLPRegressor
 from scratchml.svm import SVC, SVR
-from scratchml.teach import committees, densities, ensembles, reductions, trees, workings
-from scratchml.teach.explanation import Explanation
+from scratchml.teach.explaining import committees, densities, ensembles, trees, workings
+from scratchml.teach.explaining.explanation import Explanation
 from scratchml.tree.base import DecisionTree
 from scratchml.validation import as_features, column_names
 from scratchml.validation.parameters import one_of
@@ -49,10 +49,10 @@ _WORKINGS: list[tuple[Any, Any]] = [
     (Voting, committees.voting),
     (Stacking, committees.stacking),
     (TransformedTargetRegressor, committees.transformed_target),
-    (Baseline, reductions.baseline),
-    (OneVsRestClassifier, reductions.one_vs_rest),
-    (OneVsOneClassifier, reductions.one_vs_one),
-    (RFE, reductions.on_kept_columns),
+    (Baseline, workings.baseline),
+    (OneVsRestClassifier, committees.one_vs_rest),
+    (OneVsOneClassifier, committees.one_vs_one),
+    (RFE, committees.on_kept_columns),
     (LinearModel, workings.linear_score),
     (DecisionTree, trees.tree_path),
     (SVC | SVR, workings.support_vectors),
@@ -145,6 +145,5 @@ def _transformed(table: Any, names: Any, transformers: list[Any]) -> workings.Ro
         else:
             names = None
     x = as_features(table, allow_nan=True)[0]
-    return workings.Row(
-        table, x, [f"x{i}" for i in range(len(x))] if names is None else list(names)
-    )
+    names = [f"x{i}" for i in range(len(x))] if names is None else list(names)
+    return workings.Row(table, x, names)

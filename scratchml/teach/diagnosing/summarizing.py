@@ -6,7 +6,12 @@ from typing import Any, NamedTuple
 
 from scratchml import nn
 from scratchml.autograd import Tensor, no_grad
-from scratchml.teach.tracing import WHOLE_LAYERS, Trace, leaving_no_mark, tensors_in
+from scratchml.teach.diagnosing.recording import (
+    WHOLE_LAYERS,
+    Recording,
+    leaving_no_mark,
+    tensors_in,
+)
 
 
 class Row(NamedTuple):
@@ -41,7 +46,7 @@ def summary(model: nn.Module, inputs: Any) -> Summary:
     1 (ReLU)          (5, 8)           0
     40 parameters, 40 trainable
     """
-    trace, rows = Trace(model, inputs, "summary"), []
+    recording, rows = Recording(model, inputs, "summary"), []
     counted: set[Tensor] = set()
 
     def add_row(label: str, module: nn.Module, inputs: Any, output: Any) -> None:
@@ -53,11 +58,11 @@ def summary(model: nn.Module, inputs: Any) -> Summary:
             rows.append(Row(label, shape, sum(p.numel() for p in new)))
             counted.update(new)
 
-    for label, module in trace.layers():
+    for label, module in recording.layers():
         module.register_forward_hook(functools.partial(add_row, label))
     with leaving_no_mark():
-        trace.model.eval()(*trace.inputs)
-    for label, module in trace.layers():  # those that hold parameters, but were never called
+        recording.model.eval()(*recording.inputs)
+    for label, module in recording.layers():  # those that hold parameters, but were never called
         add_row(label, module, None, None)
     trainable = sum(p.numel() for p in counted if p.requires_grad)
     return Summary(rows, sum(row.parameters for row in rows), trainable)

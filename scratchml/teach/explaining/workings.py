@@ -9,13 +9,30 @@ import numpy as np
 from scratchml.backend import to_host
 from scratchml.neural_network.network import ACTIVATIONS
 from scratchml.numerics.kernels import typical_row
-from scratchml.teach.explanation import Explanation, Term
+from scratchml.teach.explaining.explanation import Explanation, Term
 
 
 class Row(NamedTuple):
     table: Any  # as the model's `predict` takes it
     x: np.ndarray
     names: list[str]
+
+
+def score_name(model: Any, choice: int) -> str:
+    classes = getattr(model, "classes_", None)
+    if classes is None:
+        return "prediction"
+    if len(classes) == 2:
+        return f"score for {classes[1]} against {classes[0]}"
+    return f"score for {classes[choice]}"
+
+
+def baseline(model: Any, row: Row, choice: int) -> Explanation:
+    how, notes = f"strategy {model.strategy!r}", ["The features play no part."]
+    if not hasattr(model, "classes_"):
+        return Explanation("prediction", [Term(how, model.constant_[0, choice])], notes)
+    p = model.class_prior_ if model.strategy == "stratified" else model.predict_proba(row.table)[0]
+    return Explanation(f"probability of {model.classes_[choice]}", [Term(how, p[choice])], notes)
 
 
 def neighbours(model: Any, row: Row, choice: int) -> Explanation:
@@ -60,30 +77,30 @@ def hidden_units(model: Any, row: Row, choice: int) -> Explanation:
 def _weighted_sum(model: Any, W: np.ndarray, b: Any, row: Row, choice: int) -> Explanation:
     b, classes, notes = np.broadcast_to(b, len(W)), getattr(model, "classes_", None), []
     if classes is None:
-        quantity, w, bias = "prediction", W[choice], b[choice]
+        w, bias = W[choice], b[choice]
     elif len(classes) == 2:
-        quantity = f"score for {classes[1]} against {classes[0]}"
         w, bias = (W[0], b[0]) if len(W) == 1 else (W[1] - W[0], b[1] - b[0])
     else:
-        quantity, w, bias = f"score for {classes[choice]}", W[choice], b[choice]
+        w, bias = W[choice], b[choice]
         scores = ", ".join(f"{score:.4g} for {c}" for c, score in zip(classes, W @ row.x + b))
         notes.append(f"The highest score wins: {scores}.")
     terms = [Term(f"{name}: {a:.4g} × {x:.4g}", a * x) for name, a, x in zip(row.names, w, row.x)]
-    return Explanation(quantity, [*terms, Term("intercept", float(bias))], notes)
+    return Explanation(score_name(model, choice), [*terms, Term("intercept", float(bias))], notes)
 
 
 def support_vectors(model: Any, row: Row, choice: int) -> Explanation:
     """Σ βᵢ·k(xᵢ, x) + b. Of many classes, the winner's closest contest is the one shown."""
     notes = ["Each term is a vector's weight × the kernel between it and this row."]
-    likeness, intercepts, x, Z = np.zeros(0), model.intercept_, row.x[None], model.support_vectors_
+    x, Z, intercepts = row.x[None], model.support_vectors_, model.intercept_
+    K = np.zeros(0)  # k(xᵢ, x) for each support vector. An SVR may have none.
     if model._kernel.name == "precomputed":
-        likeness = model._given_kernel(x)[0, model.support_]
+        K = model._given_kernel(x)[0, model.support_]
     elif len(Z):
         if model.kernel == "linear":  # from far away, the terms would be huge and cancel
             origin = typical_row(Z)
             x, Z, intercepts = x - origin, Z - origin, intercepts + model.coef_ @ origin
             notes.append("The dot products are taken from the middle of the data.")
-        likeness = model._kernel(x, Z)[0]
+        K = model._kernel(x, Z)[0]
 
     scores = model._scores(row.x[None], np.transpose)[0]  # the model's own, for each machine
     who = [f"support vector, row {i}" for i in model.support_]
@@ -92,7 +109,7 @@ def support_vectors(model: Any, row: Row, choice: int) -> Explanation:
     else:
         who = [f"{w} ({c})" for w, c in zip(who, np.repeat(model.classes_, model.n_support_))]
         machine, quantity, beta = _closest_contest(model, scores, choice)
-    terms = [Term(f"{w}: {b:.3g} × {k:.3g}", b * k) for w, b, k in zip(who, beta, likeness) if b]
+    terms = [Term(f"{w}: {b:.3g} × {k:.3g}", b * k) for w, b, k in zip(who, beta, K) if b]
     terms.append(Term("intercept", float(intercepts[machine])))
     lost = scores[machine] - math.fsum(term.value for term in terms)
     if abs(lost) > 1e-8 * (1 + abs(scores[machine])):  # unscaled features make polynomials huge
@@ -104,7 +121,7 @@ def _closest_contest(model: Any, scores: np.ndarray, winner: int) -> tuple[int, 
     """The number, name and weights of the two-class machine where the winner led by least."""
     classes, dual = model.classes_, model.dual_coef_
     if len(classes) == 2:
-        return 0, f"score for {classes[1]} against {classes[0]}", dual[0]
+        return 0, score_name(model, winner), dual[0]
     pairs = list(itertools.combinations(range(len(classes)), 2))
     leads = [
         s if winner == i else -s if winner == j else np.inf for (i, j), s in zip(pairs, scores)

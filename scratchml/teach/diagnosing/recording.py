@@ -45,11 +45,8 @@ class Step:
     def feeder(self) -> "Step | None":
         """The step that computed its input, looking past reshapes, dropout and an added bias."""
         step = next(filter(None, self.inputs), None)
-        while (
-            step
-            and len(step.inputs) == 1
-            and step.operation in (*_RESHAPES, "Dropout", "Mul", "Add")
-        ):
+        looked_past = (*_RESHAPES, "Dropout", "Mul", "Add")
+        while step and len(step.inputs) == 1 and step.operation in looked_past:
             step = step.inputs[0]
         return step
 
@@ -64,7 +61,7 @@ class Call:
     grad: np.ndarray | None = None  # of x
 
 
-class Trace:
+class Recording:
     """A copy of a model, and what happened when it ran."""
 
     def __init__(self, model: nn.Module, inputs: Any, caller: str) -> None:
@@ -207,6 +204,7 @@ def observed_by(observer: Callable[..., None] | None) -> Iterator[None]:
 
 @contextmanager
 def leaving_no_mark() -> Iterator[None]:
+    """A block that shows no warnings, and leaves the random stream where it was."""
     random_state = default_generator.state_bytes()
     try:
         with warnings.catch_warnings():

@@ -3,8 +3,8 @@
 from itertools import pairwise
 from typing import Any
 
-from scratchml.teach.explanation import Explanation, Term
-from scratchml.teach.workings import Row
+from scratchml.teach.explaining.explanation import Explanation, Term
+from scratchml.teach.explaining.workings import Row
 from scratchml.validation import as_features
 
 

@@ -1,6 +1,6 @@
-"""The known ways for a network to fail. Each check reads the trace, and yields what it finds.
+"""The known ways for a network to fail. Each check reads the steps, and yields what it finds.
 
-The limits are far from what healthy networks show, fresh or trained, so that a finding is news.
+The limits are far from what healthy networks show, fresh or trained, so that false alarms are rare.
 """
 
 import textwrap
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scratchml.backend import to_host
-from scratchml.teach.tracing import Step
+from scratchml.teach.diagnosing.recording import Step
 
 _LINEAR = ("Linear", "MatMul")
 _WEIGHTED = (*_LINEAR, "Convolution", "ConvTranspose")
@@ -31,7 +31,7 @@ class Finding(NamedTuple):
         return "\n  ".join(textwrap.fill(part, 92, subsequent_indent="  ") for part in parts)
 
 
-def size(values: np.ndarray) -> float:
+def norm(values: np.ndarray) -> float:
     return float(np.linalg.norm(values.astype(np.float64).ravel()))
 
 
@@ -39,9 +39,8 @@ def unscaled_inputs(steps: list[Step]) -> Iterator[Finding]:
     first = next((step for step in steps if _reads_inputs(step)), None)
     if first is None or first.data is None or first.operation in _ANY_SCALE:
         return
-    sizes = np.abs(
-        np.nan_to_num(_by_unit(first.data, first).astype(np.float64), posinf=0, neginf=0)
-    )
+    features = _by_unit(first.data, first).astype(np.float64)
+    sizes = np.abs(np.nan_to_num(features, posinf=0, neginf=0))
     # A quantile, since even a standardised feature can be huge in one rare row.
     typical = np.quantile(sizes, 0.9, axis=0, method="lower")
     if typical.max() > 30 or 0 < sizes.max() < 0.01:
@@ -119,7 +118,7 @@ def dead_units(steps: list[Step]) -> Iterator[Finding]:
                     "large steps kill units. Scale the inputs, lower the learning rate and start "
                     "again from new weights, or use LeakyReLU.",
                 )
-                return  # the layers after it only inherit the silence
+                return  # the layers after it are zero only because it is
 
 
 def saturated_units(steps: list[Step]) -> Iterator[Finding]:
@@ -139,12 +138,12 @@ def saturated_units(steps: list[Step]) -> Iterator[Finding]:
 
 
 def gradient_flow(steps: list[Step]) -> Iterator[Finding]:
-    sizes = [(s, size(s.grad)) for s in _weighted(steps) if s.grad is not None and s.grad.any()]
+    sizes = [(s, norm(s.grad)) for s in _weighted(steps) if s.grad is not None and s.grad.any()]
     if len(sizes) < 2 or not np.isfinite(sizes[-1][1]):
         return
     (first, at_first), (last, at_last) = sizes[0], sizes[-1]
     evidence = f"the gradient is {at_last:.2g} at {last.name} and {at_first:.2g} at {first.name}."
-    # A smaller growth is enough to convict if the forward pass has blown up as well.
+    # A smaller growth already counts if the forward pass has blown up as well.
     too_much = 100 if np.abs(last.values).mean() > 30 else 1000
     if at_first < 1e-4 * at_last:
         yield Finding(

@@ -9,10 +9,14 @@ import numpy as np
 
 from scratchml import nn
 from scratchml.autograd import Tensor
-from scratchml.teach.findings import CAUSES, SYMPTOMS, Finding, size
-from scratchml.teach.sequence_findings import BREAKS, SEQUENCE_CAUSES, gradient_through_time
-from scratchml.teach.summarizing import aligned
-from scratchml.teach.tracing import Step, Trace
+from scratchml.teach.diagnosing.findings import CAUSES, SYMPTOMS, Finding, norm
+from scratchml.teach.diagnosing.recording import Recording, Step
+from scratchml.teach.diagnosing.sequence_findings import (
+    ERROR_CAUSES,
+    SEQUENCE_CAUSES,
+    gradient_through_time,
+)
+from scratchml.teach.diagnosing.summarizing import aligned
 
 _ACTIVATIONS = {"Relu", "LeakyRelu", "Elu", "Gelu", "Silu", "Softplus", "Sigmoid", "Tanh"}
 _ACTIVATIONS |= {"Softmax", "LogSoftmax", "Attention"}
@@ -55,22 +59,22 @@ def diagnose(model: nn.Module, loss_fn: Callable[..., Tensor], inputs: Any, targ
     >>> [f.kind for f in diagnose(model, nn.MSELoss(), 900 * ones(8, 2), ones(8, 1)).findings]
     ['unscaled inputs', 'linear layers with nothing between them']
     """
-    trace = Trace(model, inputs, "diagnose")
+    recording = Recording(model, inputs, "diagnose")
     try:
-        trace.run(loss_fn, targets)
+        recording.run(loss_fn, targets)
     except (RuntimeError, ValueError, IndexError) as error:
-        if findings := [finding for check in BREAKS for finding in check(trace, error)]:
+        if findings := [finding for check in ERROR_CAUSES for finding in check(recording, error)]:
             return Report(math.nan, [], findings)
         raise
 
-    steps = trace.steps
+    steps = recording.steps
     with np.errstate(all="ignore"):
         layers = [_summary(step) for step in steps if _is_a_layer(step)]
         findings = [finding for check in CAUSES for finding in check(steps)]
-        findings += [finding for check in SEQUENCE_CAUSES for finding in check(trace)]
-        if not trace.has_learnt:
+        findings += [finding for check in SEQUENCE_CAUSES for finding in check(recording)]
+        if not recording.has_learnt:
             findings += [finding for check in SYMPTOMS for finding in check(steps)]
-            findings += gradient_through_time(trace)
+            findings += gradient_through_time(recording)
     return Report(steps[-1].values.item(), layers, findings)
 
 
@@ -89,6 +93,6 @@ def _summary(step: Step) -> Layer:
         float(values.mean()),
         float(values.std()),
         float(np.mean(values == 0)),
-        0.0 if step.grad is None else size(step.grad),
-        size(step.weight_grads[0]) if step.weight_grads else None,
+        0.0 if step.grad is None else norm(step.grad),
+        norm(step.weight_grads[0]) if step.weight_grads else None,
     )
