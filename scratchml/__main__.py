@@ -14,7 +14,7 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser("python -m scratchml")
     commands = top.add_subparsers(dest="command", required=True)
 
-    demo = commands.add_parser("demo", help="train every model family, and draw a figure")
+    demo = commands.add_parser("demo", help="train nine classifiers, and draw a figure")
     demo.add_argument("--data", choices=["digits", "fashion-mnist"], default="digits")
     demo.add_argument("--figure", type=Path, default="demo.png", help="default: demo.png")
     demo.add_argument("--root", type=Path, help="the folder that holds Fashion-MNIST")

@@ -1,6 +1,6 @@
 """What `python -m scratchml` can do: demo, run and compare.
 
-demo.py          every model family on one data set
+demo.py          nine classifiers on one data set
 lessons.py       finds scripts and notebooks, and reads them as cells
 mapping.py       gives a student scratchml for `import torch`; startup/ does so in child processes
 missing.py       tells a name that we lack from a typo

@@ -59,7 +59,7 @@ def _judge(job: Job, theirs: Outcome, ours: Outcome, tolerance: float, most: int
     n_lines = sum(bool(line.strip()) for line in "".join(theirs.printed.values()).splitlines())
     tally = f"{len(found)} of {max(n_lines, len(found))} lines differ"
     if stops:
-        result, note = "stops", stops[0][0] + f"; {tally}" * bool(found)
+        result, note = "stops", f"{stops[0][0]}; {tally}" if found else stops[0][0]
     elif found:
         result, note = "differs", tally
     elif n_lines:

@@ -1,4 +1,4 @@
-"""Train every model family on one data set, print a table, and draw what each has learnt."""
+"""Train nine classifiers on one data set, print a table, and draw what each has learnt."""
 
 import time
 import warnings

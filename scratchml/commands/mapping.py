@@ -54,9 +54,8 @@ def stand_in(name: str) -> Any:
     ours = f"scratchml.{name.partition('.')[2]}"
     shorter = _LONGER_PATH.sub("", name)
     above = stand_in(parent)
-    if hasattr(sys.modules.get(ours.rpartition(".")[0]), "__path__") and importlib.util.find_spec(
-        ours
-    ):
+    is_in_a_package = hasattr(sys.modules.get(ours.rpartition(".")[0]), "__path__")
+    if is_in_a_package and importlib.util.find_spec(ours):
         return _import_module(ours)
     if hasattr(above, last):  # as torch.backends.cudnn is here: an object, with no file of its own
         return getattr(above, last)

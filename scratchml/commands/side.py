@@ -184,7 +184,8 @@ def _describe(error: BaseException, mapped: bool) -> str:
     if isinstance(error, ModuleNotFoundError) and error.name in mapping.VERSIONS:
         return f"{error.name} is not installed, and compare needs it. `run` does not."
     first_line = str(error).strip().partition("\n")[0][:300]
-    return f"{type(error).__name__}: {first_line} {mapped and advice(error) or ''}".strip(": ")
+    hint = advice(error) if mapped else None
+    return f"{type(error).__name__}: {first_line} {hint or ''}".strip(": ")
 
 
 def _main(job: list[Any], mapped: bool, log_file: str) -> None:

@@ -1,4 +1,12 @@
-"""Data to learn from: small tables that ship with the package, generated points, and pictures."""
+"""Data to learn from: small tables that ship with the package, generated points, and pictures.
+
+shipped.py                 iris, wine and the other small tables in data/
+generated.py, problems.py  random points: simple shapes, and problems of any size
+california.py              a table that is downloaded
+mnist.py, cifar.py         pictures as arrays. mnist_files.py and idx.py know MNIST's files
+vision.py                  pictures as data sets for a DataLoader
+downloads.py               where downloads are kept, and how they are fetched
+"""
 
 from scratchml.base.bunch import Bunch
 from scratchml.datasets.california import fetch_california_housing

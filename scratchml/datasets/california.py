@@ -1,14 +1,12 @@
 """The California housing table, which is downloaded once."""
 
-import os
 import tarfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from scratchml.base.bunch import Bunch
-from scratchml.datasets.mnist import PATIENCE
+from scratchml.datasets.downloads import Folder, downloader, roots
 from scratchml.datasets.shipped import deliver
 
 URL = "https://ndownloader.figshare.com/files/5976036"
@@ -26,7 +24,7 @@ Letters, 1997, through StatLib.
 
 def fetch_california_housing(
     *,
-    data_home: Any = None,
+    data_home: Folder = None,
     download_if_missing: bool = True,
     return_X_y: bool = False,
     as_frame: bool = False,
@@ -34,13 +32,11 @@ def fetch_california_housing(
     """House values in 20,640 districts. The file is kept in `data_home` or $SCRATCHML_DATA."""
     import pooch
 
-    folder = data_home or os.environ.get("SCRATCHML_DATA") or "~/.cache/scratchml"
-    path = Path(folder).expanduser() / ARCHIVE
+    path = roots(data_home)[0] / ARCHIVE
     if not (download_if_missing or (path.exists() and pooch.file_hash(path) == SHA256)):
         raise OSError(f"{path} is missing or damaged. Pass download_if_missing=True.")
     try:
-        downloader = pooch.HTTPDownloader(timeout=PATIENCE)
-        pooch.retrieve(URL, SHA256, ARCHIVE, path.parent, downloader=downloader)
+        pooch.retrieve(URL, SHA256, ARCHIVE, path.parent, downloader=downloader())
     except (OSError, ValueError) as error:
         raise OSError(
             f"Could not download {URL} ({error}). Check the connection, or save it as {path}."

@@ -6,7 +6,6 @@ run code, so it is never opened.
 """
 
 import hashlib
-import os
 import tarfile
 import tempfile
 import warnings
@@ -14,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scratchml.datasets.mnist import PATIENCE, Folder
+from scratchml.datasets.downloads import Folder, downloader, roots
 
 URL = "https://www.cs.toronto.edu/~kriz/cifar-10-binary.tar.gz"
 SHA256 = "c4a38c50a1bc5f3a1c5537f2155ab9d68f9f25eb1ed8d9ddda3db29a59bca1dd"
@@ -32,19 +31,18 @@ def load_cifar10(
     and then in the folder named by SCRATCHML_DATA, or else ~/.cache/scratchml.
     """
     names = TRAIN_FILES if train else TEST_FILES
-    cache = os.environ.get("SCRATCHML_DATA") or "~/.cache/scratchml"
-    roots = [Path(each).expanduser() for each in (root, cache) if each is not None]
-    for place in roots:
+    places = roots(root)
+    for place in places:
         for folder in (place / FOLDER, place):
             if all((folder / name).is_file() for name in names):
                 return _read(folder, names)
         if (place / ARCHIVE).is_file():
             return _read(_unpack(place / ARCHIVE, place), names)
     if download:
-        return _read(_download(roots[0]), names)
+        return _read(_download(places[0]), names)
     raise FileNotFoundError(
         f"CIFAR-10's binary version was not found (its Python version is not read). Pass "
-        f"download=True, or put {URL} in {' or '.join(map(str, roots))}."
+        f"download=True, or put {URL} in {' or '.join(map(str, places))}."
     )
 
 
@@ -85,13 +83,11 @@ def _unpack(archive: Path, root: Path) -> Path:
 
 def _download(root: Path) -> Path:
     """Fetch into a scratch folder, so that a broken download leaves nothing behind."""
-    import pooch
-
     root.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".download-", dir=root) as scratch:
         archive = Path(scratch, ARCHIVE)
         try:
-            pooch.HTTPDownloader(progressbar=True, timeout=PATIENCE)(URL, str(archive), None)
+            downloader()(URL, str(archive), None)
             return _unpack(archive, root)
         except (OSError, ValueError) as error:
             raise OSError(

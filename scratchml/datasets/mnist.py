@@ -11,22 +11,17 @@ images than the published ones (a teacher's extract, say) are read with a warnin
 checksum can say what they are.
 """
 
-import os
 import tempfile
 import warnings
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
 from scratchml.backend import Array
 from scratchml.datasets import mnist_files
+from scratchml.datasets.downloads import Folder, downloader, roots
 from scratchml.datasets.idx import read_idx
 from scratchml.datasets.mnist_files import ImageSet, identify
-
-Folder: TypeAlias = str | os.PathLike[str] | None
-
-PATIENCE = 30  # the seconds for which a mirror may stay silent
 
 
 def load_mnist(
@@ -77,13 +72,8 @@ def _load(wanted: ImageSet, root: Folder, train: bool, download: bool) -> tuple[
 
 def _folders(wanted: ImageSet, root: Folder) -> list[Path]:
     """Where to look, in order. A download goes to the first."""
-    roots = [root, os.environ.get("SCRATCHML_DATA") or "~/.cache/scratchml"]
-    folders = [
-        Path(os.path.expanduser(each), layout)
-        for each in roots
-        if each is not None
-        for layout in (f"{wanted.folder}/raw", wanted.folder, "")
-    ]
+    layouts = f"{wanted.folder}/raw", wanted.folder, ""
+    folders = [each / layout for each in roots(root) for layout in layouts]
     return [*folders, Path(wanted.system_folder)] if wanted.system_folder else folders
 
 
@@ -116,11 +106,8 @@ def _read_pair(paths: list[Path], names: tuple[str, str]) -> tuple[Array, Array,
 
 def _download(wanted: ImageSet, names: tuple[str, str], folder: Path) -> tuple[Array, Array]:
     """Fetch into a scratch folder, so that only whole, checked files ever get a searched name."""
-    import pooch
-
     from scratchml.serialization.writing import write_whole
 
-    fetch = pooch.HTTPDownloader(progressbar=True, timeout=PATIENCE)
     folder.mkdir(parents=True, exist_ok=True)
     failures = []
     for mirror in wanted.mirrors:
@@ -128,7 +115,7 @@ def _download(wanted: ImageSet, names: tuple[str, str], folder: Path) -> tuple[A
             paths = [Path(scratch, f"{name}.gz") for name in names]
             try:
                 for path in paths:
-                    fetch(mirror + path.name, str(path), None)
+                    downloader()(mirror + path.name, str(path), None)
                 images, labels, found = _read_pair(paths, names)
                 if found is not wanted:
                     raise ValueError(f"the files do not have the checksums of {wanted.name}")

@@ -65,7 +65,7 @@ def load_digits(*, n_class: int = 10, return_X_y: bool = False, as_frame: bool =
     digits = _read("digits.csv.gz", list(range(10)))
     kept = digits.target < n_class
     data = digits.data[kept]
-    digits = Bunch(
+    digits = Bunch(  # in the order of scikit-learn's keys, which lessons print
         data=data,
         target=digits.target[kept],
         frame=None,
@@ -94,6 +94,7 @@ def _read(filename: str, target_names: list[Any]) -> Bunch:
 
 
 def deliver(table: Bunch, return_X_y: bool, as_frame: bool, target: str = "target") -> Any:
+    """The table in the form that a loader was asked for."""
     if as_frame:
         try:
             import pandas

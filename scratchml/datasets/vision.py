@@ -10,7 +10,8 @@ from scratchml.autograd import Tensor
 from scratchml.autograd.creation import as_tensor, from_numpy, leaf
 from scratchml.backend import array_module, move, to_host
 from scratchml.datasets.cifar import load_cifar10
-from scratchml.datasets.mnist import Folder, load_fashion_mnist, load_mnist
+from scratchml.datasets.downloads import Folder
+from scratchml.datasets.mnist import load_fashion_mnist, load_mnist
 from scratchml.io import open_picture
 from scratchml.transforms.basic import Compose, Transform, split_for_batches
 from scratchml.utils.data import Dataset, default_collate

@@ -41,12 +41,10 @@ def make_grid(
             f"pictures, not this {type(X).__name__} of shape {getattr(X, 'shape', '?')}."
         )
     X = X.reshape((1, 1, *X.shape)[-4:])
-    if normalize:
-        X = (
-            stack([_stretched(x, value_range) for x in X])
-            if scale_each
-            else _stretched(X, value_range)
-        )
+    if normalize and scale_each:
+        X = stack([_stretched(x, value_range) for x in X])
+    elif normalize:
+        X = _stretched(X, value_range)
     if X.shape[1] == 1:
         X = X.repeat(1, 3, 1, 1)
     n, channels, h, w = X.shape

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from scratchml.__main__ import main
-from scratchml.datasets import load_fashion_mnist, load_mnist, mnist, mnist_files
+from scratchml.datasets import downloads, load_fashion_mnist, load_mnist, mnist_files
 from tests.datasets.files import mutations, pictures, write_pair
 
 
@@ -198,7 +198,7 @@ def test_ctrl_c_during_a_download_leaves_nothing(use_mirrors, tmp_path, monkeypa
 def silent_mirror(published, monkeypatch):
     """It takes the call, and never answers."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(mnist, "PATIENCE", 0.05)
+    monkeypatch.setattr(downloads, "PATIENCE", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as server:
         mirrors = (f"http://127.0.0.1:{server.getsockname()[1]}/",)
         monkeypatch.setattr(mnist_files, "FASHION", mnist_files.FASHION._replace(mirrors=mirrors))

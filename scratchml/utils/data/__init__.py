@@ -15,14 +15,14 @@ from scratchml.utils.data.sampler import (
 __all__ = [
     "ConcatDataset",
     "DataLoader",
+    "Dataset",
     "RandomSampler",
     "Sampler",
     "SequentialSampler",
-    "WeightedRandomSampler",
-    "Dataset",
     "Subset",
     "SubsetRandomSampler",
     "TensorDataset",
+    "WeightedRandomSampler",
     "default_collate",
     "random_split",
 ]

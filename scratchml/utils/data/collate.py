@@ -13,7 +13,8 @@ from scratchml.backend import Array, array_module
 
 
 def default_collate(items: Sequence[Any]) -> Any:
-    """
+    """Stack tensors, arrays or numbers. Tuples and dicts are stacked field by field.
+
     >>> default_collate([(1, "a"), (2, "b")])
     [tensor([1, 2]), ('a', 'b')]
     """

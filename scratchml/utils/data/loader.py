@@ -1,6 +1,7 @@
 """The DataLoader: one pass over a data set, in batches."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -70,16 +71,14 @@ class DataLoader:
         if self.batch_sampler is not None:
             return len(self.batch_sampler)
         n = len(self.sampler)
-        return n // self.batch_size if self.drop_last else -(-n // self.batch_size)
+        return n // self.batch_size if self.drop_last else math.ceil(n / self.batch_size)
 
     def __iter__(self) -> Iterator[Any]:
         # torch draws a seed for its workers here. Drawing it too keeps the two streams in step.
         (self.generator or default_generator).words(2)
-        return (
-            self.__batches()
-            if self.batch_sampler is None
-            else map(self.__batch, self.batch_sampler)
-        )
+        if self.batch_sampler is not None:
+            return map(self.__batch, self.batch_sampler)
+        return self.__batches()
 
     def __batch(self, keys: Iterable[Any]) -> Any:
         return self.collate_fn([self.dataset[key] for key in keys])
@@ -89,7 +88,7 @@ class DataLoader:
         stream, size = iter(self.sampler), self.batch_size
         n = len(self.sampler) if type(self.sampler) is RandomSampler else None
         wanted = itertools.islice(stream, n)
-        while keys := list(itertools.islice(wanted, size * -(-_KEYS_AT_ONCE // size))):
+        while keys := list(itertools.islice(wanted, size * math.ceil(_KEYS_AT_ONCE / size))):
             if self.drop_last:
                 keys = keys[: len(keys) - len(keys) % size]
             batches = None
