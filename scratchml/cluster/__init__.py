@@ -4,7 +4,7 @@ kmeans.py          k-means: assign each row to a centre, move each centre to its
 dbscan.py          DBSCAN: grow clusters through dense regions
 agglomerative.py   hierarchical clustering: merge the two closest clusters, again and again
 estimators.py      their options, `fit` and `predict`
-fast/              k-means, without measuring the rows that cannot have changed cluster
+fast/              k-means and DBSCAN, for large tables
 """
 
 from scratchml.cluster.estimators import DBSCAN, AgglomerativeClustering, KMeans

@@ -16,6 +16,7 @@ from scratchml.base import (
 )
 from scratchml.cluster import agglomerative, kmeans
 from scratchml.cluster.dbscan import grow_clusters
+from scratchml.cluster.fast import waves
 from scratchml.cluster.fast.hamerly import Hamerly
 from scratchml.exceptions import ConvergenceWarning
 from scratchml.neighbors import NearestNeighbors
@@ -235,18 +236,30 @@ class DBSCAN(ClusterMixin, BaseEstimator):
         check_magnitude(table, X)
         search = NearestNeighbors(
             radius=self.eps, metric=self.metric, p=self.p or 2, metric_params=self.metric_params
-        )
-        neighbourhoods = search.fit(table).radius_neighbors(table, return_distance=False)
-        if sample_weight is None:
-            sizes = [len(rows) for rows in neighbourhoods]
+        ).fit(table)
+        if sample_weight is None and self._is_dense(table, search):
+            host, p = to_host(table), METRICS.get(self.metric) or self.p or 2
+            is_core = waves.core_points(host, self.eps, self.min_samples, p)
+            *_, self.labels_ = waves.grow_clusters(host, is_core, self.eps, p)
         else:
-            w = to_host(as_sample_weight(sample_weight, len(table)))
-            sizes = [w[rows].sum() for rows in neighbourhoods]
-        is_core = np.array(sizes) >= self.min_samples
-        *_, self.labels_ = grow_clusters(neighbourhoods, is_core)
+            neighbourhoods = search.radius_neighbors(table, return_distance=False)
+            if sample_weight is None:
+                sizes = [len(rows) for rows in neighbourhoods]
+            else:
+                w = to_host(as_sample_weight(sample_weight, len(table)))
+                sizes = [w[rows].sum() for rows in neighbourhoods]
+            is_core = np.array(sizes) >= self.min_samples
+            *_, self.labels_ = grow_clusters(neighbourhoods, is_core)
         self.core_sample_indices_ = np.flatnonzero(is_core)
         self.components_ = to_host(table)[is_core]
         return self
+
+    def _is_dense(self, X: Array, search: NearestNeighbors) -> bool:
+        """Whether fast/ can take this work, and a sample of the neighbourhoods is large."""
+        if self.metric == "cosine" or self.min_samples > len(X) or not is_large(len(X), 2000):
+            return False
+        sample = search.radius_neighbors(X[:: 1 + len(X) // 50], return_distance=False)
+        return is_large(sum(map(len, sample)) / len(sample), max(100, 4 * self.min_samples))
 
 
 class AgglomerativeClustering(ClusterMixin, BaseEstimator):

@@ -81,12 +81,26 @@ def test_squared_distances_keep_their_digits_in_tight_clusters_far_apart(each_pa
         (BLOBS, None, {"eps": 0.03, "metric": "cosine"}),
         (BLOBS.round(), None, {"eps": 3}),
         (BLOBS, None, {"eps": 0.01}),
+        (BLOBS, None, {"eps": 3, "metric": "minkowski", "p": 3}),
+        (BLOBS, None, {"eps": 50, "min_samples": 301}),
     ],
 )
 def test_dbscan_matches_the_oracle(X, w, options, each_path):
     ours, theirs = (cls(**options).fit(X, sample_weight=w) for cls in (DBSCAN, oracle.DBSCAN))
     for name in ("labels_", "core_sample_indices_", "components_"):
         assert_array_equal(getattr(ours, name), getattr(theirs, name))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "chebyshev"])
+def test_dense_clusters_with_ties_match_the_oracle(metric):
+    X = (4 * make_blobs(2500, 2, centers=[[0, 0], [7, 0], [0, 20]], random_state=0)[0]).round()
+    options = {"eps": 4, "min_samples": 20, "metric": metric}
+    assert_array_equal(DBSCAN(**options).fit_predict(X), oracle.DBSCAN(**options).fit_predict(X))
+
+
+def test_dense_clusters_need_no_list_of_all_pairs(on_cpu):
+    with peak_memory_below(40):  # of 288
+        assert DBSCAN(6000).fit_predict(np.arange(6000)[:, None]).max() == 0
 
 
 def test_dbscan_holds_no_table_of_all_distances(on_cpu):
