@@ -81,7 +81,7 @@ from scratchml.linalg import old_svd as svd
 from scratchml.manual import public_names
 from scratchml.paths import use_path
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # `import scratchml.cuda` finds imitation/cuda.py.
 __path__.append(os.path.join(__path__[0], "imitation"))
