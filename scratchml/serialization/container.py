@@ -7,6 +7,7 @@ import io
 import json
 import os
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -64,18 +65,28 @@ def load(f: Any, map_location: Any = None, *, weights_only: bool | None = None) 
     data = f.read() if hasattr(f, "read") else Path(f).expanduser().read_bytes()
     if not data and hasattr(f, "tell") and f.tell():
         raise ValueError("This open file is at its end, with nothing to read. Call seek(0) first.")
-    # Ours starts with the header's length, which can be any 4 bytes, then 4 zeros and a brace.
-    is_ours = b"\0\0\0\0{".startswith(data[4:9])
-    if data.startswith(b"\x80") and not is_ours:
-        raise ValueError(
-            "This file is a bare pickle, from pickle, joblib or a torch before 1.6, and opening it "
-            "could run any code. If it is torch's, save it again with a newer torch."
-        )
-    read = torch_files.read if data.startswith(b"PK\x03\x04") and not is_ours else _read
+    read = _reader_for(data)
     try:
         return read(data, _device_of(map_location))
     except (LookupError, TypeError, AttributeError, RecursionError, OverflowError) as error:
         raise corrupt(f"its description is not valid: {error!r}") from error
+
+
+def _reader_for(data: bytes) -> Callable[[bytes, Any], Any]:
+    # safetensors starts with the header's length, as any 4 bytes and 4 zeros, and then a brace.
+    if b"\0\0\0\0{".startswith(data[4:9]):
+        return _read
+    if data.startswith(b"PK\x03\x04"):  # a zip archive
+        return torch_files.read
+    if data.startswith(b"\x80"):
+        raise ValueError(
+            "This file is a bare pickle, from pickle, joblib or a torch before 1.6, and opening it "
+            "could run any code. If it is torch's, save it again with a newer torch."
+        )
+    raise ValueError(
+        f"This file is corrupt, or is not from `save` or `torch.save`: it starts {data[:30]!r}. "
+        "Check its name. If you downloaded it, check that the link leads to the file itself."
+    )
 
 
 def _read(data: bytes, map_location: Any) -> Any:

@@ -11,6 +11,7 @@ import numpy as np
 from scratchml.autograd import Size, Tensor
 from scratchml.backend import on_gpu, to_host
 from scratchml.nn import Module, Parameter
+from scratchml.nn.linear import UninitializedParameter
 from scratchml.serialization import modules
 from scratchml.serialization.limits import looped_bytes
 from scratchml.serialization.names import name_of
@@ -124,7 +125,9 @@ def _at(path: str) -> str:
 
 
 def _refusal(value: Any, path: str) -> TypeError:
-    if hasattr(value, "state_dict"):
+    if isinstance(value, UninitializedParameter):
+        remedy = "A lazy layer has no weights yet. Pass one batch through the network first."
+    elif hasattr(value, "state_dict"):
         remedy = "Save its state_dict() instead, and load that into an object built by your code."
     elif hasattr(value, "_asdict"):
         remedy = "A file holds no classes, so save its _asdict() instead."

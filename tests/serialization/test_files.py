@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 import safetensors.torch
 import torch
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 
 import scratchml
 from scratchml import load, nn, save
@@ -26,6 +26,7 @@ from scratchml.svm import SVC
 from scratchml.utils.data import DataLoader, TensorDataset
 from tests.estimators import ESTIMATORS, LABELS, NUMBERS, X, answers, seeded, targets_for
 from tests.helpers import peak_memory_below
+from tests.serialization.freeze import network
 from tests.torch_oracle import assert_same
 
 pytestmark = pytest.mark.filterwarnings("ignore::scratchml.exceptions.ConvergenceWarning")
@@ -39,12 +40,6 @@ def as_bytes(value):
 
 def round_trip(value):
     return load(io.BytesIO(as_bytes(value)))
-
-
-def network(T):
-    return T.nn.Sequential(
-        T.nn.Conv2d(1, 2, 2), T.nn.BatchNorm2d(2), T.nn.Flatten(), T.nn.Dropout(), T.nn.Linear(8, 2)
-    )
 
 
 def test_nested_values_come_back_as_they_were():
@@ -171,18 +166,6 @@ def test_a_state_dict_passes_to_and_from_pytorch(tmp_path):
     assert_same(ours(scratchml.tensor(x)), theirs(torch.tensor(x)))
 
 
-def test_the_released_file_of_format_1_opens_whole():
-    saved = load(Path(__file__).with_name("format_1.safetensors"))
-    assert (saved["epoch"], saved["notes"]) == (3, "물고기")
-    model = network(scratchml).eval()
-    model.load_state_dict(saved["model"])
-    scratchml.optim.Adam(model.parameters()).load_state_dict(saved["optimizer"])
-    assert_allclose(model(saved["images"]).detach().numpy(), saved["scores"].numpy(), atol=1e-5)
-    assert len(saved["estimators"]) == 26
-    for estimator, expected in saved["estimators"]:
-        assert_allclose(answers(estimator, saved["X"]), expected, atol=1e-8)
-
-
 @pytest.mark.parametrize(
     ("value", "message"),
     [(lambda: {"a": scratchml.optim.SGD([nn.Linear(1, 1).bias], 1)}, r"SGD \(at 'a'\).*state_dict"),
@@ -190,6 +173,7 @@ def test_the_released_file_of_format_1_opens_whole():
      (lambda: (net := nn.ReLU(), net.register_forward_hook(print))[0], "has hooks"),
      (lambda: namedtuple("Point", "x")(1), "_asdict"),
      (lambda: [print], "holds no code"),
+     (lambda: nn.LazyLinear(2), "Pass one batch"),
      (lambda: type("Ridge", (Ridge,), {})(), "Cannot save a Ridge")],
 )  # fmt: skip
 def test_what_cannot_be_stored_is_named_and_the_old_file_stays(tmp_path, value, message):
@@ -224,7 +208,9 @@ def test_other_kinds_of_file_say_what_to_do(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(container, "FORMAT", 3)
         save(1, tmp_path / "newer")
-    for name, message in [("torch", "before 1.6"), ("bfloat", "float32"), ("newer", "Upgrade")]:
+    (tmp_path / "page").write_text("<!DOCTYPE html>")
+    messages = {"torch": "before 1.6", "bfloat": "float32", "newer": "Upgrade", "page": "DOCTYPE"}
+    for name, message in messages.items():
         with pytest.raises(ValueError, match=message):
             load(tmp_path / name)
 
