@@ -57,8 +57,8 @@ TABLES = {
 }
 # Kept for a last check, and never used while tuning.
 UNSEEN = {
-    "fertility": Real("AER/Fertility2", "work"),  # 30,000 × 13
-    "churn": Real("modeldata/mlc_churn", "churn"),  # 5,000 × 73
+    "loans": Real("modeldata/lending_club", "Class"),  # 9,857 × 119: amounts, and many categories
+    "cells": Real("modeldata/cells", "class"),  # 2,019 × 58 measurements
 }
 
 SEED = {"random_state": 0}

@@ -64,7 +64,7 @@ def vote(predictions: np.ndarray, alpha: float, classes: np.ndarray) -> np.ndarr
 LOSSES = {"linear": lambda e: e, "square": lambda e: e * e, "exponential": lambda e: 1 - np.exp(-e)}
 
 
-def r2(
+def adaboost_r2(
     X: Any,
     y: np.ndarray,
     new_model: Callable[[], Any],

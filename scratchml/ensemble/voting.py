@@ -34,18 +34,15 @@ class Voting(Committee):
     @all_or_nothing
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._fit_members(X, self._targets(X, y), weighted_by(sample_weight))
-        self._weights()
+        self._weights()  # raises now if they do not fit the members
         return self
 
     def _weights(self) -> np.ndarray:
         if self.weights is None:
             return np.ones(len(self.estimators_))
         w = [w for w, (_, m) in zip(self.weights, self.estimators) if not is_word(m, "drop")]
-        if (
-            len(self.weights) != len(self.estimators)
-            or len(w) != len(self.estimators_)
-            or not any(w)
-        ):
+        has_one_each = len(self.weights) == len(self.estimators) and len(w) == len(self.estimators_)
+        if not has_one_each or not any(w):
             raise ValueError(f"weights needs {len(self.estimators)} numbers, not all of them zero.")
         return np.array(w, dtype=np.float64)
 

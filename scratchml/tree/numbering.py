@@ -35,7 +35,8 @@ class Grown(NamedTuple):
 
 def as_trees(grown: Grown, X: Array, rules: Rules, n_classes: int) -> list[Tree]:
     """One tree for each root: numbered best first if the leaves are limited, else depth first."""
-    value = grown.value[:, None, :] if n_classes else grown.value[:, :, None]
+    value = np.ascontiguousarray(grown.value)  # or each `take` in `subtree` would copy it all
+    value = value[:, None, :] if n_classes else value[:, :, None]
     questions = grown.feature, grown.threshold.astype(float, copy=False), grown.missing_left
     whole = Tree(
         X.shape[1], 0, grown.children, *questions, grown.impurity, grown.size, grown.weight, value

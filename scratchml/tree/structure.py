@@ -108,10 +108,8 @@ class Tree:
     def compute_node_depths(self) -> np.ndarray:
         """The depth of each node, counting the root as 1."""
         (parents,) = (self.children_left != LEAF).nonzero()
-        ancestor, distance = (
-            np.zeros(self.node_count, np.intp),
-            np.arange(self.node_count).clip(0, 1),
-        )
+        ancestor = np.zeros(self.node_count, np.intp)
+        distance = np.arange(self.node_count).clip(0, 1)
         ancestor[self.children[parents]] = parents[:, None]
         while ancestor.any():  # pointer jumping: each pass looks twice as far up
             distance, ancestor = distance + distance[ancestor], ancestor[ancestor]

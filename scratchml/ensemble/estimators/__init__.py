@@ -2,5 +2,5 @@
 
 averaging.py    what bagging.py and forests.py share
 additive.py     what gradient.py and histogram.py share
-adaboost.py
+adaboost.py     both AdaBoost estimators
 """

@@ -16,7 +16,7 @@ from scratchml.base import (
     all_or_nothing,
     check_is_fitted,
 )
-from scratchml.ensemble.adaboost import LOSSES, r2, samme, vote, weighted_median
+from scratchml.ensemble.adaboost import LOSSES, adaboost_r2, samme, vote, weighted_median
 from scratchml.ensemble.members import MODEL, checked_model, seeded_clone, takes_weights
 from scratchml.metrics import accuracy_score, r2_score
 from scratchml.numerics.activations import softmax
@@ -65,13 +65,10 @@ class AdaBoost(BaseEstimator):
     def _boost(self, algorithm: Any, X: Array, y: Any, sample_weight: Any, rng: Any) -> Self:
         w = as_sample_weight(sample_weight, len(X))
         check_weights(w)
-        new_model, w = (
-            partial(seeded_clone, self.estimator_, rng),
-            None if w is None else to_host(w),
-        )
-        rounds = islice(
-            algorithm(to_host(X), y, new_model, self.learning_rate, w), self.n_estimators
-        )
+        w = None if w is None else to_host(w)
+        new_model = partial(seeded_clone, self.estimator_, rng)
+        rounds = algorithm(to_host(X), y, new_model, self.learning_rate, w)
+        rounds = islice(rounds, self.n_estimators)
         self.estimators_: list[Any] = []
         self.estimator_weights_ = np.zeros(self.n_estimators)
         self.estimator_errors_ = np.ones(self.n_estimators)
@@ -191,7 +188,8 @@ class AdaBoostRegressor(RegressorMixin, AdaBoost):
         table = self._fit_features(X, "any", upload=False)
         targets, rng = to_host(as_targets(y, len(table))), check_random_state(self.random_state)
         self.estimator_ = checked_model(self, DecisionTreeRegressor(max_depth=3))
-        return self._boost(partial(r2, loss=self.loss, rng=rng), table, targets, sample_weight, rng)
+        algorithm = partial(adaboost_r2, loss=self.loss, rng=rng)
+        return self._boost(algorithm, table, targets, sample_weight, rng)
 
     def predict(self, X: Any) -> Array:
         return returned_like(self._median(self._predictions(X)), X)

@@ -60,27 +60,24 @@ class GradientBoosting(Additive, TreeOptions):
         targets, codes = self._targets(y, len(table))
         data = table, targets, as_sample_weight(sample_weight, len(table))
         check_weights(data[2])
-        data, held = (
-            self._held_out(data, codes, self.random_state) if self.n_iter_no_change else (data, ())
-        )
+        held: tuple[Any, ...] = ()
+        if self.n_iter_no_change:
+            data, held = self._held_out(data, codes, self.random_state)
         table, targets, w = data
         if not earlier:
             best = loss.best_constant(to_host(targets), None if w is None else to_host(w))
             self.baseline_, self._rates = best * (self.init is None), []
             self.estimators_, self._log = np.empty((0, 0), object), np.empty((0, 3))
 
-        template = DecisionTreeRegressor(
-            **{name: getattr(self, name) for name in TreeOptions._rules}
-        )
-        template.random_state = None
+        options: Any = {name: getattr(self, name) for name in TreeOptions._rules}
+        template = DecisionTreeRegressor(**options | {"random_state": None})
         w = array_module(table).ones(len(table)) if w is None and loss.best_step else w
         F, members, log = self._scores(table), earlier, self._log.tolist()
         rounds = self._boost(template, table, targets, w, F, loss, len(earlier))
         if held:
             rounds = self._until_no_better(rounds, loss, *held)
-        for state in with_progress(
-            rounds, "Rounds", self.n_estimators - len(earlier), self.verbose
-        ):
+        n_new = self.n_estimators - len(earlier)
+        for state in with_progress(rounds, "Rounds", n_new, self.verbose):
             check_bounded(state.F)
             members.append([copy.copy(template)._keep(tree) for tree in state.trees])
             log.append([self._reported(loss, targets, state.F, state.w), np.nan, np.nan])

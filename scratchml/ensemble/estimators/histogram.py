@@ -123,11 +123,11 @@ class HistGradientBoosting(Additive):
             check_bounded(state.F)
             earlier.append(state.trees)
             if stops:
-                for i, (part, truth, weights) in enumerate(parts):
-                    Fs[i] = (
-                        Fs[i] + self.learning_rate * outputs(state.trees, part) if i else state.F
-                    )
-                    curves[i].append(-loss.mean(truth, Fs[i], weights))
+                Fs[0] = state.F
+                if len(parts) > 1:
+                    Fs[1] = Fs[1] + self.learning_rate * outputs(state.trees, parts[1][0])
+                for curve, F, (_, truth, weights) in zip(curves, Fs, parts):
+                    curve.append(-loss.mean(truth, F, weights))
                 then, *since = curves[-1][-self.n_iter_no_change - 1 :]
                 if len(since) == self.n_iter_no_change and max(since) <= then + self.tol:
                     break

@@ -9,7 +9,7 @@ import numpy as np
 from scratchml.backend import to_host
 from scratchml.base import is_classifier
 from scratchml.cluster.kmeans import assign, lloyd, squared_errors
-from scratchml.ensemble.adaboost import r2, samme
+from scratchml.ensemble.adaboost import adaboost_r2, samme
 from scratchml.linear_model.descent import descend
 from scratchml.mixture.em import Mixture, e_step, em
 from scratchml.numerics.kernels import typical_row
@@ -118,7 +118,7 @@ def pair_updates(model: Any, stage: Stage) -> Scene:
 
 def boosting(model: Any, stage: Stage) -> Scene:
     """The sum of the members after each round. A row's area is its weight in AdaBoost's round."""
-    with listening(r2 if stage.is_curve else samme) as runs:
+    with listening(adaboost_r2 if stage.is_curve else samme) as runs:
         model.fit(stage.X, stage.y)
     on_rows = list(model.staged_predict(stage.X))
 

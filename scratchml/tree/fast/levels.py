@@ -107,12 +107,9 @@ def split(
     (left,), (right,) = (stays & ~goes_right).nonzero(), (stays & goes_right).nonzero()
     n_right = level.reduce("add", goes_right.astype(np.intp))[is_split].astype(np.intp)
     n_left, order = level.sizes[is_split] - n_right, xp.concatenate([left, right])
+    rows, y = level.rows.take(order), level.y.take(order, axis=-1)
     w = None if level.w is None else level.w.take(order)
-    rows, y, sizes = (
-        level.rows.take(order),
-        level.y.take(order, axis=-1),
-        np.concatenate([n_left, n_right]),
-    )
+    sizes = np.concatenate([n_left, n_right])
     children = Level(sizes, rows, y, w, level.criterion, level.n_classes)
     children.describe(None if level.copies is None else level.copies.take(order))
 

@@ -22,9 +22,9 @@ class Ranks:
     def __init__(self, X: Array) -> None:
         xp, d = array_module(X), X.shape[1]
         self.X, self.xp = X, xp
-        np.empty(
-            8 * MIB, np.uint8
-        )  # once it has freed this much, glibc reuses smaller arrays' pages
+        # Once glibc has seen an array of this size freed, it reuses the pages of smaller ones.
+        # That halves the time of a booster that is the first thing which a program does.
+        np.empty(8 * MIB, np.uint8)
         (gaps,) = np.isnan(to_host(X.max(axis=0))).nonzero()
         self.feature = np.concatenate([np.arange(d), gaps])  # of each column
         self.second = np.arange(d)  # each feature's column with NaN as −∞, if it has one
