@@ -47,6 +47,15 @@ def out_like(X: Array, dtype: Any = None) -> Array | None:
     return empty(tuple(X.shape[axis] for axis in axes), X, dtype).transpose(back)
 
 
+def expect_small_arrays(n_bytes: int) -> None:
+    """Call this before making many small arrays that add up to `n_bytes`, and are freed together.
+
+    glibc keeps as much free memory as twice the largest block that it has seen freed, up to 64 MiB.
+    So we make one such block and drop it. It is never written to, and costs no page faults.
+    """
+    np.empty(min(n_bytes, 30 * MIB), dtype=np.uint8)
+
+
 def add(A: Array, B: Array) -> Array:
     """A + B"""
     return _into_pool(np.add, A, B) if _is_large(A, B) else A + B

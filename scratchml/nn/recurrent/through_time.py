@@ -55,6 +55,7 @@ def unroll(
     # An operation has one result, so the outputs and then the last state go in one table.
     H_out = recycling.empty((n_rows + sum(map(len, state)), n_units), A)
     backwards = []
+    recycling.expect_small_arrays(2 * A.nbytes)  # what the steps keep for the backward pass
     for t in times:
         running = [part[: t.stop - t.start] for part in state]
         new, backward = kind.step(A[t], U_array, b_array, *running)
