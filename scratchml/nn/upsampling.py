@@ -19,7 +19,7 @@ from scratchml.autograd.engine import record
 from scratchml.autograd.operands import array_of, floats_of
 from scratchml.backend import Array, array_module, move
 from scratchml.nn.module import Module
-from scratchml.nn.windows import per_axis
+from scratchml.nn.windows import batch_first, batch_last, per_axis
 
 # Each mode, and how many axes it resizes. 0 is any number.
 _MODES = {"nearest": 0, "area": 0, "linear": 1, "bilinear": 2, "trilinear": 3}
@@ -114,17 +114,19 @@ def _resampled(name: str, x: Tensor, weights: list[Entries], new: tuple[int, ...
 def _weighted_sums(X: Array, weights: list[Entries], sizes: tuple[int, ...]) -> Array:
     """Apply one matrix to each of the last axes of X, which get the `sizes`."""
     xp, dtype = array_module(X), X.dtype
-    X = X.astype(np.promote_types(dtype, np.float32), copy=False)  # float16 would lose the sums
-    for (i, j, R), n in zip(weights[::-1], sizes[::-1]):
-        X = row_major(xp.moveaxis(X, -1, 0))
-        Y = xp.zeros((n, *X.shape[1:]), dtype=X.dtype)
-        R = R.astype(X.dtype).reshape(-1, *[1] * (X.ndim - 1))
+    X = batch_last(X).astype(np.promote_types(dtype, np.float32), copy=False)
+    for axis, ((i, j, R), n) in enumerate(zip(weights, sizes), start=X.ndim - 1 - len(sizes)):
+        Y = xp.zeros((*X.shape[:axis], n, *X.shape[axis + 1 :]), dtype=X.dtype)
+        R = R.astype(X.dtype).reshape(-1, *[1] * (X.ndim - axis - 1))
         for term in _terms(i):
             # Y[i] += R[i, j]·X[j]
-            Y[move(i[term], xp)] += move(R[term], xp) * X[move(j[term], xp)]
+            products = X.take(move(j[term], xp), axis=axis)
+            products *= move(R[term], xp)
+            targets = slice(None) if len(term) == n else move(i[term], xp)
+            Y[(slice(None),) * axis + (targets,)] += products
         X = Y
-    X = xp.moveaxis(X, tuple(range(len(sizes))), tuple(range(-len(sizes), 0)))
-    return row_major(X).astype(dtype, copy=False)
+    X = batch_first(X.astype(dtype, copy=False))
+    return X if X.ndim >= 4 else row_major(X)  # only images may keep the batch axis innermost
 
 
 def _terms(i: np.ndarray) -> list[np.ndarray]:
