@@ -263,8 +263,8 @@ class GaussianMixture(BaseEstimator):
         precisions = W * W if W.ndim == 2 else W @ W.transpose(0, 2, 1)
         # "tied" has one matrix in all, and "spherical" has one variance for each component.
         once: Any = {"tied": 0, "spherical": np.s_[:, 0]}.get(self.covariance_type, ...)
-        self.covariances_, self.precisions_cholesky_ = sigmas[once].copy(), W[once].copy()
-        self.precisions_ = precisions[once].copy()
+        self.covariances_, self.precisions_cholesky_ = sigmas[once], W[once]
+        self.precisions_ = precisions[once]
 
     def _mixture(self, origin: Any = 0.0) -> Mixture:
         sigmas = self._one_for_each(self.covariances_, *self.means_.shape)
