@@ -100,6 +100,6 @@ plt.show()
 
 # %% [markdown]
 # ## Change the source
-# In `scratchml/optim/adam.py`, replace `m * correction1, v * correction2` with `m, v`. Without bias
+# In `scratchml/optim/adam.py`, replace `lr * root / (1 - beta1**t)` with `lr`. Without bias
 # correction the first step is 0.1/√0.001 = 3.16 times the learning rate, and the next are longer
 # still. The two weights go to 0.684 in place of 0.9.
