@@ -62,7 +62,8 @@ class Pipeline(WrapperMixin, Composite):
     Options:
         steps: The (name, step) pairs. A step of None or "passthrough" is skipped.
         verbose: Whether to print how long each step takes to fit.
-        memory, transform_input: Accepted and not used.
+        memory: Accepted and not used.
+        transform_input: Not supported, and must be None.
 
     Learns:
         named_steps: The steps, which are fitted in place.

@@ -199,7 +199,8 @@ class DBSCAN(ClusterMixin, BaseEstimator):
         eps: ε, the radius of a neighbourhood. Raise it for fewer, larger clusters and less noise.
         min_samples: The rows that a core point needs within ε. Raise it to call more rows noise.
         metric, p: The distance, as in KNeighborsClassifier. Scale the features first.
-        metric_params, algorithm, leaf_size, n_jobs: Accepted and not used.
+        metric_params: Not supported, and must be None.
+        algorithm, leaf_size, n_jobs: Accepted and not used.
 
     Learns:
         labels_: Each row's cluster, or -1.

@@ -36,7 +36,8 @@ class TSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         init: The first map: "pca", "random", or an array.
         method: "barnes_hut" keeps each row's 3 × perplexity nearest neighbours, and "exact" keeps
             all. The gradient is exact either way.
-        n_iter_without_progress, min_grad_norm, metric_params, angle, n_jobs: Accepted and not used.
+        metric_params: Not supported, and must be None.
+        n_iter_without_progress, min_grad_norm, angle, n_jobs: Accepted and not used.
 
     Learns:
         embedding_: The map, (rows, n_components). New rows cannot be placed on it.
@@ -114,7 +115,8 @@ class TSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             for Y in itertools.islice(maps, self.max_iter):  # noqa: B007
                 bar.update()
         self.embedding_ = to_host(Y).astype(np.float32)
-        self.kl_divergence_, self.n_iter_ = divergence.value(Y), self.max_iter - 1
+        self.kl_divergence_ = divergence.value(Y)
+        self.n_iter_ = self.max_iter - 1  # scikit-learn counts the steps from 0
         self._n_features_out = self.n_components
         return self
 

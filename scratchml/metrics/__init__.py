@@ -1,7 +1,8 @@
 """Scores that compare predictions with the truth.
 
 A score is a pass or two over one value per row, and ends as a Python number. So scores are
-computed on the host, wherever their inputs live, and in float64.
+computed on the host, wherever their inputs live, and in float64. Only distances between rows, which
+cost far more, are computed on the active back end.
 
     classification.py     accuracy, the confusion matrix, log loss
     precision_recall.py   precision, recall and F1; report.py prints them as a table

@@ -1,4 +1,10 @@
-"""Checks at the edge. Whatever passes them is a clean array, so the solvers check nothing."""
+"""Checks at the edge. Whatever passes them is a clean array, so the solvers check nothing.
+
+arrays.py, rows.py          tables of numbers, and their rows
+labels.py, categories.py    classes and categories, as the codes 0, 1, 2, ...
+parameters.py               what each option may be
+magnitude.py, memory.py     numbers too large to square, and work too large to hold
+"""
 
 from scratchml.validation.arrays import (
     as_features,
