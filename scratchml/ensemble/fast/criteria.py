@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from scratchml.backend import Array, array_module
-from scratchml.tree.cart import TIE, TINY, Node, first_best
+from scratchml.tree.cart import TINY, Node, first_best
 
 
 class Criterion(ABC):
@@ -73,6 +73,6 @@ class Newton(Criterion):
         # n·gain = G_left² / (H_left + λ) + G_right² / (H_right + λ) − G² / (H + λ)
         after = G_left**2 / (H_left + self.l2) + G_right**2 / (H_right + self.l2)
         after *= np.minimum(H_left, H_right) >= self.min_hessian
-        best, before = after.max(), G * G / (H + self.l2)
-        gain = (best - before) / node.weight if best > before * (1 + 1e-9) else 0.0
-        return int((after >= best * (1 - TIE)).argmax()), gain
+        before = G * G / (H + self.l2)
+        i, best = first_best(after - before, before)
+        return i, best / node.weight
