@@ -90,11 +90,12 @@ class Embedding(Module):
         padding_idx: int | None = None,
         *,
         _weight: Tensor | None = None,
-        **where: Any,
+        device: Any = None,
+        dtype: Any = None,
     ) -> None:
         self.num_embeddings, self.embedding_dim = num_embeddings, embedding_dim
         self.padding_idx = _checked_padding(padding_idx, num_embeddings)
-        shape = num_embeddings, embedding_dim
+        shape, where = (num_embeddings, embedding_dim), {"device": device, "dtype": dtype}
         self.weight = Parameter(empty(shape, **where) if _weight is None else _weight)
         if self.weight.shape != shape:
             raise ValueError(f"The table must have shape {shape}, not {tuple(self.weight.shape)}.")

@@ -180,6 +180,7 @@ def test_a_subclass_may_use_any_name_that_torch_leaves_free(call):
     ("call", "message"),
     [("nn.BatchNorm1d(2, momentun=0)", "BatchNorm1d.. has no option 'momentun'.*momentum"),
      ("nn.Linear(1, 1, bais=0)", "Linear.. has no option 'bais'.*bias, device, dtype"),
+     ("nn.Embedding(1, 1, _weight=T.ones(1, 1), max_norm=1)", "Embedding.. has no option"),
      ("nn.BCELoss(reducton=0)", "BCELoss.. has no"), ("optim.AdamW(p, maximize=1)", "AdamW.*betas"),
      ("nn.ReLU().load_state_dict({}, assign=True)", "load_state_dict.. has no.*strict"),
      ("utils.data.DataLoader(p, timeout=1)", "DataLoader.*shuffle"),
