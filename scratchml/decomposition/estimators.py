@@ -56,7 +56,7 @@ class Projection(Preprocessor):
         variances, V = map(to_host, axes)
         k = count_for_share(variances, wanted) if isinstance(wanted, float) else wanted
         variances = np.where(variances > 1e-28 * total, variances, 0)[:k]  # the rest is rounding
-        if not variances.all():
+        if (variances[: n - centre] < 1e-26 * total).any():  # n centred rows span only n − 1 axes
             check_nothing_is_lost(table, source, total)
         dtype = np.float32 if table.dtype == np.float32 else np.float64
         self.singular_values_ = np.sqrt(variances * max(1, n - 1)).astype(dtype)
@@ -249,12 +249,13 @@ class TruncatedSVD(Projection):
 
 
 def check_nothing_is_lost(table: Array, source: Any, total: float) -> None:
-    """An axis has no variance. Is that true, or has a huge column rounded a real one away?"""
+    """An axis has next to no variance. Is that true, or has a huge column rounded a real one away?"""
     mean, variance = map(to_host, column_moments(table)[:2])
-    is_real = variance > 1e-18 + 1e-26 * mean**2  # more than the rounding errors of a constant
+    is_real = variance > 1e-26 * mean**2  # more than the rounding errors of a constant
     for lost in np.flatnonzero(is_real & (variance < 1e-26 * total)).tolist():
         raise ValueError(
             f"The variance of {column_label(source, lost)} is lost to rounding, because "
             f"{column_label(source, (variance + mean**2).argmax())} is over 1e13 times larger. "
-            "Scale the columns with StandardScaler, or ask for fewer components."
+            "Scale the columns with StandardScaler, or ask for fewer components. If the small "
+            "column holds only rounding errors, drop it."
         )

@@ -300,6 +300,17 @@ def test_a_variance_that_a_huge_column_would_round_away_is_named():
             model.fit(X)
     assert_allclose(PCA(1).fit(X).explained_variance_, X.ns.var())
 
-    a, b = rng.normal(size=(2, 200))
-    only_rounding = np.column_stack([a, b, a + b, (a + 1) - a, (a + b) - a - b])
+
+@pytest.mark.parametrize("spreads", [(1e5, 1e-10), (1, 3e-14), (1e-3, 1e-30)], ids=str)
+def test_a_lost_variance_is_named_whatever_the_units(spreads):
+    X = np.random.default_rng(0).normal(0, spreads, (200, 2))
+    with pytest.raises(ValueError, match="column 1 is lost.*column 0.*drop it"):
+        PCA().fit(X)
+
+
+def test_an_axis_that_truly_has_no_variance_is_not_taken_for_a_lost_one():
+    a, b = np.random.default_rng(0).normal(size=(2, 200))
+    only_rounding = np.column_stack([a, b, a + b, (a + 1) - a])
     assert_allclose(PCA().fit(only_rounding).explained_variance_[2:], 0, atol=1e-25)
+    wide = make_cloud(3, 6) * [1, 1, 1, 1, 1, 1e-20]
+    assert_allclose(PCA().fit(wide).explained_variance_, variances_by_svd(wide), atol=1e-25)
