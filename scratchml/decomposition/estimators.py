@@ -11,7 +11,7 @@ from scratchml.backend import Array, array_module, returned_like, to_active, to_
 from scratchml.base import all_or_nothing, check_is_fitted
 from scratchml.base.names import input_names
 from scratchml.decomposition.fast.covariance import large_axes
-from scratchml.decomposition.pca import count_for_share, principal_axes
+from scratchml.decomposition.pca import count_axes, principal_axes
 from scratchml.numerics.blocks import MIB, row_blocks
 from scratchml.numerics.moments import centred, column_moments
 from scratchml.paths import is_large
@@ -54,7 +54,7 @@ class Projection(Preprocessor):
             total = float(axes.variances.sum())
 
         variances, V = map(to_host, axes)
-        k = count_for_share(variances, wanted) if isinstance(wanted, float) else wanted
+        k = count_axes(variances, wanted)
         variances = np.where(variances > 1e-28 * total, variances, 0)[:k]  # the rest is rounding
         if (variances[: n - centre] < 1e-26 * total).any():  # n centred rows span only n − 1 axes
             check_nothing_is_lost(table, source, total)

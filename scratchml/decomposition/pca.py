@@ -47,7 +47,9 @@ def singular_vectors(X: Array) -> Axes:
     return Axes(s**2 / max(1, len(X) - 1), Vt.T)
 
 
-def count_for_share(variances: Array, share: float) -> int:
-    """The fewest axes that explain more than this share of the variance."""
+def count_axes(variances: Array, wanted: int | float) -> int:
+    """A count as it is. For a share of the variance, the fewest axes that explain more."""
+    if isinstance(wanted, int):
+        return wanted
     explained = variances.cumsum()
-    return min(len(variances), 1 + int((explained <= share * explained[-1]).sum()))
+    return min(len(variances), 1 + int((explained <= wanted * explained[-1]).sum()))

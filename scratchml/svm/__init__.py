@@ -14,10 +14,5 @@ from scratchml.svm.linear import LinearSVC, LinearSVR
 from scratchml.svm.svc import SVC
 from scratchml.svm.svr import SVR
 
-__all__ = [
-    "LinearSVC",
-    "LinearSVR",
-    "SVC",
-    "SVR",
-]
+__all__ = ["LinearSVC", "LinearSVR", "SVC", "SVR"]
 __dir__ = public_names(globals())

@@ -33,11 +33,10 @@ def newton_steps(
         change = y[free] * d
         bounds = np.where(change > 0, C[free], 0)
         reach = np.where(change != 0, (bounds - alpha[free]) / change, np.inf)
-        share = min(reach.min(), 1)
-        alpha[free] = np.where(reach <= share, bounds, alpha[free] + share * change).clip(
-            0, C[free]
-        )
-        E = E + share * d @ K[free]
-        if share == 1:
+        t = min(reach.min(), 1)
+        moved = (alpha[free] + t * change).clip(0, C[free])
+        alpha[free] = np.where(reach <= t, bounds, moved)
+        E = E + t * d @ K[free]
+        if t == 1:
             break
     return alpha, E

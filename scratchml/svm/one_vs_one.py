@@ -37,17 +37,17 @@ def votes(scores: Array, k: int) -> Array:
     >>> votes(np.array([[0.4], [-2.0], [-0.1]]), k=3).ravel().tolist()
     [1, 0, 2]
     """
-    return league(scores > 0, scores <= 0, k).sum(axis=1)
+    return pair_table(scores > 0, scores <= 0, k).sum(axis=1)
 
 
 def votes_with_confidence(scores: Array, k: int) -> Array:
     """The votes, plus each class's total score squeezed into (−⅓, ⅓), so it only breaks ties."""
-    confidence = league(scores, -scores, k).sum(axis=1)
-    wins = league(scores >= 0, scores < 0, k).sum(axis=1)
+    confidence = pair_table(scores, -scores, k).sum(axis=1)
+    wins = pair_table(scores >= 0, scores < 0, k).sum(axis=1)
     return wins + confidence / (3 * (abs(confidence) + 1))
 
 
-def league(for_first: Array, for_second: Array, k: int) -> Array:
+def pair_table(for_first: Array, for_second: Array, k: int) -> Array:
     """What each class got against each other class: (class, opponent, rows)."""
     first, second = np.triu_indices(k, 1)
     table = array_module(for_first).zeros((k, k, for_first.shape[1]), dtype=for_first.dtype)

@@ -12,7 +12,7 @@ import numpy as np
 
 from scratchml.backend import Array, array_module
 from scratchml.numerics.activations import sigmoid, softplus
-from scratchml.svm.one_vs_one import league
+from scratchml.svm.one_vs_one import pair_table
 
 
 def fit_sigmoid(f: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -45,7 +45,7 @@ def class_probabilities(scores: Array, A: Array, B: Array, k: int) -> Array:
     """
     xp = array_module(scores)
     wins = sigmoid(-(A[:, None] * scores + B[:, None])).clip(1e-7, 1 - 1e-7)
-    r = league(wins, 1 - wins, k).transpose(2, 0, 1)  # (rows, i, j)
+    r = pair_table(wins, 1 - wins, k).transpose(2, 0, 1)  # (rows, i, j)
 
     # minimize Σᵢⱼ (rⱼᵢ pᵢ − rᵢⱼ pⱼ)² = 2 pᵀQp,  subject to Σp = 1
     Q = xp.eye(k) * (r * r).sum(axis=1)[:, None] - r * r.transpose(0, 2, 1)

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scratchml.backend import to_active, to_host
 from scratchml.neighbors import KNeighborsRegressor, knn
 from scratchml.neighbors.fast import index, kd_tree, projection, shortlist
-from scratchml.neighbors.fast.duplicates import Copies
+from scratchml.numerics.fast.duplicates import Copies
 from tests.reference import neighbors as reference
 
 ROUTES = [

@@ -4,13 +4,8 @@ A wide table is turned on its side: if u is an eigenvector of the smaller AAᵀ,
 """
 
 from scratchml.backend import Array, array_module
-from scratchml.decomposition.fast.lanczos import top_eigenvectors
-from scratchml.decomposition.pca import (
-    ILL_CONDITIONED,
-    Axes,
-    count_for_share,
-    eigenvectors,
-)
+from scratchml.decomposition.fast.lanczos import suits_lanczos, top_eigenvectors
+from scratchml.decomposition.pca import ILL_CONDITIONED, Axes, count_axes, eigenvectors
 from scratchml.numerics.gram import gram_by_blocks
 from scratchml.numerics.moments import centred
 
@@ -18,11 +13,8 @@ from scratchml.numerics.moments import centred
 def large_axes(X: Array, wanted: int | float, centre: bool) -> tuple[Array, Axes, float]:
     """The mean, at least the axes that are wanted, and the total variance."""
     xp, (n, d) = array_module(X), X.shape
-    divisor, short, long = max(1, n - 1), min(n, d), max(n, d)
-    # Lanczos makes about 60 passes over the table for each vector, and `eigh` costs about 10·m³.
-    few = isinstance(wanted, int) and 0 < 60 * (wanted + 8) < short + 10 * short**2 / long
-    few = few and 0 < wanted < short / 20
-    if n >= d and not few:
+    divisor, by_lanczos = max(1, n - 1), isinstance(wanted, int) and suits_lanczos(n, d, wanted)
+    if n >= d and not by_lanczos:
         if X.dtype == xp.float32 and isinstance(wanted, int) and 0 < wanted < d / 4:
             # Products in float32 take half the time, and keep 4 digits of an axis this strong.
             mean, gram, _ = gram_by_blocks(X, centre=centre, dtype=xp.float32)
@@ -33,13 +25,13 @@ def large_axes(X: Array, wanted: int | float, centre: bool) -> tuple[Array, Axes
         return _from_gram(X, wanted, centre, divisor)
 
     mean, A = centred(X) if centre else (xp.zeros(d), X.astype(xp.float64, copy=False))
-    B = A if n >= d else A.T
+    tall = A if n >= d else A.T
     total = float(xp.einsum("ij,ij->", A, A)) / divisor
-    axes = top_eigenvectors(B, int(wanted), divisor) if few and 0 < total < 1e150 else None
-    variances, V = axes or _from_gram(B, wanted, False, divisor)[1]
-    # QR scales each Aᵀu to length 1, and finds a perpendicular direction where Aᵀu is zero.
-    count = count_for_share(variances, wanted) if isinstance(wanted, float) else wanted
-    return mean, Axes(variances, V if n >= d else xp.linalg.qr(A.T @ V[:, :count])[0]), total
+    axes = top_eigenvectors(tall, int(wanted), divisor) if by_lanczos and 0 < total < 1e150 else None
+    variances, V = axes or _from_gram(tall, wanted, False, divisor)[1]
+    if n < d:  # QR scales each Aᵀu to length 1, and finds a perpendicular direction if Aᵀu is zero
+        V = xp.linalg.qr(A.T @ V[:, : count_axes(variances, wanted)])[0]
+    return mean, Axes(variances, V), total
 
 
 def _from_gram(
@@ -51,16 +43,16 @@ def _from_gram(
     if not 0 < total < xp.inf:
         return mean, Axes(xp.zeros(len(gram)), xp.eye(len(gram))), total
     variances, V = (part.copy() for part in eigenvectors(gram / divisor))
-    count = count_for_share(variances, wanted) if isinstance(wanted, float) else wanted
+    count = count_axes(variances, wanted)
 
     # Small eigenvalues are lost to rounding, but as a group their axes are right. So project the
     # rows on that group, and measure it again at its own scale.
-    sure = 0
+    sure = 0  # how many variances have kept their digits
     while count and variances[sure] > 1e-28 * variances[0]:
         sure += int((variances[sure:] >= ILL_CONDITIONED * variances[sure]).sum())
         if sure >= count:
             break
         gram = gram_by_blocks(X, centre=centre, axes=V[:, sure:].copy()).matrix
-        variances[sure:], turn = eigenvectors(gram / divisor)
-        V[:, sure:] = V[:, sure:] @ turn
+        variances[sure:], rotation = eigenvectors(gram / divisor)
+        V[:, sure:] = V[:, sure:] @ rotation
     return mean, Axes(variances, V), total

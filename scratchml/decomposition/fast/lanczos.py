@@ -11,12 +11,20 @@ import numpy as np
 from scratchml.backend import Array, array_module
 from scratchml.decomposition.pca import Axes, eigenvectors
 
+SPARE = 8  # vectors beyond those that are wanted, so that a near tie does not slow them down
+
+
+def suits_lanczos(n: int, d: int, count: int) -> bool:
+    """Each vector takes about 60 passes over the table. Forming G takes m, and `eigh` 10·m³."""
+    m, size = min(n, d), n * d
+    return 0 < count < m / 20 and 60 * (count + SPARE) * size < m * size + 10 * m**3
+
 
 def top_eigenvectors(A: Array, count: int, divisor: int) -> Axes | None:
     """Those of AᵀA / divisor, or None once a full decomposition would have been cheaper."""
     xp, d = array_module(A), A.shape[1]
-    # Any start gives the same answer. Spare vectors keep a near tie from slowing it down.
-    block = xp.asarray(np.random.default_rng(0).standard_normal((d, count + 8)))
+    # Any start gives the same answer.
+    block = xp.asarray(np.random.default_rng(0).standard_normal((d, count + SPARE)))
     Q = GQ = xp.zeros((d, 0))
     next_check = 4 * block.shape[1]
     while Q.shape[1] < d // 3:
@@ -30,7 +38,7 @@ def top_eigenvectors(A: Array, count: int, divisor: int) -> Axes | None:
             next_check = Q.shape[1] * 5 // 4
             values, mixes = eigenvectors(Q.T @ GQ)
             values, mixes = values[:count], mixes[:, :count]
-            misfit = xp.linalg.norm(GQ @ mixes - Q @ mixes * values, axis=0)
-            if (misfit < 1e-10 * values).all():
+            residual = xp.linalg.norm(GQ @ mixes - Q @ mixes * values, axis=0)
+            if (residual < 1e-10 * values).all():
                 return Axes(values, Q @ mixes)
     return None

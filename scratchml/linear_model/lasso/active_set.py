@@ -3,7 +3,7 @@
 While their signs σ stay fixed, |w| = σw. The objective is then a plain quadratic in the active
 columns B, and one Newton step reaches its minimum:
 
-    (BᵀB + λ₂I)·step = Bᵀr − λ₁σ − λ₂w          r is the residual
+    (BᵀB + λ₂I)·step = −gradient = Bᵀr − λ₁σ − λ₂w          r is the residual
 
 If that would carry a weight past zero, the weight stops there and leaves the active set.
 """
@@ -20,14 +20,14 @@ def minimum_within_signs(
     w, active, gram = w.copy(), np.flatnonzero(w), None
     while len(active):
         B, now = X[:, active], w[active]
-        downhill = r @ B - l1[active] * np.sign(now) - l2 * now
+        gradient = l1[active] * np.sign(now) + l2 * now - r @ B
         if len(active) > len(X) and l2 > 1e-9 * np.einsum("ij,ij->", B, B):
             # Woodbury's identity leaves one equation for each row.
-            step = (downhill - solve(B @ B.T + l2 * np.eye(len(X)), B @ downhill) @ B) / l2
+            step = (solve(B @ B.T + l2 * np.eye(len(X)), B @ gradient) @ B - gradient) / l2
         else:
             gram = B.T @ B if gram is None else gram
-            step = _newton_step(B, gram, l2, downhill, now, r)
-        move = _best_stop(B, l2, downhill, now, step)
+            step = _newton_step(B, gram, l2, gradient, now, r)
+        move = _best_stop(B, l2, gradient, now, step)
         w[active], r = now + move, r - B @ move
         if (stays := w[active] != 0).all():
             break
@@ -36,12 +36,12 @@ def minimum_within_signs(
 
 
 def _newton_step(
-    B: np.ndarray, gram: np.ndarray, l2: float, downhill: np.ndarray, w: np.ndarray, r: np.ndarray
+    B: np.ndarray, gram: np.ndarray, l2: float, gradient: np.ndarray, w: np.ndarray, r: np.ndarray
 ) -> np.ndarray:
     size = np.sqrt(gram.diagonal() + l2)
     H = gram / size / size[:, None]  # a diagonal of 1, so that units cost no digits
     np.fill_diagonal(H, 1 + 1e-13)  # solvable even if H is singular
-    step = np.linalg.solve(H, downhill / size) / size
+    step = np.linalg.solve(H, -gradient / size) / size
     if ((w + step) * w <= 0).any():
         return step
 
@@ -50,13 +50,13 @@ def _newton_step(
     if np.linalg.norm(step * size) < 0.1 * np.linalg.norm(r) or is_well_conditioned(H):
         return step
     _, s, Vt = np.linalg.svd(np.vstack([B, l2**0.5 * np.eye(len(w))]) / size, full_matrices=False)
-    along = Vt @ (downhill / size)
+    along = Vt @ (-gradient / size)
     along[abs(along) < 1e-14 * np.linalg.norm(r)] = 0  # rounding error
     return along / (s**2 + 1e-28) @ Vt / size
 
 
 def _best_stop(
-    B: np.ndarray, l2: float, downhill: np.ndarray, w: np.ndarray, step: np.ndarray
+    B: np.ndarray, l2: float, gradient: np.ndarray, w: np.ndarray, step: np.ndarray
 ) -> np.ndarray:
     """The best of several moves along `step`, in which each weight halts on reaching zero.
 
@@ -70,4 +70,4 @@ def _best_stop(
     stops = np.append(stops[:: 1 + len(stops) // 16], 1.0)[:, None]
     moves = np.where(stops >= reaches_zero, -w, stops * step)  # (stops, weights)
     curvature = ((moves @ B.T) ** 2).sum(axis=1) + l2 * (moves**2).sum(axis=1)
-    return moves[(curvature / 2 - moves @ downhill).argmin()]
+    return moves[(moves @ gradient + curvature / 2).argmin()]

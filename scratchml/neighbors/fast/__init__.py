@@ -4,7 +4,7 @@ Measure k likely rows: the farthest gives a radius that the true neighbours cann
 filter then rules out whatever is sure to be outside that radius, and the few candidates that are
 left are measured as knn.py measures them.
 
-    index.py            chooses a filter
+    index.py            drops repeated rows, and chooses a filter
     refine.py           measures the candidates, and keeps the k nearest
     kd_tree.py          few features: rule out whole boxes of rows
     shortlist.py        many features: rule out rows by a cheap score, which is
@@ -13,5 +13,4 @@ left are measured as knn.py measures them.
       parts.py              and a very long table is scored a part at a time
     projection.py       images: compare a few dozen coordinates, and skip most of that product
     radius.py           the same filters, for all rows within a radius
-    duplicates.py       repeated rows are searched for, and searched among, only once
 """

@@ -2,6 +2,9 @@
 
 A filter gives up on a block when it can rule out too few rows. The block then goes to the next in
 line, which is finer and slower. The last in line is the plain algorithm.
+
+Copies of a query have the same neighbours, so one search serves them all. Copies of a training row
+tie for every query, and the earliest wins a tie, so only the first k can be anyone's neighbours.
 """
 
 import math
@@ -12,7 +15,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from scratchml.backend import Array, array_module
-from scratchml.neighbors.fast.duplicates import Copies
+from scratchml.numerics.fast.duplicates import Copies
 from scratchml.neighbors.fast.grid_bound import GridBound
 from scratchml.neighbors.fast.kd_tree import KDTree, suits_a_tree
 from scratchml.neighbors.fast.parts import Parts

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from scratchml.backend import Array, array_module
-from scratchml.neighbors.fast.duplicates import Copies
+from scratchml.numerics.fast.duplicates import Copies
 from scratchml.svm.fast.kernel_cache import KernelCache
 from scratchml.svm.fast.working_set import converge_in_rounds
 from scratchml.svm.smo import State

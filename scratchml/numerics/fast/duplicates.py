@@ -1,7 +1,4 @@
-"""Repeated rows, which tables of ages, ratings and categories are full of.
-
-Copies of a query have the same neighbours, so one search serves them all. Copies of a training row
-tie for every query, and the earliest wins a tie, so only the first k can be anyone's neighbours.
+"""Finding repeated rows, which tables of ages, ratings and categories are full of.
 
 Sorting by a fingerprint, a weighted sum of the features, brings copies together in O(n log n).
 """
