@@ -10,8 +10,8 @@ sgd/                                one row at a time
 """
 
 from scratchml.linear_model.gradient_descent import GDRegressor, SoftmaxRegression
+from scratchml.linear_model.lasso.cross_validation import ElasticNetCV, LassoCV
 from scratchml.linear_model.lasso.estimators import ElasticNet, Lasso
-from scratchml.linear_model.lasso.path import ElasticNetCV, LassoCV
 from scratchml.linear_model.least_squares.estimators import LinearRegression, Ridge
 from scratchml.linear_model.least_squares.leave_one_out import RidgeCV
 from scratchml.linear_model.logistic import LogisticRegression

@@ -33,17 +33,16 @@ def solve_elastic_net(
     start: np.ndarray | None = None,
     max_iter: int = 1000,
 ) -> Solution:
-    X, y, (l1, l2, positive) = to_host(X), to_host(y), penalty
-    rounding = 1e-13 * np.sqrt(np.einsum("ij,ij->j", X, X)) * np.linalg.norm(y)
+    X, y = to_host(X), to_host(y)
+    rounding = rounding_error(X, y)
     if is_large:
         states = descent_on_working_sets(X, y, penalty, start)
     else:
         states = coordinate_descent(X, y, penalty, start, active_set=True)
 
     for n_iter, (w, r) in enumerate(states):
-        c = r @ X - l2 * w
-        imbalance = np.where(w == 0, (c if positive else abs(c)) - l1, abs(c - l1 * np.sign(w)))
-        if (imbalance <= rounding).all():
+        c = r @ X - penalty.l2 * w
+        if is_minimum(w, c, penalty, rounding):
             break
         if n_iter == max_iter:
             message = (
@@ -52,9 +51,21 @@ def solve_elastic_net(
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=5)
             break
-    if w.any() and not positive:  # sign(ρ)·0 is −0. for ρ < 0, and scikit-learn prints it so
+    if w.any() and not penalty.positive:  # sign(ρ)·0 is −0. for ρ < 0, as scikit-learn prints
         w = np.where(w == 0, np.copysign(0, c), w)
     return Solution(w, n_iter, duality_gap(w, r, c, penalty))
+
+
+def is_minimum(w: np.ndarray, c: np.ndarray, penalty: Penalty, rounding: np.ndarray) -> Any:
+    """Whether w, or each row of it, meets the KKT conditions."""
+    l1, _, positive = penalty
+    imbalance = np.where(w == 0, (c if positive else abs(c)) - l1, abs(c - l1 * np.sign(w)))
+    return (imbalance <= rounding).all(axis=-1)
+
+
+def rounding_error(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """How far rounding may move each column's correlation."""
+    return 1e-13 * np.sqrt(np.einsum("ij,ij->j", X, X)) * np.linalg.norm(y)
 
 
 def duality_gap(w: np.ndarray, r: np.ndarray, c: np.ndarray, penalty: Penalty) -> float:
