@@ -69,7 +69,8 @@ def is_spherical(A: Array) -> bool:
     Two rows of a spherical cloud in d dimensions meet at a mean squared cosine of 1/d. The fewer
     directions the cloud really fills, the larger that is.
     """
-    sample = A[:: 1 + len(A) // 128].astype(np.float64)
+    sample = A[:: 1 + len(A) // 256].astype(np.float64)
+    sample = sample[1::2] - sample[:-1:2]  # drops the mean, which costs only one more product
     products = sample @ sample.T
     lengths = products.diagonal()  # squared, as are the two sums below, over all pairs of rows
     overlap = (products * products).sum() - lengths @ lengths
