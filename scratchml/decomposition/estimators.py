@@ -249,7 +249,7 @@ class TruncatedSVD(Projection):
 
 
 def check_nothing_is_lost(table: Array, source: Any, total: float) -> None:
-    """An axis has next to no variance. Is that true, or has a huge column rounded a real one away?"""
+    """An axis has no variance to speak of. Raise if a huge column has rounded a real one away."""
     mean, variance = map(to_host, column_moments(table)[:2])
     is_real = variance > 1e-26 * mean**2  # more than the rounding errors of a constant
     for lost in np.flatnonzero(is_real & (variance < 1e-26 * total)).tolist():

@@ -155,6 +155,22 @@ def test_separable_classes_end_separated_with_finite_weights(options, edges):
     assert np.isfinite(model.coef_).all()
 
 
+@pytest.mark.parametrize("edges", [[0], [-0.5, 0.5]], ids=str)
+@pytest.mark.parametrize(("scale", "l1_ratio"), [(1e7, 0), (1e12, 0), (1e12, 0.5)])
+@pytest.mark.parametrize("shape", [(60, 4), (15, 30)])
+def test_separable_classes_on_huge_features_balance_the_regularization(
+    edges, scale, l1_ratio, shape, each_path
+):
+    X, _ = problem(2, *shape)
+    X, y = scale * X, np.digitize(X[:, 0] + X[:, 1], edges)
+    model = LogisticRegression(l1_ratio=l1_ratio, tol=1e-6).fit(X, y)
+    is_own, w = np.eye(len(edges) + 1)[y], model.coef_
+    others = model.predict_proba(X) * (1 - is_own)
+    balance = ((is_own * others.sum(axis=1, keepdims=True) - others).T @ X)[-len(w) :]
+    expected = (1 - l1_ratio) * w + l1_ratio * np.sign(w)
+    assert_allclose(balance[w != 0], expected[w != 0], atol=1e-4 * abs(expected).max())
+
+
 def test_one_separable_class_among_overlapping_ones_converges():
     X, y = problem(2)
     y[X[:, 0] > 1] = 2

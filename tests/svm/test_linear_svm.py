@@ -210,6 +210,32 @@ def test_huge_features_give_the_hard_margin(loss, scale):
     assert_allclose(model.coef_ * scale, [[1, 0]], atol=1e-4)
 
 
+@pytest.mark.parametrize("scale", [1e7, 1e12])
+@pytest.mark.parametrize("epsilon", [0.01, 0.1])
+def test_an_exact_fit_on_huge_features_is_the_flattest_in_the_tube(scale, epsilon, each_path):
+    """The rows ±eⱼ hold each weight within ε of its target, and the other rows add no limit."""
+    w = np.array([2.0, -1, 0.5])
+    X = np.vstack([np.eye(3), -np.eye(3), np.random.default_rng(0).uniform(-0.3, 0.3, (30, 3))])
+    model = LinearSVR(loss="squared_epsilon_insensitive", epsilon=epsilon).fit(scale * X, X @ w)
+    assert_allclose(scale * model.coef_, w - epsilon * np.sign(w), atol=1e-6)
+
+
+def test_a_small_column_is_fitted_beside_one_that_makes_y_huge():
+    def small_weights(size):
+        X = problem(0)[0] * [size, 1, 1, 1]
+        model = LinearSVR(loss="squared_epsilon_insensitive", epsilon=0.1)
+        return model.fit(X, X.sum(axis=1)).coef_[1:]
+
+    assert_allclose(small_weights(1e8), small_weights(1e4), atol=1e-5)
+
+
+@pytest.mark.parametrize("options", [{}, {"penalty": "l1"}, {"class_weight": {2: 0}}], ids=str)
+def test_the_hard_margin_of_a_wide_table_does_not_depend_on_its_unit(options):
+    X, y = problem(3, n=15, d=30)
+    huge, large = (LinearSVC(**options).fit(scale * X, y).coef_ * scale for scale in (1e15, 1e5))
+    assert_allclose(huge, large, atol=1e-4)
+
+
 @pytest.mark.parametrize("loss", ["hinge", "squared_hinge"])
 def test_raw_pixels_are_separated_in_few_steps(loss):
     X, y = load_digits(return_X_y=True)

@@ -27,7 +27,9 @@ def large_axes(X: Array, wanted: int | float, centre: bool) -> tuple[Array, Axes
     mean, A = centred(X) if centre else (xp.zeros(d), X.astype(xp.float64, copy=False))
     tall = A if n >= d else A.T
     total = float(xp.einsum("ij,ij->", A, A)) / divisor
-    axes = top_eigenvectors(tall, int(wanted), divisor) if by_lanczos and 0 < total < 1e150 else None
+    axes = (
+        top_eigenvectors(tall, int(wanted), divisor) if by_lanczos and 0 < total < 1e150 else None
+    )
     variances, V = axes or _from_gram(tall, wanted, False, divisor)[1]
     if n < d:  # QR scales each Aᵀu to length 1, and finds a perpendicular direction if Aᵀu is zero
         V = xp.linalg.qr(A.T @ V[:, : count_axes(variances, wanted)])[0]

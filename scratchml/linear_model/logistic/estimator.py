@@ -1,6 +1,7 @@
 """The estimator. `fit` checks its input, runs likelihood.py to the minimum, and keeps w and b."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,9 @@ from scratchml.base import all_or_nothing
 from scratchml.exceptions import InvalidParameterError
 from scratchml.linear_model.base import LinearClassifier
 from scratchml.linear_model.logistic.likelihood import LogisticObjective, newton
+from scratchml.linear_model.logistic.separable import CERTAIN, SeparableObjective
 from scratchml.linear_model.newton.solver import Solver
+from scratchml.linear_model.newton.step import State
 from scratchml.linear_model.newton.table import Intercept, Table, weighted_rows
 from scratchml.numerics.activations import log_softmax, softmax
 from scratchml.validation import as_sample_weight, encode_labels, weight_of_classes
@@ -115,7 +118,7 @@ class LogisticRegression(LinearClassifier):
         )
         table = solver.table
         F = LogisticObjective(table.X, targets, (C * weights).astype(table.X.dtype), solver.l2)
-        w = solver.finish(solver.minimise(F, self._warm_start(F, table)))
+        w = solver.finish(self._states(F, solver))
 
         coef, b = solver.weights(F, w, F.loss)
         if len(classes) > 2:  # only their differences matter, so make them sum to zero
@@ -136,6 +139,15 @@ class LogisticRegression(LinearClassifier):
     def predict_log_proba(self, X: Any) -> Array:
         """log `predict_proba`, finite even where the probability rounds to zero."""
         return returned_like(log_softmax(self._class_scores(X), axis=0).T.copy(), X)
+
+    def _states(self, F: LogisticObjective, solver: Solver) -> Iterator[State]:
+        """Newton's states. With no regularization, separable classes have no minimum to reach."""
+        certain = CERTAIN * F.start()[2].objective if any(self._penalties()[1:]) else 0
+        for state in solver.minimise(F, self._warm_start(F, solver.table)):
+            yield state
+            if state.objective < certain:
+                yield from solver.minimise(SeparableObjective(F.X, F.y, F.C, F.l2), state.w)
+                return
 
     def _class_scores(self, X: Any) -> Array:
         """One row of scores per class. sigmoid(z) is the softmax of the pair (0, z)."""

@@ -74,9 +74,16 @@ class Solver:
             raise checks.badly_scaled(problem, X, source)
 
     def minimise(
-        self, F: Objective, w: Array | None = None, accuracy: float | None = None
+        self,
+        F: Objective,
+        w: Array | None = None,
+        accuracy: float | None = None,
+        floor: float = math.inf,
     ) -> Iterator[State]:
-        """Newton's states, until the next step promises less than `accuracy` times F."""
+        """Newton's states, until the next step promises less than `accuracy` times F.
+
+        They also end once F is negligible beside F(0), and below `floor` too.
+        """
         accuracy = self.accuracy if accuracy is None else accuracy
         if self.l1:
             states = proximal_newton(F, w, self.l1 * self.table.regularized)
@@ -87,7 +94,7 @@ class Solver:
 
         last = next(states)
         yield last
-        negligible = 1e-14 * abs(last.objective if w is None else F.start()[2].objective)
+        negligible = F.resolution * abs(last.objective if w is None else F.start()[2].objective)
         idle_steps, noise = 0, np.finfo(F.X.dtype).eps ** 0.5
         for state in states:
             size, decrement = abs(state.objective), abs(state.decrement)
@@ -95,7 +102,7 @@ class Solver:
                 raise FloatingPointError("the objective overflows")
             yield state
             # With no regularization and separable classes, F falls towards 0 for ever.
-            if decrement <= accuracy * size or size <= negligible:
+            if decrement <= accuracy * size or size <= min(negligible, floor):
                 return
             if state.objective >= last.objective:  # rounding hides what is left, or we are stuck
                 idle_steps += 1

@@ -32,6 +32,7 @@ class Objective:
 
     is_softmax = False  # whether the rows of w are tied together
     is_piecewise_quadratic = False
+    resolution = 1e-14  # an F below this share of F(0) is lost in rounding
 
     def __post_init__(self) -> None:
         self.X = self.X if self.X.dtype.kind == "f" else self.X.astype(np.float64)

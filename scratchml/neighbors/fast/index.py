@@ -15,7 +15,6 @@ from typing import Any, Protocol
 import numpy as np
 
 from scratchml.backend import Array, array_module
-from scratchml.numerics.fast.duplicates import Copies
 from scratchml.neighbors.fast.grid_bound import GridBound
 from scratchml.neighbors.fast.kd_tree import KDTree, suits_a_tree
 from scratchml.neighbors.fast.parts import Parts
@@ -24,6 +23,7 @@ from scratchml.neighbors.fast.projection import Projection
 from scratchml.neighbors.fast.refine import refine
 from scratchml.neighbors.knn import nearest
 from scratchml.numerics.blocks import row_blocks
+from scratchml.numerics.fast.duplicates import Copies
 from scratchml.progress import progress_bar
 
 

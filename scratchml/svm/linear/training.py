@@ -17,26 +17,40 @@ from scratchml.linear_model.newton.step import State
 from scratchml.svm.linear.margin import SmoothedHinge, SquaredHinge, method_of_multipliers
 
 PATIENCE = 15  # steps, before we start again with a softer margin
-HARD = 1e8  # once C is this many times ½‖w‖², raising it changes only the eighth digit of w
+HARD = 1e8  # once C is this many times F, raising it changes only the eighth digit of w
 
 
 def train(F: SquaredHinge, solver: Solver, is_squared: bool) -> Iterator[State]:
-    """The states on the way to the minimum of the squared loss, or of the loss as it is."""
-    minimise = minimise_squared if is_squared else minimise_unsquared
-    for state in minimise(F, solver):
-        yield state
+    """The states on the way to the minimum of the squared loss, or of the loss as it is.
 
-    # Beside a still larger C the regularization is lost in rounding, and any plane that separates
-    # the classes would pass for the best.
-    least_C = float(F.C.min())
-    if state.objective < least_C / HARD and F.epsilon is None:
-        enough = HARD * float((F.l2 * state.w**2).sum()) / 2
-        if enough > 0:
-            yield from minimise(replace(F, C=F.C * (enough / least_C)), solver)
+    If some w fits every row, and C is huge, the regularization is lost in rounding. Any such w
+    would then pass for the best, so we solve again a problem that has the same answer.
+    """
+    minimise = minimise_squared if is_squared else minimise_unsquared
+    while True:
+        for state in minimise(F, solver):
+            yield state
+        if state.objective > hard_below(F):
+            return
+        if F.epsilon is not None:  # where no row leaves the tube, squaring changes nothing
+            yield from minimise_unsquared(F, solver) if is_squared and F.epsilon else ()
+            return
+        regularization = float((F.l2 * state.w**2 / 2 + solver.l1 * abs(state.w)).sum())
+        if not 0 < regularization <= hard_below(F):
+            return
+        F = replace(F, C=F.C * (regularization / hard_below(F) / 10))
+
+
+def hard_below(F: SquaredHinge) -> float:
+    """An F so low that no row can fall short by more than a trace of the margin, or of the tube."""
+    width = 1.0 if F.epsilon is None else F.epsilon
+    least_C = array_module(F.C).where(F.C > 0, F.C, F.C.max()).min()  # a class may weigh nothing
+    return float(least_C) * width**2 / HARD
 
 
 def minimise_squared(F: SquaredHinge, solver: Solver) -> Iterator[State]:
-    states = solver.minimise(F)
+    floor = hard_below(F) or math.inf
+    states = solver.minimise(F, floor=floor)
     yield from itertools.islice(states, PATIENCE)
     if solver.l1 or not solver.table.is_large or hardness(F, solver) < 1000:
         yield from states
@@ -46,7 +60,7 @@ def minimise_squared(F: SquaredHinge, solver: Solver) -> Iterator[State]:
             for state in solver.minimise(replace(F, C=F.C / 10**stage), w, accuracy=0.5):
                 yield state
             w = state.w
-        yield from solver.minimise(F, w)
+        yield from solver.minimise(F, w, floor=floor)
 
 
 def minimise_unsquared(F: SquaredHinge, solver: Solver) -> Iterator[State]:

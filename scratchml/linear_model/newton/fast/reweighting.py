@@ -20,11 +20,12 @@ def reweighted_minimum(
     """The best values for the `chosen` weights, which are now w and have the thresholds l1."""
     classes, columns = np.divmod(chosen, F.X.shape[1])
     X, p, C = to_host(F.X[:, columns]), to_host(F.probabilities(z)), to_host(F.C)
-    root = np.sqrt(np.maximum(p if F.is_softmax else p * (1 - p), 1e-12))
+    errors, curvature = to_host(F.derivative(z)), p if F.is_softmax else to_host(F.curvature(z))
+    root = np.sqrt(np.maximum(curvature, 1e-12 * abs(errors) + 1e-300))  # so that u stays moderate
     R = (np.sqrt(C) * root)[:, :, None] * X  # (scores, n, weights)
     if F.is_softmax:  # diag(p) − p·pᵀ = MᵀM, where Mⱼₖ = √pⱼ·([j = k] − pₖ)
         R *= (np.arange(len(p))[:, None, None] == classes) - p[classes].T
-    R, u = R.reshape(-1, len(w)), (np.sqrt(C) * to_host(F.derivative(z)) / root).ravel()
+    R, u = R.reshape(-1, len(w)), (np.sqrt(C) * errors / root).ravel()
 
     # The intercepts have no penalty. Take off all that they can explain, as centring would.
     is_free, v = l1 == 0, w.copy()
