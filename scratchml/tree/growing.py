@@ -45,7 +45,7 @@ class Grower:
         # count as one, since we all expect an ensemble to take longer.
         splits = min(n / 10 if n_classes else n, rules.max_leaves, 2 ** min(rules.max_depth, 30))
         work = (n * d * max(n_classes, 2) + 150 * (splits + 10)) * max(n_trees / 3, 1)
-        self.ranks = Ranks(X) if is_large(work, threshold=125_000) else None
+        self.ranks: Any = Ranks(X) if is_large(work, threshold=125_000) else None
 
     def grow(self, jobs: Sequence[Job]) -> list[Tree]:
         if self.ranks is None:

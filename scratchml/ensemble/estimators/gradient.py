@@ -133,9 +133,8 @@ class GradientBoosting(Additive, TreeOptions):
 
         for _ in range(n_done):  # a warm start draws what one long fit would have drawn
             weights(), rng.randint(MAX_SEED, size=K)
-        trees = GradientTrees(
-            ShallowTrees(grower) if ShallowTrees.suit(grower) else grower, new_seed
-        )
+        is_shallow = grower.ranks is not None and ShallowTrees.suit(grower)
+        trees = GradientTrees(ShallowTrees(grower) if is_shallow else grower, new_seed)
         rounds = boost(X, y, loss, self.learning_rate, F, trees, weights)
         return islice(rounds, self.n_estimators - n_done)
 

@@ -18,13 +18,12 @@ class ShallowTrees:
     """Stands in for a `Grower`, and gives the same trees."""
 
     def __init__(self, grower: Grower) -> None:
-        assert grower.ranks is not None
         self.grower, self.histograms = grower, Histograms(grower.ranks)
 
     @staticmethod
     def suit(grower: Grower) -> bool:
         rules, ranks = grower.rules, grower.ranks
-        if ranks is None or grower.alpha or rules.min_leaf_share:
+        if grower.alpha or rules.min_leaf_share:
             return False
         leaves = min(2 ** min(rules.max_depth, 30), rules.max_leaves)
         return leaves <= 32 and leaves * ranks.counts.sum() < ranks.table.size
