@@ -33,9 +33,11 @@ model = GDRegressor(0.01, max_iter=4, tol=None, batch_size=1, random_state=0).fi
 print("step by step:", np.round(losses, 2))
 print("GDRegressor: ", np.round(model.loss_curve_, 2))
 
-figure, axes = plt.subplots(2, 3, figsize=(9, 5.5), layout="constrained")
+_, axes = plt.subplots(2, 3, figsize=(9, 5.5), layout="constrained")
 for panels, size in zip(axes, [4, 1]):
-    plot.steps(model.set_params(batch_size=size), X, y, at=[1, 2, 3], ax=panels)
+    plot.steps(
+        model.set_params(batch_size=size), X, y, at=[1, 2, 3], feature_names=["x"], ax=panels
+    )
     panels[0].set_ylabel(f"batches of {size}")
 plt.show()
 

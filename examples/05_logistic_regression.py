@@ -49,7 +49,7 @@ print(f"test accuracy {model.score(X_test, y_test):.3f} after {model[-1].n_iter_
 
 scores, probabilities = model.decision_function(X_test), model.predict_proba(X_test)[:, 1]
 _, (left, right) = plt.subplots(1, 2, figsize=(12, 4.2), layout="constrained")
-for label, style in zip(model.classes_, ["o", "^"]):
+for label, style in zip(model.classes_, ["C1o", "C0^"]):
     left.plot(scores[y_test == label], probabilities[y_test == label], style, label=label, ms=4)
 left.set(xlabel="score", ylabel="probability of malignant", title="Every test row")
 left.legend(title="truth")

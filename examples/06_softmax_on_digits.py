@@ -48,7 +48,7 @@ print("SoftmaxRegression:", (model.coef_.round(2) + 0).tolist())
 X, y = load_digits(return_X_y=True)
 X_train, X_test, y_train, y_test = train_test_split(X / 16, y, random_state=0)
 
-figure, axes = plt.subplot_mosaic("ad;bd;cd", figsize=(12, 4.5), layout="constrained")
+figure, axes = plt.subplot_mosaic("aad;bbd;ccd", figsize=(13, 4.5), layout="constrained")
 for panel, epochs in zip("abc", [1, 20, 300]):
     model = SoftmaxRegression(learning_rate=1, max_iter=epochs, tol=None).fit(X_train, y_train)
     title = f"epoch {epochs}: test accuracy {model.score(X_test, y_test):.3f}"

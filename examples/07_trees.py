@@ -47,7 +47,9 @@ print(f"with no limit: {unlimited.get_n_leaves()} leaves, depth {unlimited.get_d
 
 _, axes = plt.subplots(1, 3, figsize=(15, 4.4), width_ratios=[3, 2, 2], layout="constrained")
 plot_tree(tree, feature_names=names, class_names=tree.classes_, filled=True, ax=axes[0])
-plot.steps(unlimited, X, y, at=[3, -1], feature_names=names, ax=axes[1:])
+for ax, model, title in (axes[1], tree, "that tree's boxes"), (axes[2], unlimited, "with no limit"):
+    plot.steps(model, X, y, at=[-1], feature_names=names, ax=ax)
+    ax.set_title(title)
 plt.show()
 
 # %% [markdown]

@@ -40,6 +40,7 @@ for panels, (name, start) in zip(axes, starts.items()):
     model = KMeans(n_clusters=3, init=start).fit(X)
     print(f"{name} start: inertia {model.inertia_:.0f} after {model.n_iter_} rounds")
     plot.steps(model, X, at=[0, 1, 2, -1], ax=panels)
+    panels[0].set_ylabel(f"{name} start")
 print(f"k-means++: inertia {KMeans(n_clusters=3, random_state=0).fit(X).inertia_:.0f}")
 plt.show()
 

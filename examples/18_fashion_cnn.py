@@ -68,7 +68,8 @@ with torch.no_grad():
 print(f"test accuracy {(guesses == truth).float().mean():.4f}")
 
 _, (left, right) = plt.subplots(1, 2, figsize=(12, 5.5), layout="constrained")
-pictures = torch.cat([image[0] - image.min(), 2 * responses / responses.max()])
+pictures = torch.cat([image[0] - image.min(), responses])
+pictures /= pictures.amax(dim=(1, 2), keepdim=True) + 1e-9  # each on its own scale
 image_grid(pictures, ["the image", *(f"filter {i}" for i in range(8))], columns=3, ax=left)
 confusion_matrix(truth, guesses, class_names=names, ax=right)
 plt.show()

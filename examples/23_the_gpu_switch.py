@@ -47,10 +47,9 @@ for backend, style in zip(backends, ["o-", "s--"]):
                 accuracy = KNeighborsClassifier().fit(X[:n], y[:n]).score(X[n:], y[n:])
         seconds.append(time.perf_counter() - start)
     print(f"{backend}: accuracy {accuracy:.3f} in {seconds[-1]:.3f} s")
-    ax.loglog(sizes, seconds, style, label=backend)
+    ax.plot(sizes, seconds, style, label=backend)
 ax.set(xlabel="training rows", ylabel="seconds", title="The same code, and the same answer")
-ax.set_xticks(sizes, sizes)
-ax.set_xticks([], minor=True)
+ax.set(xticks=sizes, xlim=0, ylim=0)
 ax.legend()
 plt.show()
 

@@ -28,19 +28,18 @@ def demo(data: str, figure: Path, root: Path | None, download: bool) -> None:
         raise FileNotFoundError(f"Cannot save the figure in {figure.parent}: create that folder.")
     X, X_test, y, y_test, names = _digits() if data == "digits" else _fashion(root, download)
     print(f"{data}: {len(X):,} training and {len(X_test):,} test images, on {get_backend()}\n")
-    print(f"{'model':<22}{'test accuracy':>14}{'fit (s)':>10}{'predict (s)':>13}", flush=True)
+    print(f"{'model':<22}{'test accuracy':>14}{'fit (ms)':>11}{'predict (ms)':>15}", flush=True)
 
-    models, accuracies = _models(30, 1.0) if data == "digits" else _models(10, 0.1), {}
+    models = _models(epochs=30, rate=1.0) if data == "digits" else _models(epochs=10, rate=0.1)
+    accuracies = {}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the epochs are few on purpose
         for name, model in models.items():
             with nullcontext() if data == "digits" else show_progress():
                 _, fitting = _timed(model.fit, X, y)
                 accuracies[name], predicting = _timed(model.score, X_test, y_test)
-            print(
-                f"{name:<22}{accuracies[name]:>14.4f}{fitting:>10.2f}{predicting:>13.2f}",
-                flush=True,
-            )
+            times = f"{1000 * fitting:>11,.1f}{1000 * predicting:>15,.1f}"
+            print(f"{name:<22}{accuracies[name]:>14.4f}{times}", flush=True)
         _draw(models, accuracies, X[:2000], y[:2000], names).savefig(figure, dpi=100)
     print(f"\nSaved {figure}")
 
@@ -86,29 +85,26 @@ def _timed(method: Any, *arguments: Any) -> tuple[Any, float]:
 def _draw(models: dict[str, Any], accuracies: dict[str, float], X: Any, y: Any, names: Any) -> Any:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(17, 7.8), layout="constrained")
+    figure = Figure(figsize=(14, 6.8), layout="constrained")
     *panels, last = figure.subplots(2, 5).ravel()
     flat = PCA(2, whiten=True).fit_transform(X)
     for ax, (name, model) in zip(panels, models.items()):
         twin = clone(model).fit(flat, y)
         plot.decision_regions(
-            twin,
-            flat[:350],
-            y[:350],
-            ax=ax,
-            class_names=names,
-            resolution=220,
-            support_vectors=False,
+            twin, flat[:250], y[:250], ax=ax, resolution=220, support_vectors=False
         )
+        for drawn in ax.collections:  # a forest has so many borders that they would hide the rows
+            drawn.set_linewidth(0.25)
         handles = ax.get_legend().legend_handles
         ax.get_legend().remove()
         ax.set(title=f"{name}: {accuracies[name]:.1%}", xlabel="", ylabel="", xticks=[], yticks=[])
 
     plot.loss_curves({n: m for n, m in models.items() if hasattr(m, "loss_curve_")}, ax=last)
-    last.set_title("training loss")
+    last.set(title="training loss", ylabel="")
+    last.yaxis.tick_right()
     figure.legend(handles, names, loc="outside lower center", ncols=len(names), markerscale=1.5)
     figure.suptitle(
-        "How each family divides the images' first two principal components\n"
-        "(refitted on those two for the picture; the test accuracies are with all the pixels)"
+        "How each model divides the images' first two principal components\n"
+        "Each is refitted on those two for its picture. The test accuracies use all the pixels."
     )
     return figure

@@ -182,7 +182,8 @@ def _describe(error: BaseException, mapped: bool) -> str:
     if mapped and (name := lacking(error)):
         return f"scratchml does not have {name}"
     if isinstance(error, ModuleNotFoundError) and error.name in mapping.VERSIONS:
-        return f"{error.name} is not installed, and compare needs it. `run` does not."
+        package = "scikit-learn" if error.name == "sklearn" else error.name
+        return f"{package} is not installed, and compare needs it. `run` does not."
     first_line = str(error).strip().partition("\n")[0][:300]
     hint = advice(error) if mapped else None
     return f"{type(error).__name__}: {first_line} {hint or ''}".strip(": ")
