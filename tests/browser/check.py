@@ -27,6 +27,8 @@ FITS = [
     ("tree.DecisionTreeClassifier", {}, 70_000, 4),
     ("tree.DecisionTreeRegressor", {}, 70_000, 4),
     ("ensemble.RandomForestRegressor", {"n_estimators": 4}, 20_000, 4),
+    ("tree.DecisionTreeClassifier", {"criterion": "entropy"}, 5_000, 20),
+    ("ensemble.RandomForestClassifier", {"n_estimators": 4}, 5_000, 20),
     ("ensemble.GradientBoostingClassifier", {"n_estimators": 4}, 20_000, 4),
     ("ensemble.HistGradientBoostingRegressor", {"max_iter": 4}, 70_000, 4),
     ("svm.LinearSVC", {}, 70_000, 10),
@@ -48,6 +50,7 @@ def score_of(path, options, n, d):
     X = np.random.RandomState(0).randn(n + 1000, d)
     y = X[:, 0] + X[:, 1] * X[:, 2] / 2
     y = np.digitize(y, [-0.5, 0.5]) if model.__sklearn_tags__().classifier_tags else y
+    X = X * (abs(X) > 1.3) if d == 20 else X  # mostly zeros
     model.fit(X[:n], y[:n])
     if hasattr(model, "explained_variance_"):
         return float(model.explained_variance_.sum())

@@ -210,12 +210,15 @@ def test_ties_go_to_the_first_feature_and_then_the_lowest_threshold(each_path):
 # ---- Every route to a split gives the same tree
 
 
-def messy_problem(seed):
+def messy_problem(seed, is_sparse=False):
     """Ties, gaps, weights of 0, and a random choice of options."""
     rng = np.random.default_rng(seed)
     n, criterion = rng.choice([2, 12, 40]), ["gini", "entropy", "squared_error"][seed % 3]
     table = rng.integers(0, rng.choice([2, 4, 200], 4), (n, 4)).astype(rng.choice(list("ddfBq")))
-    if table.dtype.kind == "f":
+    if is_sparse:  # the common value is the lowest of a column, or lies among the others
+        table = np.hstack([table, table[::-1]])
+        table = np.where(rng.random(table.shape) < 0.2, table, np.arange(8, dtype=table.dtype) % 3)
+    elif table.dtype.kind == "f":
         table[rng.random(table.shape) < rng.choice([0, 0.1, 0.6], 4)] = np.nan
     weights = [None, rng.integers(0, 4, n) + (np.arange(n) == 0), rng.random(n)][rng.integers(3)]
     options = {"min_samples_leaf": 3, "max_features": 1, "max_leaf_nodes": 6, "splitter": "random",
@@ -225,12 +228,13 @@ def messy_problem(seed):
     return model, (table, rng.integers(0, rng.choice([2, 3, 9]), n), weights)
 
 
+@pytest.mark.parametrize("is_sparse", [False, True])
 @pytest.mark.parametrize("seed", range(45))
-def test_both_paths_grow_the_same_tree(seed, monkeypatch):
+def test_both_paths_grow_the_same_tree(seed, is_sparse, monkeypatch):
     if seed % 5 == 0:  # many blocks of features, and many batches of nodes
         monkeypatch.setattr(blocks, "rows_per_block", lambda *_: 2)
         monkeypatch.setattr(levels, "rows_per_block", lambda *_: 10)
-    model, data = messy_problem(seed)
+    model, data = messy_problem(seed, is_sparse)
     with use_path("plain"):
         plain = clone(model).fit(*data)
     with use_path("fast"):

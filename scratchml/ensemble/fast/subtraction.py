@@ -85,7 +85,7 @@ class Subtraction(NamedTuple):
 
     def drawn(self, leaf: Leaf) -> np.ndarray:
         """The cuts that `Draws.split` would try, in its order."""
-        ranks, columns = self.histograms.ranks, self.histograms.column_of[leaf.cuts]
+        ranks, columns = self.histograms.ranks, self.histograms.cells.column[leaf.cuts]
         order = feature_order(leaf.seed, d := ranks.X.shape[1])
         turn = order.argsort()[ranks.feature[columns]]
         (tried,) = (turn < self.rules.max_features).nonzero()
@@ -96,7 +96,7 @@ class Subtraction(NamedTuple):
 
     def split(self, rows: Array, cut: int, gain: float) -> tuple[Split, Array, Array]:
         """The split after a cell, and the rows on its two sides."""
-        ranks, column = self.histograms.ranks, self.histograms.column_of[cut]
+        ranks, column = self.histograms.ranks, self.histograms.cells.column[cut]
         x, first = self.histograms.columns[column].take(rows), int(ranks.first[column])
         goes_left = x <= cut - first
         left, right = rows.take(goes_left.nonzero()[0]), rows.take((~goes_left).nonzero()[0])

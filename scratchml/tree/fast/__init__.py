@@ -7,7 +7,8 @@ The nodes may belong to different trees, so a forest grows together too.
     ranks.py        values become small integers, once for all trees
     duplicates.py   repeated rows are merged
     search.py       the best split of each node, from the running sums that come of
-      sorting.py        one sort of packed integer keys, or
-      counting.py       a histogram, where a feature has few distinct values
+      sorting.py        one sort of packed integer keys,
+      counting.py       a histogram, where a feature has few distinct values, or
+      sparse.py         the rarer values alone, as cells.py lists them, in a one-hot table
     gains.py        information gain from those sums, in fewer operations
 """

@@ -34,7 +34,8 @@ class CountedCuts:
         rows_left = left = cuts.running_sum(w, gains.W)
         if count_rows and gains.w is not None:
             rows_left = cuts.running_sum(self.histogram(ranks, None)[0], level.sizes)
-        return terms, left, rows_left if count_rows else None, w > 0, None
+        sums = (term.cumsum(axis=1) for term in terms)
+        return sums, left, rows_left if count_rows else None, w > 0, None
 
     def histogram(self, ranks: Array, values: Array, labels: Array = None, n: int = 1) -> Array:
         """The sum of `values`, or of 1, in each cell: (n labels, features, nodes · ranks)."""

@@ -67,12 +67,12 @@ class Gains:
         labels, w = self.labels.astype(np.int32).take(order), np.int64(1) if w is None else w
         return ((labels == k) * w for k in range(self.n_sums))
 
-    def scores(self, cuts: Segments, terms: Iterable[Array], left: Array, right: Array) -> Array:
+    def scores(self, cuts: Segments, sums: Iterable[Array], left: Array, right: Array) -> Array:
         """1 + gain / unit for each cut, (features, cuts). It is positive, so 0 can mean no cut."""
         if self.is_entropy:
             total = -self.f(cuts, -1, left + cuts.spread(self.W.cumsum() - self.W))
-            for k, term in enumerate(terms):
-                part = self.f(cuts, k, term.cumsum(axis=1))
+            for k, running in enumerate(sums):
+                part = self.f(cuts, k, running)
                 total = cuts.xp.add(total, part, out=part)
             total *= cuts.spread(1 / (self.unit * (self.W if self.is_whole else 1)))
             total += 1
@@ -80,12 +80,12 @@ class Gains:
 
         left = left.astype(float)
         squares: Array = None
-        for k, term in enumerate(terms):
+        for k, running in enumerate(sums):
             if self.terms is None:
-                S = cuts.running_sum(term, self.totals[k]).astype(float)
+                S = cuts.restarted(running, self.totals[k]).astype(float)
                 S -= left * cuts.spread(self.totals[k] / self.W)
             else:
-                S = term.cumsum(axis=1).astype(float)
+                S = running.astype(float)
             S *= S
             squares = S if squares is None else cuts.xp.add(squares, S, out=S)
         left *= right

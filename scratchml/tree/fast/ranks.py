@@ -15,6 +15,7 @@ import numpy as np
 
 from scratchml.backend import Array, array_module, move, to_host
 from scratchml.numerics.blocks import MIB, row_blocks
+from scratchml.tree.fast.cells import Cells
 from scratchml.tree.fast.duplicates import distinct_rows
 
 
@@ -44,6 +45,10 @@ class Ranks:
     @cached_property
     def distinct(self) -> Any:
         return distinct_rows(self.table, self.counts)
+
+    @cached_property
+    def cells(self) -> Cells:
+        return Cells(self.table, self.first, self.counts)
 
     def _columns(self, gaps: np.ndarray) -> Iterator[Array]:
         """A few columns at a time, as rows. Neighbouring columns are copied out in one visit."""

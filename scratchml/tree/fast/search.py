@@ -14,6 +14,7 @@ from scratchml.tree.fast.gains import Gains
 from scratchml.tree.fast.ranks import Ranks
 from scratchml.tree.fast.segments import Level
 from scratchml.tree.fast.sorting import SortedCuts
+from scratchml.tree.fast.sparse import SparseCuts, is_sparse
 
 
 class Search(NamedTuple):
@@ -77,6 +78,10 @@ class Search(NamedTuple):
                 yield method, *self.random_sides(features[block])
             return
 
+        if is_sparse(ranks, level, features):
+            yield SparseCuts(gains, ranks, features), None, None, None
+            return
+
         if features is None:
             columns, table = ranks.counts.argsort(kind="stable")[:, None], ranks.of_rows(level.rows)
         else:
@@ -120,14 +125,14 @@ class Search(NamedTuple):
     def candidates(self, method: Any, ranks: Array, columns: Any, t: Any) -> tuple[np.ndarray, ...]:
         """The node, score, column and cut of all that tie with their node's best in a block."""
         cuts, gains, least = method.cuts, method.gains, self.rules.min_leaf_rows
-        terms, left, rows_left, allowed, sorted_ranks = method.sums(ranks, least > 1)
+        sums, left, rows_left, allowed, sorted_ranks = method.sums(ranks, least > 1)
         right = cuts.spread(gains.W) - left
         allowed &= right > 0
         if least > 1:
             allowed &= (rows_left >= least) & (rows_left <= cuts.spread(self.level.sizes - least))
         if self.rules.min_leaf_share:
             allowed &= cuts.xp.minimum(left, right) >= cuts.spread((self.min_share - TIE) * gains.W)
-        scores = gains.scores(cuts, terms, left, right)
+        scores = gains.scores(cuts, sums, left, right)
         scores *= allowed
 
         best = cuts.reduce("maximum", scores.max(axis=0).view(np.int64)).view(float)
@@ -140,5 +145,9 @@ class Search(NamedTuple):
             cut = position - cuts.starts[node]
         else:
             cut = to_host(sorted_ranks.take(cells))
-        column = columns[row, node if columns.shape[1] > 1 else 0]
+        if columns is None:  # the cut is given as a cell
+            column = self.ranks.cells.column[cut]
+            cut = cut - self.ranks.first[column]
+        else:
+            column = columns[row, node if columns.shape[1] > 1 else 0]
         return node, to_host(scores.take(cells)), column, cut

@@ -44,7 +44,10 @@ class Segments:
 
     def running_sum(self, values: Array, totals: np.ndarray) -> Array:
         """Sums of int64 that start again at each node. They are exact even if they wrap around."""
-        sums = values.cumsum(axis=-1)
+        return self.restarted(values.cumsum(axis=-1), totals)
+
+    def restarted(self, sums: Array, totals: np.ndarray) -> Array:
+        """The same, in place, from sums that run on through the nodes."""
         if len(totals) > 1:
             sums -= self.spread(totals.cumsum() - totals)
         return sums

@@ -29,7 +29,7 @@ class SortedCuts:
         self.rows_left = places + 1
 
     def sums(self, ranks: Array, count_rows: bool) -> tuple[Array, ...]:
-        """The terms in order, the weight and rows on the left, which cuts exist, their ranks."""
+        """The running sums, the weight and rows on the left, which cuts exist, their ranks."""
         gains, xp = self.gains, self.cuts.xp
         keys = ranks.astype(self.tag.dtype)
         keys <<= self.shift
@@ -44,4 +44,5 @@ class SortedCuts:
         xp.not_equal(keys[:, :-1], keys[:, 1:], out=differs[:, :-1])
         w = None if gains.w is None else gains.w.take(order)
         left = self.rows_left if w is None else self.cuts.running_sum(w, gains.W)
-        return gains.terms_in(order, w), left, self.rows_left, differs, keys
+        sums = (term.cumsum(axis=1) for term in gains.terms_in(order, w))
+        return sums, left, self.rows_left, differs, keys
