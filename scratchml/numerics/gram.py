@@ -44,8 +44,11 @@ def gram_by_blocks(
 
     k = d if axes is None else axes.shape[1]
     matrix, cross = xp.zeros((k, k)), xp.zeros((k, len(factors)))
-    # Each block ends in d × d work, which only a block much taller than d repays.
-    for rows in row_blocks(n, 8 * d, xp, cpu_bytes=min(max(2 * MIB, 32 * d * d), 256 * MIB)):
+    # Each block ends in d × d work, which only a block much taller than d repays. One that is not
+    # copied takes no memory, and can be taller still.
+    is_copied = X.dtype != dtype or any(part is not None for part in (origin, weights, axes))
+    block_bytes = (4 if is_copied else 32) * d * (8 * d)
+    for rows in row_blocks(n, 8 * d, xp, cpu_bytes=min(max(2 * MIB, block_bytes), 256 * MIB)):
         block = X[rows].astype(dtype, copy=False) if origin is None else X[rows] - origin
         block = block if weights is None else block * roots[rows, None]
         block = block if axes is None else block @ axes
@@ -61,7 +64,7 @@ def gram_by_blocks(
 
 
 def _origin(X: Array, weights: Array | None, dtype: type) -> Array | None:
-    """A point near the mean of the rows, or None if zero is near enough."""
+    """A point near the mean of the rows, or None if zero is near enough to cost under 2 digits."""
     xp = array_module(X)
     if weights is None:
         sample = X[:: max(1, len(X) // 128)]
@@ -69,4 +72,4 @@ def _origin(X: Array, weights: Array | None, dtype: type) -> Array | None:
         running = xp.cumsum(weights)
         sample = X[xp.searchsorted(running, xp.linspace(0.01, 0.99, 128) * running[-1])]
     mean, gaps = centred(sample)
-    return None if (abs(mean) <= 4 * abs(gaps).mean(axis=0)).all() else mean.astype(dtype)
+    return None if (abs(mean) <= 8 * abs(gaps).mean(axis=0)).all() else mean.astype(dtype)
