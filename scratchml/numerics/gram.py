@@ -37,7 +37,8 @@ def gram_by_blocks(
     array([[2.]])
     """
     xp, (n, d) = array_module(X), X.shape
-    origin = _origin(X, weights, dtype) if centre else None
+    # Along some axis the rows may not vary at all, and then no origin but the data's is near.
+    origin = _origin(X, weights, dtype, may_be_zero=axes is None) if centre else None
     roots = xp.ones(n) if weights is None else xp.sqrt(weights)
     # With a row of ones above Yᵀ, the same product gives Σ sᵢ (xᵢ − o) as well.
     factors = roots[None] if Y is None else xp.concatenate([roots[None], Y.T * roots])
@@ -63,7 +64,7 @@ def gram_by_blocks(
     return Gram(mean, matrix, cross[:, 1:])
 
 
-def _origin(X: Array, weights: Array | None, dtype: type) -> Array | None:
+def _origin(X: Array, weights: Array | None, dtype: type, may_be_zero: bool) -> Array | None:
     """A point near the mean of the rows, or None if zero is near enough to cost under 2 digits."""
     xp = array_module(X)
     if weights is None:
@@ -72,4 +73,5 @@ def _origin(X: Array, weights: Array | None, dtype: type) -> Array | None:
         running = xp.cumsum(weights)
         sample = X[xp.searchsorted(running, xp.linspace(0.01, 0.99, 128) * running[-1])]
     mean, gaps = centred(sample)
-    return None if (abs(mean) <= 8 * abs(gaps).mean(axis=0)).all() else mean.astype(dtype)
+    is_zero = may_be_zero and (abs(mean) <= 8 * abs(gaps).mean(axis=0)).all()
+    return None if is_zero else mean.astype(dtype)

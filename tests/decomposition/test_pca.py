@@ -260,13 +260,14 @@ def test_values_whose_squares_are_out_of_range_are_refused(size, shape):
 
 
 @pytest.mark.parametrize(
-    "kind", ["constant", "repeated", "wide", "one row", "all equal", "float32"]
+    "kind", ["constant", "repeated", "one-hot", "wide", "one row", "all equal", "float32"]
 )
 def test_whitening_does_not_blow_up_a_direction_without_variance(kind):
     X = make_cloud(50, 3)
     X = {
         "constant": np.column_stack([X, np.full(50, 0.7)]),
         "repeated": np.column_stack([X, X[:, 0] + X[:, 1]]),
+        "one-hot": np.eye(3)[np.arange(50) ** 2 // 7 % 3],
         "wide": X.T,
         "one row": X[:1],
         "float32": np.float32(X[:, [0, 1, 2, 0]]),

@@ -135,6 +135,14 @@ def test_a_full_set_of_dummy_columns_gets_effects_that_sum_to_zero():
     assert model.rank_ == 3
 
 
+def test_a_table_of_nothing_but_dummy_columns_has_its_true_rank():
+    rng = np.random.default_rng(3)
+    X = np.eye(3)[rng.integers(0, 3, (500, 6))].reshape(500, 18)
+    model = LinearRegression().fit(X, rng.normal(size=500))
+    assert model.rank_ == 12
+    assert_allclose(model.coef_.reshape(6, 3).sum(axis=1), 0, atol=1e-12)
+
+
 @pytest.mark.parametrize("model", [LinearRegression(), Ridge(1e-12)])
 def test_collinear_groups_of_very_different_size_each_get_the_shortest_answer(model):
     big, small, alone = np.random.default_rng(4).normal(0, [1e7, 1e-2, 1e-2], (200, 3)).T
