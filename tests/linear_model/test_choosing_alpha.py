@@ -7,6 +7,9 @@ from sklearn import linear_model as oracle
 
 from scratchml import linear_model
 from scratchml.linear_model import LassoCV, Ridge, RidgeCV
+from scratchml.linear_model.lasso.coordinate_descent import Penalty
+from scratchml.linear_model.lasso.path import regularization_path
+from scratchml.linear_model.lasso.solving import solve_elastic_net
 
 
 def make_data(n, d, outputs=()):
@@ -68,3 +71,13 @@ def test_the_path_matches_the_oracle(name, options, weighted, each_path):
 def test_bad_alphas_are_refused(model):
     with pytest.raises(ValueError, match="alphas"):
         model.fit(*make_data(20, 3))
+
+
+@pytest.mark.parametrize("ratio", [1, 0.5])
+@pytest.mark.parametrize("positive", [False, True])
+def test_each_point_of_the_path_is_the_fit_for_its_penalty(ratio, positive):
+    X, y = make_data(40, 6)
+    X, y = (X - 2) * [1, 10, 0.1, 1, 1, 100], y - y.mean()
+    penalties = [Penalty.of(strength, ratio, positive) for strength in np.geomspace(500, 0.01, 60)]
+    alone = [solve_elastic_net(X, y, penalty).w for penalty in penalties]
+    assert_allclose(regularization_path(X, y, penalties, False, 1000), alone, atol=1e-9)

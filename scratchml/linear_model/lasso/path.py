@@ -48,4 +48,5 @@ def while_signs_hold(
     c = (y - W @ X.T) @ X - l2 * W
     holds = is_minimum(W, c, Penalty(l1, positive=penalties[0].positive), rounding_error(X, y))
     holds &= (W * w >= 0).all(axis=1)
+    holds &= (e + l2 > 1e-10 * e.sum()).all(axis=1)  # or else rounding would share out the weight
     return W[np.logical_and.accumulate(holds)]
