@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from scratchml.backend import Array, array_module
 from scratchml.numerics.blocks import row_blocks
+from scratchml.numerics.moments import typical_row
 
 FAR = 1e5  # beyond this γ‖x‖², expanding the square costs an rbf value its eleventh digit
 
@@ -54,12 +55,6 @@ def squared_distances(X: Array, Z: Array, far: float) -> Array:
     for block in row_blocks(len(outliers), 16 * Z.size, xp):
         distances[outliers[block]] = ((X[outliers[block]][:, None] - Z) ** 2).sum(axis=2)
     return distances
-
-
-def typical_row(X: Array) -> Array:
-    """The medians of a few rows. One outlier would drag a mean away from all the others."""
-    sample = array_module(X).sort(X[:: 1 + len(X) // 32], axis=0)
-    return sample[len(sample) // 2]
 
 
 class Kernel(NamedTuple):

@@ -41,9 +41,10 @@ def centred(X: Array, weights: Array | None = None) -> tuple[Array, Array]:
     return origin + shift, gaps
 
 
-def column_means(X: Array, weights: Array | None = None) -> Array:
-    """The float64 mean of each column. That of a constant column is exactly its value."""
-    return column_moments(X, weights).mean
+def typical_row(X: Array) -> Array:
+    """An origin amid the data: the medians of a few rows. One outlier would drag a mean away."""
+    sample = array_module(X).sort(X[:: 1 + len(X) // 32], axis=0)
+    return sample[len(sample) // 2]
 
 
 def column_moments(X: Array, weights: Array | None = None, ignore_nan: bool = False) -> Moments:

@@ -18,7 +18,8 @@ from scratchml.backend import Array, array_module, move, to_host
 from scratchml.base import BaseEstimator, check_is_fitted
 from scratchml.exceptions import ConvergenceWarning
 from scratchml.numerics.blocks import MIB, row_blocks
-from scratchml.numerics.kernels import Kernel, typical_row
+from scratchml.numerics.kernels import Kernel
+from scratchml.numerics.moments import typical_row
 from scratchml.paths import is_large
 from scratchml.progress import progress_bar
 from scratchml.svm.fast.rbf_product import kernel_blocks, prepare

@@ -14,7 +14,7 @@ import numpy as np
 
 from scratchml.backend import Array, returned_like, to_host
 from scratchml.base import RegressorMixin, all_or_nothing
-from scratchml.numerics.kernels import typical_row
+from scratchml.numerics.moments import typical_row
 from scratchml.svm.kernel_machine import KernelMachine
 from scratchml.validation import as_targets, check_magnitude, check_random_state
 from scratchml.validation import parameters as rules

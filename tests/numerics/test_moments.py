@@ -10,7 +10,6 @@ from scratchml.backend import to_active, to_host
 from scratchml.numerics.moments import (
     Moments,
     column_counts,
-    column_means,
     column_moments,
     pooled_moments,
 )
@@ -62,7 +61,7 @@ def test_a_row_of_weight_zero_has_no_say():
 def test_narrow_dtypes_are_summed_in_float64(dtype):
     X = np.tile([[255, 0], [251, 1]], (50_000, 1)).astype(dtype)
     assert_array_equal(moments(X).variance, [4, 0.25])
-    assert_array_equal(to_host(column_means(to_active(X))), [253, 0.5])
+    assert_array_equal(to_host(column_moments(to_active(X)).mean), [253, 0.5])
 
 
 def test_the_table_is_never_copied(on_cpu):

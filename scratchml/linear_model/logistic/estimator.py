@@ -142,8 +142,9 @@ class LogisticRegression(LinearClassifier):
 
     def _states(self, F: LogisticObjective, solver: Solver) -> Iterator[State]:
         """Newton's states. With no regularization, separable classes have no minimum to reach."""
-        certain = CERTAIN * F.start()[2].objective if any(self._penalties()[1:]) else 0
-        for state in solver.minimise(F, self._warm_start(F, solver.table)):
+        _, l2, l1 = self._penalties()
+        certain = CERTAIN * F.value_at() if l2 or l1 else 0
+        for state in solver.minimise(F, self._warm_start(F, solver.table, l1)):
             yield state
             if state.objective < certain:
                 yield from solver.minimise(SeparableObjective(F.X, F.y, F.C, F.l2), state.w)
@@ -171,12 +172,12 @@ class LogisticRegression(LinearClassifier):
             return Intercept(float(self.intercept_scaling), is_regularized=True)
         return Intercept(float(self.fit_intercept), is_regularized=False)
 
-    def _warm_start(self, F: LogisticObjective, table: Table) -> Array | None:
+    def _warm_start(self, F: LogisticObjective, table: Table, l1: float) -> Array | None:
         """The last fit's answer, if it is wanted and suits this data better than zero does."""
         shape = (len(F.y), self.n_features_in_)
         if not (self.warm_start and hasattr(self, "coef_") and self.coef_.shape == shape):
             return None
         w = table.from_model(to_active(self.coef_), to_active(self.intercept_))
-        if F.is_softmax and not self._penalties()[2]:  # under L2 the best weights sum to zero
+        if F.is_softmax and not l1:  # under L2 the best weights sum to zero
             w = w - w.mean(axis=0)
-        return w if F.start(w)[2].objective < F.start()[2].objective else None
+        return w if F.value_at(w) < F.value_at() else None

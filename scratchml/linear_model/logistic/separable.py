@@ -38,5 +38,5 @@ class SeparableObjective(LogisticObjective):
         return errors * (1 - errors)
 
     def hessian(self, z: Array) -> Array:
-        """That of a softmax subtracts nothing as it is. With two classes, z and −z give one H."""
+        """A softmax's H has no 1 − p in it. With two classes, z and −z give the same H."""
         return super().hessian(z if self.is_softmax else -abs(z))

@@ -47,6 +47,7 @@ class Solver:
         self.tol, self.l1, self.n_iter = float(model.tol), l1, 0
         n, m, mean_C = len(X), n_scores * (X.shape[1] + 1), float(C.mean())
 
+        # An exact step on m weights forms H and solves it.
         if is_large(n_problems * (n + m) * m * (m + 50), threshold=2e7):
             float32 = allow_float32 and self.tol >= 1e-5
             table = large_table(
@@ -65,8 +66,10 @@ class Solver:
         # Exact steps double the number of right digits, so the last few cost little. The rough
         # steps of fast/ go on until about what a gradient of `tol` would offer is left.
         m = n_scores * table.X.shape[1]
-        is_easy = 1e-9 * n * float(table.mean_squares.sum()) < (l2 or l1) / mean_C < 1e12
-        self.is_rough = table.is_large and not table.has_outliers and (is_easy or m > MOST_WEIGHTS)
+        trace = n * float(table.mean_squares.sum())  # of XᵀX
+        is_well_conditioned = 1e-9 * trace < (l2 or l1) / mean_C < 1e12
+        may_be_rough = table.is_large and not table.has_outliers
+        self.is_rough = may_be_rough and (is_well_conditioned or m > MOST_WEIGHTS)
         rough = self.tol**2 * (1 if l1 else 10 * m)
         self.accuracy = min(rough if self.is_rough else self.tol**4, 1e-3)
         if table.has_outliers and m > 5 * MOST_WEIGHTS and not l1:
@@ -94,7 +97,7 @@ class Solver:
 
         last = next(states)
         yield last
-        negligible = F.resolution * abs(last.objective if w is None else F.start()[2].objective)
+        negligible = F.resolution * abs(last.objective if w is None else F.value_at())
         idle_steps, noise = 0, np.finfo(F.X.dtype).eps ** 0.5
         for state in states:
             size, decrement = abs(state.objective), abs(state.decrement)

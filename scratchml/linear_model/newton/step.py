@@ -51,6 +51,10 @@ class Objective:
             z = w @ self.X.T
         return w, z, State(w, float(self.value(w, z).sum()), math.inf)
 
+    def value_at(self, w: Array | None = None) -> float:
+        """F(w), or F(0)."""
+        return self.start(w)[2].objective
+
 
 def solve(H: Array, gradient: Array) -> Array:
     """H⁻¹·∇F, in the shape of w. A trace added to the diagonal keeps a singular H solvable."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from scratchml.backend import Array, array_module, to_active, to_host
 from scratchml.linear_model.newton.checks import check_outliers
-from scratchml.numerics.moments import column_means
+from scratchml.numerics.moments import column_moments
 from scratchml.validation import check_magnitude
 
 
@@ -64,7 +64,8 @@ def centred_table(X: Array, source: Any, intercept: Intercept, dtype: Any = np.f
     """X − μ, and the intercept's column. `source` is what the user passed, for its column names."""
     xp, (n, d) = array_module(X), X.shape
     may_centre = bool(intercept.value) and not intercept.is_regularized
-    centre = column_means(X[:: 1 + n // 2000]) if may_centre else xp.zeros(d)  # near is enough
+    sample = X[:: 1 + n // 2000]  # near the mean is enough
+    centre = column_moments(sample).mean if may_centre else xp.zeros(d)
     A = xp.empty((n, d + 1), dtype)
     xp.subtract(X, centre, out=A[:, :d])
     A[:, d] = intercept.value

@@ -11,6 +11,7 @@ import numpy as np
 
 from scratchml.backend import Array, array_module
 from scratchml.numerics.blocks import MIB, row_blocks
+from scratchml.numerics.moments import typical_row
 
 
 class Products:
@@ -18,8 +19,7 @@ class Products:
 
     def __init__(self, A: Array, is_centred: bool = False) -> None:
         self.xp, self.A = array_module(A), A
-        sample = A[:: 1 + len(A) // 32].astype(np.float64)
-        self.origin = 0.0 if is_centred else self.xp.median(sample, axis=0)
+        self.origin = 0.0 if is_centred else typical_row(A).astype(np.float64)
         self.centred = A if is_centred else A - self.origin
         self.norms = self.xp.einsum("ij,ij->i", self.centred, self.centred)
 

@@ -12,7 +12,7 @@ from scratchml.cluster.kmeans import assign, lloyd, squared_errors
 from scratchml.ensemble.adaboost import adaboost_r2, samme
 from scratchml.linear_model.descent import descend
 from scratchml.mixture.em import Mixture, e_step, em
-from scratchml.numerics.kernels import typical_row
+from scratchml.numerics.moments import typical_row
 from scratchml.plot.stepping.listening import listening
 from scratchml.plot.stepping.stage import INK, Stage
 from scratchml.plot.style import colour

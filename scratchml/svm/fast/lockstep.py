@@ -32,16 +32,13 @@ def converge_together(
     for code, line in enumerate(members):
         rows = np.flatnonzero(codes == code)
         line[: len(rows)] = rows[::-1]
-    kernel, X, _ = prepare(kernel, X)
-    K, points = array_module(X).empty((k, size, k, size)), X[members]
-    for a, b in combinations_with_replacement(range(k), 2):
-        K[a, :, b] = block = kernel(points[a], points[b])
-        K[b, :, a] = block.T
-    K = to_host(K).reshape(k * size, k, size)
+    K = kernel_by_class(kernel, X, members)
     diagonal = K.reshape(k * size, -1).diagonal().reshape(k, size)
     if not C.max() * abs(diagonal).max() < 1e10 * limits.tol:  # `converge` watches the rounding
         return {}
 
+    # Each array has a line for each pair that is still `live`. `sides` holds its two classes, and
+    # `half` is half the diagonal of its K.
     sides, y = np.column_stack(np.triu_indices(k, 1)[::-1]), np.repeat([-1.0, 1.0], size)
     rows, half = (part[sides].reshape(len(sides), -1) for part in (members, diagonal / 2))
     bound = np.where(rows >= 0, C[rows], 0) * y
@@ -49,6 +46,7 @@ def converge_together(
     E_up, E_down = np.where(ceiling > 0, -y, np.inf), np.where(floor < 0, -y, -np.inf)
     live, ends = np.arange(len(sides)), {}
     for count in range(int(min(limits.max_iter, 10 * size))):
+        # 1. Set aside the pairs that meet the KKT conditions.
         p, i = np.arange(len(live)), E_up.argmin(axis=1)
         lowest, highest = E_up[p, i], E_down.max(axis=1)
         if (is_done := highest - lowest < limits.tol).any():
@@ -64,22 +62,43 @@ def converge_together(
             if not len(p := p[: len(live)]):
                 break
 
-        K_i = K[(sides[p, i // size] * size + i % size)[:, None], sides].reshape(half.shape)
+        # 2. Choose each row i's partner j.
+        K_i = K_rows(K, sides, i)
         half_eta = np.maximum(half - K_i + half[p, i, None], 5e-13)
         j = ((E_down - lowest[:, None]) / np.sqrt(half_eta)).argmax(axis=1)
-        K_i -= K[(sides[p, j // size] * size + j % size)[:, None], sides].reshape(half.shape)
 
+        # 3. Add the step to βᵢ and take it from βⱼ, as far as their bounds allow.
         b_i, b_j, top, bottom = beta[p, i], beta[p, j], ceiling[p, i], floor[p, j]
         step = (E_down[p, j] - lowest) / (2 * half_eta[p, j])
         step = np.minimum(step, np.minimum(top - b_i, b_j - bottom))
-        K_i *= step[:, None]
-        E_up += K_i
-        E_down += K_i
-
-        reach = step + 1e-12 * (abs(b_i) + abs(b_j) + step)
+        reach = step + 1e-12 * (abs(b_i) + abs(b_j) + step)  # with a margin for rounding
         at_top, at_bottom = top - b_i <= reach, b_j - bottom <= reach
-        E_down[p, i], E_up[p, j] = E_i, E_j = E_up[p, i], E_down[p, j]
-        beta[p, i], E_up[p, i] = np.where(at_top, top, b_i + step), np.where(at_top, np.inf, E_i)
+        beta[p, i] = np.where(at_top, top, b_i + step)
         beta[p, j] = np.where(at_bottom, bottom, b_j - step)
-        E_down[p, j] = np.where(at_bottom, -np.inf, E_j)
+
+        # 4. E ← E + step·(Kᵢ − Kⱼ). Now βᵢ can go down and βⱼ up, but neither past its bound.
+        change = K_i - K_rows(K, sides, j)
+        change *= step[:, None]
+        E_up += change
+        E_down += change
+        E_down[p, i], E_up[p, j] = E_i, E_j = E_up[p, i], E_down[p, j]
+        E_up[p, i], E_down[p, j] = np.where(at_top, np.inf, E_i), np.where(at_bottom, -np.inf, E_j)
     return ends
+
+
+def kernel_by_class(kernel: Any, X: Array, members: np.ndarray) -> np.ndarray:
+    """K for all the rows, on the host: (classes · size, classes, size)."""
+    k, size = members.shape
+    kernel, X, _ = prepare(kernel, X)
+    K, points = array_module(X).empty((k, size, k, size)), X[members]
+    for a, b in combinations_with_replacement(range(k), 2):
+        K[a, :, b] = block = kernel(points[a], points[b])
+        K[b, :, a] = block.T
+    return to_host(K).reshape(k * size, k, size)
+
+
+def K_rows(K: np.ndarray, sides: np.ndarray, i: np.ndarray) -> np.ndarray:
+    """For each pair p, row i[p] of its own kernel matrix: (pairs, 2 · size)."""
+    size = K.shape[2]
+    row = sides[np.arange(len(i)), i // size] * size + i % size
+    return K[row[:, None], sides].reshape(len(i), -1)

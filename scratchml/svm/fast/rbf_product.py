@@ -12,7 +12,8 @@ from typing import Any
 
 from scratchml.backend import Array, array_module
 from scratchml.numerics.blocks import MIB, row_blocks
-from scratchml.numerics.kernels import FAR, typical_row
+from scratchml.numerics.kernels import FAR
+from scratchml.numerics.moments import typical_row
 
 FEW_FEATURES = 32  # up to here, `exp` costs more than the product
 FLOOR = -600.0  # e⁻⁶⁰⁰ is as good as 0, and `exp` is ten times slower where it underflows

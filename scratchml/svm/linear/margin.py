@@ -152,7 +152,8 @@ def method_of_multipliers(
     `minimise(F, w)` gives Newton's states until they converge.
     """
     w, z, _ = F.start()
-    rounding, narrowest = 1e-15 * float(F.true_value(w, z).sum()), 1e-14 * float(abs(F.y).mean())
+    rounding = 1e-15 * float(F.true_value(w, z).sum())
+    narrowest = 1e-14 * float(abs(F.y).mean())
     while True:
         for state in minimise(F, w):
             yield state

@@ -8,7 +8,7 @@ import numpy as np
 
 from scratchml.backend import to_host
 from scratchml.neural_network.network import ACTIVATIONS
-from scratchml.numerics.kernels import typical_row
+from scratchml.numerics.moments import typical_row
 from scratchml.teach.explaining.explanation import Explanation, Term
 
 

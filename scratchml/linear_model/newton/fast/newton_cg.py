@@ -35,26 +35,16 @@ def newton_cg(
     budget = 24 if whole_steps else 4 if w is None else 16  # products for a step
     is_exact = end_exactly and w is not None  # a given start is near the minimum
     w, z, state = F.start(w)
-    xp, unfinished = array_module(w), list(range(len(w)))
+    unfinished = list(range(len(w)))
     entries = None if F.is_softmax else Entries.of(F.X)
-    least = 1 / 2 if not F.is_piecewise_quadratic else 1e-4 if w.dtype == np.float32 else 1e-6
     while True:
         yield state
-        gradient, h = F.gradient(w, z), F.C * F.curvature(z)
+        gradient, h, size = F.gradient(w, z), F.C * F.curvature(z), yardstick(F, w, z)
 
-        # Errors are measured against F, or an SVM's loss, which a hard margin makes far smaller.
-        size = abs(F.total(F.C * F.loss(z))) + least * F.total(F.l2 * w * w) + 1e-30
-
-        # On a CPU each SVM reads only its own support vectors. A GPU prefers one large product.
-        is_apart = len(w) > 1 and not F.is_softmax and xp is np
-        is_apart = is_apart and (
-            bool(entries) or w.shape[1] < 200 or np.count_nonzero(h) < h.size / 2
-        )
-        step, was_enough = xp.zeros_like(w), True
-        for k in [slice(k, k + 1) for k in unfinished] if is_apart else [slice(None)]:
-            part = replace(F, y=F.y[k], C=F.C[k]) if is_apart else F
+        step, was_enough = array_module(w).zeros_like(w), True
+        for k, part in groups(F, h, unfinished, is_sparse=bool(entries)):
             is_one = F.is_softmax or len(part.y) == 1
-            if is_exact or (is_one and price_of_solving(h[k], w.shape[1]) <= budget):
+            if is_exact or (is_one and cost_of_solving(h[k], w.shape[1]) <= budget):
                 step[k] = -solve(part.hessian(z[k]), gradient[k])
                 continue
             if F.is_softmax:
@@ -67,16 +57,37 @@ def newton_cg(
             was_enough &= enough
         budget += 0 if was_enough else max(3, budget // 8)
 
+        if whole_steps:
+            (w, z, state), whole_steps = F.start(w + step), whole_steps - 1
+        else:
+            w, z, state = line_search(F, w, z, step, gradient)
+
         # The problem that is furthest from its minimum speaks for all.
-        left = to_host(-F.total(gradient * step) / size).ravel()
-        unfinished, most = np.flatnonzero(left > accuracy).tolist(), float(left.max())
-        whole_steps -= 1
-        w, z, state = (
-            F.start(w + step) if whole_steps >= 0 else line_search(F, w, z, step, gradient)
-        )
-        if end_exactly and not is_exact and most <= max(1e-4, accuracy):
-            is_exact, most = True, max(most, 2 * accuracy)
-        state = state._replace(decrement=most * abs(state.objective))
+        decrements = to_host(-F.total(gradient * step) / size).ravel()
+        unfinished, worst = np.flatnonzero(decrements > accuracy).tolist(), float(decrements.max())
+        if end_exactly and not is_exact and worst <= max(1e-4, accuracy):
+            is_exact, worst = True, max(worst, 2 * accuracy)  # so that the caller does not stop yet
+        state = state._replace(decrement=worst * abs(state.objective))
+
+
+def yardstick(F: Any, w: Array, z: Array) -> Array:
+    """What errors are measured against: F, or an SVM's loss, which a hard margin makes tiny."""
+    share = 1 / 2  # of ‖w‖²
+    if F.is_piecewise_quadratic:
+        share = 1e-4 if w.dtype == np.float32 else 1e-6
+    return abs(F.total(F.C * F.loss(z))) + share * F.total(F.l2 * w * w) + 1e-30
+
+
+def groups(F: Any, h: Array, unfinished: list[int], is_sparse: bool) -> list[tuple[slice, Any]]:
+    """The rows of w that find their step together, each with their part of F.
+
+    On a CPU each SVM can read only its own support vectors. A GPU prefers one large product.
+    """
+    can_part = len(h) > 1 and not F.is_softmax and array_module(h) is np
+    if can_part and (is_sparse or F.X.shape[1] < 200 or np.count_nonzero(h) < h.size / 2):
+        rows = [slice(k, k + 1) for k in unfinished]
+        return [(k, replace(F, y=F.y[k], C=F.C[k])) for k in rows]
+    return [(slice(None), F)]
 
 
 def conjugate_gradients(
@@ -97,8 +108,7 @@ def conjugate_gradients(
         guess = precondition(residual)
         last_error, error = error, F.total(residual * guess)
         direction = turn(direction, guess, error, last_error, tiny)
-        is_time_to_look = xp is np or count & (count - 1) == 0  # looking makes a GPU wait
-        if is_time_to_look:
+        if xp is np or count.bit_count() == 1:  # a check makes a GPU wait, so only at 1, 2, 4, ...
             # The error must be small beside the gradient, and beside what the step leaves.
             left = abs(value - F.total(s * b) / 2)
             if (error <= xp.minimum(1e-2 * first_error, 1e-4 * left)).all():
@@ -147,8 +157,8 @@ def softmax_operators(F: Any, z: Array, h: Array, mean_squares: Array) -> tuple[
 
     # Rows that are classified with confidence have next to no curvature. Leaving them out changes
     # only the step, not the minimum.
-    doubt = h.sum(axis=0)
-    kept = xp.flatnonzero(doubt >= 0.1 * doubt.mean())
+    curvature = h.sum(axis=0)
+    kept = xp.flatnonzero(curvature >= 0.1 * curvature.mean())
     if X.dtype == np.float32 and len(kept) < 0.8 * len(X):
         X, C, p = X.take(kept, axis=0), C[kept], p.take(kept, axis=1)
     weighted_p = C * p
@@ -165,7 +175,7 @@ def scores(v: Array, X: Array) -> Array:
     return (X @ v.T).T.copy()
 
 
-def price_of_solving(h: Array, d: int) -> float:
+def cost_of_solving(h: Array, d: int) -> float:
     """Roughly how many products H·v take as long as one exact step, on d columns."""
     n, m = int(array_module(h).count_nonzero(h[0] != 0)), len(h) * d
     return (n * m * (m + 150) + m**3) / (n * d * (15 + 2 * len(h)) + 2e6)

@@ -48,19 +48,25 @@ def large_table(
         return table
     if not trace < 1e12 * penalty:  # the eigenvectors of XᵀX would be too rough
         return well_conditioned(table, penalty, X.dtype)
-    price = m / 10 + 5 * m**3 / (n * d)  # of the rotation, in products with one vector
-    is_dear = price > 400 * n_scores or (n < d and is_sparse(A))  # it would fill in the zeros
-    if trace < 1e9 * penalty and (is_dear or is_spherical(A)):
+    cost = m / 10 + 5 * m**3 / (n * d)  # of the rotation, in products with one vector
+    is_costly = cost > 400 * n_scores or (n < d and is_sparse(A))  # it would fill in the zeros
+    if trace < 1e9 * penalty and (is_costly or is_spherical(A)):
         if n < d and is_even:  # the best w is a sum of rows, and equal factors keep the steps so
             table.mean_squares[: A.shape[1]] = squares.mean()
         return table
-    if n >= A.shape[1]:
-        return table.on_axes(xp.linalg.eigh(A.T @ A)[1])
-    # For a wide table the eigenvectors of A·Aᵀ are U, and V = Aᵀ·U / σ.
-    A = A.astype(np.float64, copy=False)
-    squares, U = xp.linalg.eigh(A @ A.T)
-    V = A.T @ (U / xp.sqrt(xp.where(squares > 1e-14 * squares[-1], squares, xp.inf)))
-    return table.on_axes(V.astype(dtype, copy=False))
+    return table.on_axes(axes_of(A))
+
+
+def axes_of(A: Array) -> Array:
+    """The principal axes V, from the smaller of AᵀA and AAᵀ."""
+    xp, (n, d) = array_module(A), A.shape
+    if n >= d:
+        return xp.linalg.eigh(A.T @ A)[1]
+    # The eigenvectors of A·Aᵀ are U, and V = Aᵀ·U / σ.
+    precise = A.astype(np.float64, copy=False)
+    squares, U = xp.linalg.eigh(precise @ precise.T)
+    sigma = xp.sqrt(xp.where(squares > 1e-14 * squares[-1], squares, xp.inf))
+    return (precise.T @ (U / sigma)).astype(A.dtype, copy=False)
 
 
 def is_spherical(A: Array) -> bool:

@@ -50,9 +50,9 @@ def sgd_in_blocks(
                 Gc *= scale
                 dot, length, scale = dot * scale, length * scale * scale, 1.0
             if g:
-                c[i] = share = -rate * g / scale
+                c[i] = c_i = -rate * g / scale
                 G.dot(c, Gc)
-                length += share * (dot + Gc.item(i))
+                length += c_i * (dot + Gc.item(i))
                 b -= rate * g * has_b
         v = c.dot(vectors)
     model.v, model.scale, model.b, model.squares = v, scale, b, v @ v
