@@ -1,6 +1,6 @@
 """The images for lessons 17 and 18: Fashion-MNIST if it is on this machine, or else the digits.
 
-To fetch Fashion-MNIST, run `python -m scratchml demo --data fashion-mnist --download` once.
+To fetch Fashion-MNIST, call `scratchml.datasets.load_fashion_mnist(download=True)` once.
 """
 
 import scratchml as torch
