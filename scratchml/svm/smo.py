@@ -5,7 +5,8 @@ solve the *dual problem*, in which K is the matrix of all k(xᵢ, xⱼ):
 
     maximize  Σᵢ αᵢ − ½ Σᵢ Σⱼ αᵢ αⱼ yᵢ yⱼ Kᵢⱼ     subject to  0 ≤ αᵢ ≤ C  and  Σᵢ αᵢ yᵢ = 0
 
-The last constraint lets no α move alone. So SMO moves two at a time:
+The rows with αᵢ > 0 are the *support vectors*. The last constraint lets no α move alone. So SMO
+moves two at a time:
 
 1. Stop if α meets the Karush-Kuhn-Tucker (KKT) conditions, which hold only at the optimum.
 2. Choose a pair i, j that violates them.

@@ -27,7 +27,7 @@ Impurity: TypeAlias = Callable[[Array], Array]
 
 
 def gini(counts: Array) -> Array:
-    """The chance that two rows drawn from the node differ in class."""
+    """Gini impurity: the chance that two rows drawn from the node differ in class."""
     p = counts / counts.sum(axis=0)
 
     # G = Σₖ pₖ·(1 − pₖ) = 1 − Σₖ pₖ²

@@ -150,7 +150,7 @@ class ElasticNetCV(SquaredErrorModel):
 class LassoCV(ElasticNetCV):
     """A lasso that chooses its own α.
 
-    >>> X = np.arange(20.0).reshape(10, 2) % 7
+    >>> X = np.arange(10.0)[:, None] % [7, 3]
     >>> abs(LassoCV().fit(X, X[:, 0]).coef_).round(2)
     array([1., 0.])
 
