@@ -1,6 +1,7 @@
 """Training by mini-batches: take a few rows, find the gradient of their loss, and step."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from scratchml import optim
 from scratchml.autograd.engine import quiet, wrap
-from scratchml.backend import Array, array_module, move
+from scratchml.backend import Array, array_module, move, to_host
 from scratchml.neural_network.network import Network
 
 Data = tuple[Array, Array, np.ndarray | None]  # features, targets, and row weights on the host
@@ -19,36 +20,45 @@ def run_epoch(
     network: Network, optimizer: optim.Optimizer, data: Data, order: np.ndarray, options: Any
 ) -> float:
     """One pass over the rows `order`. Returns the mean loss, read from the device only once."""
-    X, y, weights = data
-    xp, size = array_module(X), batch_size(options)
     (group,) = optimizer.param_groups
     (theta,) = group["params"]
-    n_targets = y.shape[1] if network.output == "identity" else 1  # the loss is reported per target
-    starts, rows_in_order = range(0, len(order), size), move(order, xp)
-    if weights is None:
-        row_weights = xp.ones(len(order), dtype=X.dtype)
-        masses = [min(size, len(order) - start) for start in starts]
-    else:
-        row_weights = move(weights[order].astype(X.dtype), xp)
-        masses = np.add.reduceat(weights[order], starts).tolist()
-
-    total = 0.0
-    for start, m in zip(starts, masses):
-        if m == 0:  # m is the weight of the whole batch
-            continue
-        batch = slice(start, start + size)
-        rows = rows_in_order[batch]
-        X_batch, y_batch = X.take(rows, axis=0), y.take(rows, axis=0)
-        loss, gradient = network.loss_and_gradient(X_batch, y_batch, row_weights[batch] / m)
-        penalty = network.add_penalty(gradient, options.alpha / m)
-        total = total + (loss / n_targets + penalty) * len(rows)
+    values, sizes = [], []
+    for X, y, shares, m in batches(data, order, batch_size(options)):
+        loss, gradient = network.loss_and_gradient(X, y, shares)
+        values += [loss, network.add_penalty(gradient, options.alpha / m)]
+        sizes.append(len(X))
 
         if options.solver == "adam":  # scikit-learn adds ε to √v, where torch adds it to √v̂
             t = int(optimizer.state[theta].get("step", 0)) + 1
             group["eps"] = options.epsilon / math.sqrt(1 - options.beta_2**t)
         theta._grad = wrap(gradient)
         optimizer.step()
-    return float(total) / len(order)
+
+    losses, penalties = to_host(array_module(X).stack(values)).reshape(-1, 2).T
+    n_targets = y.shape[1] if network.output == "identity" else 1  # the loss is reported per target
+    return float((losses / n_targets + penalties) @ sizes) / len(order)
+
+
+def batches(
+    data: Data, order: np.ndarray, size: int
+) -> Iterator[tuple[Array, Array, Array, float]]:
+    """Each batch's X and y, each row's share of the batch's weight m, and m itself."""
+    X, y, weights = data
+    xp, n = array_module(X), len(order)
+    starts, rows = range(0, n, size), move(order, xp)
+    if weights is None:
+        masses = [min(size, n - start) for start in starts]
+        shares = xp.full(n, 1 / size, dtype=X.dtype)
+        shares[starts[-1] :] = 1 / masses[-1]
+    else:
+        masses = np.add.reduceat(weights[order], starts).tolist()
+        shares = move((weights[order] / np.take(masses, np.arange(n) // size)).astype(X.dtype), xp)
+
+    y = y.take(rows, axis=0)
+    for start, m in zip(starts, masses):
+        if m > 0:
+            batch = slice(start, start + size)
+            yield X.take(rows[batch], axis=0), y[batch], shares[batch], m
 
 
 def batch_size(options: Any) -> int:

@@ -19,36 +19,47 @@ from typing import Any
 import numpy as np
 
 from scratchml.autograd.ops.products import column_sums, product
-from scratchml.backend import Array, array_module, to_active, to_host
+from scratchml.backend import Array, array_module, fuse, to_active, to_host
 from scratchml.numerics.activations import sigmoid, softplus
 from scratchml.numerics.losses import Loss, cross_entropy
 
 Layers = tuple[list[Array], list[Array]]  # every layer's W, (inputs, outputs), and every layer's b
 
-# f(z), and f′(z) in terms of a = f(z)
-ACTIVATIONS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Any]]] = {
-    "relu": (lambda z: z.clip(0, math.inf, out=z), lambda a: a > 0),
-    "tanh": (lambda z: array_module(z).tanh(z), lambda a: 1 - a * a),
-    "logistic": (sigmoid, lambda a: a * (1 - a)),
-    "identity": (lambda z: z, lambda a: 1),
+
+class Activation:
+    """A function f(z), and its derivative f′(z) in terms of a = f(z)."""
+
+    def __init__(self, f: Callable[[Array], Array], f_prime: Callable[[Array], Any]) -> None:
+        def with_bias(z: Array, b: Array) -> Array:
+            z += b
+            return f(z)
+
+        def chain_rule(delta: Array, a: Array) -> None:
+            delta *= f_prime(a)
+
+        self.with_bias, self.chain_rule = fuse(with_bias), fuse(chain_rule)
+
+
+ACTIVATIONS = {
+    "relu": Activation(lambda z: array_module(z).clip(z, 0, math.inf, out=z), lambda a: a > 0),
+    "tanh": Activation(lambda z: array_module(z).tanh(z), lambda a: 1 - a * a),
+    "logistic": Activation(sigmoid, lambda a: a * (1 - a)),
+    "identity": Activation(lambda z: z, lambda a: 1),
 }
 
 
 def forward(X: Array, layers: Layers, activation: str) -> list[Array]:
     """X, then each hidden layer's activations, and last the scores."""
-    (weights, biases), (f, _) = layers, ACTIVATIONS[activation]
-    a = [X]
+    a, (weights, biases) = [X], layers
     for W, b in zip(weights, biases):
-        # z = a·W + b
-        z = product(a[-1], W)
-        z += b
-        a.append(z if W is weights[-1] else f(z))
+        # a′ = f(a·W + b)
+        f = ACTIVATIONS["identity" if W is weights[-1] else activation]
+        a.append(f.with_bias(product(a[-1], W), b))
     return a
 
 
 def backward(a: list[Array], delta: Array, weights: list[Array], activation: str) -> Layers:
     """The gradient of every W and b. δ is ∂loss/∂z, and `delta` is that of the last layer."""
-    _, f_prime = ACTIVATIONS[activation]
     grad_W, grad_b = [], []
     for layer in reversed(range(len(weights))):
         # ∂W = aᵀ·δ        ∂b = Σ_rows δ
@@ -57,7 +68,7 @@ def backward(a: list[Array], delta: Array, weights: list[Array], activation: str
         if layer > 0:
             # δ of the layer before = δ·Wᵀ · f′(z)
             delta = product(delta, weights[layer].T)
-            delta *= f_prime(a[layer])
+            ACTIVATIONS[activation].chain_rule(delta, a[layer])
     return grad_W[::-1], grad_b[::-1]
 
 
@@ -74,9 +85,10 @@ def binary_cross_entropy(z: Array, y: Array) -> tuple[Array, Array]:
 
 def softmax_cross_entropy(z: Array, y: Array) -> tuple[Array, Array]:
     """loss = −log softmax(z)[y],    ∂loss/∂z = softmax(z) − onehot(y)"""
-    one_hot = array_module(z).arange(z.shape[1])[:, None] == y
     # With the classes on the first axis, NumPy adds a few long rows and not many short ones.
-    losses, gradient = cross_entropy(z.T.copy(), one_hot.astype(z.dtype), axis=0)
+    xp, z = array_module(z), z.T.copy()
+    one_hot = xp.equal(xp.arange(len(z))[:, None], y, out=xp.empty_like(z))
+    losses, gradient = cross_entropy(z, one_hot, axis=0)
     return losses, gradient.T
 
 
@@ -111,7 +123,7 @@ class Network:
     def add_penalty(self, gradient: Array, strength: float) -> Array:
         """L2 regularization, λ/2·Σ‖W‖². Adds its gradient, λ·W, and returns its value."""
         W = self.theta[: self.n_weights]
-        gradient[: self.n_weights] += strength * W
+        _add_multiple(gradient[: self.n_weights], float(strength), W)
         return strength / 2 * (W @ W)
 
     def snapshot(self) -> Layers:
@@ -130,6 +142,11 @@ def glorot_start(
         weights.append(rng.uniform(-bound, bound, (fan_in, fan_out)).astype(dtype))
         biases.append(rng.uniform(-bound, bound, fan_out).astype(dtype))
     return weights, biases
+
+
+@fuse
+def _add_multiple(total: Array, factor: float, values: Array) -> None:
+    total += factor * values
 
 
 def _flattened(layers: Layers) -> Array:

@@ -100,8 +100,7 @@ class Adam(Optimizer):
         fused: bool | None = None,
     ) -> None:
         options = {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay}
-        update = adamw_update if isinstance(self, AdamW) else adam_update
-        super().__init__(params, options | {"amsgrad": amsgrad}, update)
+        super().__init__(params, options | {"amsgrad": amsgrad}, adam_update)
 
 
 class AdamW(Adam):
@@ -124,4 +123,5 @@ class AdamW(Adam):
         foreach: bool | None = None,
         fused: bool | None = None,
     ) -> None:
-        super().__init__(params, lr, betas, eps, weight_decay, amsgrad)
+        options = {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay}
+        Optimizer.__init__(self, params, options | {"amsgrad": amsgrad}, adamw_update)

@@ -88,6 +88,17 @@ def test_an_epoch_uploads_only_its_order_and_waits_only_for_its_loss(counting):
     assert_array_equal((totals[1] - totals[0]) / 2, [1, 1])
 
 
+@pytest.mark.parametrize("activation", ["relu", "tanh", "logistic"])
+def test_a_step_of_four_layers_is_few_launches(counting, activation):
+    def launches(batch_size):
+        with counting() as counts:
+            model.set_params(batch_size=batch_size).fit(X, TARGETS["classes"])
+        return counts.launches
+
+    model = MLPClassifier((4, 4, 4), activation, max_iter=1)
+    assert launches(24) - launches(35) <= 39  # three steps, less two
+
+
 @pytest.mark.parametrize(("small", "expected"), [(threads.SMALL, 1), (100, 2)])
 def test_only_a_small_network_trains_on_one_thread(monkeypatch, small, expected):
     def count(*_):

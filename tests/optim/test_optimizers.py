@@ -108,7 +108,7 @@ def test_a_refused_state_changes_nothing(kind, size):
     [("Adam([p])", "exp_avg"), ("SGD([p], momentum=0.9)", "momentum_buffer"),
      ("RMSprop([p], alpha=0.9)", "square_avg")],
 )  # fmt: skip
-def test_averages_decay_to_zero_and_not_to_subnormals(call, key):
+def test_averages_decay_to_zero_and_not_to_subnormals(call, key, on_cpu):
     p = scratchml.ones(4, requires_grad=True)
     optimizer = eval(f"optim.{call}")
     step(optimizer, p, 1.0)

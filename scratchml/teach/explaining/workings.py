@@ -69,7 +69,7 @@ def linear_score(model: Any, row: Row, choice: int) -> Explanation:
 def hidden_units(model: Any, row: Row, choice: int) -> Explanation:
     """The last layer is a linear model on features that the earlier layers have learnt."""
     for coef, intercept in zip(model.coefs_[:-1], model.intercepts_):
-        x = ACTIVATIONS[model.activation][0](row.x @ coef + intercept)
+        x = ACTIVATIONS[model.activation].with_bias(row.x @ coef, intercept)
         row = Row(row.table, x, [f"hidden unit {i}" for i in range(len(x))])
     return _weighted_sum(model, model.coefs_[-1].T, model.intercepts_[-1], row, choice)
 
