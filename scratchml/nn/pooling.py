@@ -16,7 +16,7 @@ from scratchml.autograd.calling import operation
 from scratchml.autograd.engine import is_recorded, record
 from scratchml.autograd.operands import array_of, floats_of
 from scratchml.autograd.ops.elementwise import gated
-from scratchml.backend import Array, array_module, move
+from scratchml.backend import Array, array_module, fuse, move, on_gpu
 from scratchml.nn.module import Module
 from scratchml.nn.upsampling import area_means
 from scratchml.nn.windows import Windows, batch_first, batch_last, per_axis
@@ -48,6 +48,11 @@ def max_pool2d(
         largest = cells.max(axis=0, out=Y[channels].reshape(cells.shape[1:]))
         if is_recorded(x):
             _keep_only_the_first(xp.equal(cells, largest, out=is_winner[:, channels]))
+            if on_gpu(X) or np.isnan(largest).any():  # on a GPU, asking would be a wait
+                # NaN is the maximum of its window, but equals nothing. Of several, the last wins.
+                is_nan = xp.isnan(cells)
+                _keep_only_the_first(is_nan[::-1])
+                is_winner[:, channels] |= is_nan
 
     def rule(grad: Array) -> Array:
         G = batch_last(grad)
@@ -156,8 +161,13 @@ def _blocks(windows: Array) -> Iterator[tuple[slice, Array]]:
 def _keep_only_the_first(is_largest: Array) -> None:
     is_taken = is_largest[0].copy()
     for cell in is_largest[1:]:
-        cell &= ~is_taken
-        is_taken |= cell
+        _take_if_free(cell, is_taken)
+
+
+@fuse
+def _take_if_free(cell: Array, is_taken: Array) -> None:
+    cell &= ~is_taken
+    is_taken |= cell
 
 
 def _cells_counted(where: Windows, with_padding: bool) -> np.ndarray:

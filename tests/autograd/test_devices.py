@@ -58,8 +58,9 @@ def test_adam_is_one_launch_for_each_parameter(counting):
     model(torch.ones(1, 4)).backward()
     optimizer.step()
     with counting() as counts:
-        optimizer.step()
-    assert counts.launches == 4
+        for _ in range(40):
+            optimizer.step()
+    assert counts.launches == 4 * 40
 
 
 def test_other_accelerators_are_honestly_absent():

@@ -258,6 +258,20 @@ def test_each_tied_pooling_window_passes_its_gradient_once():
     assert_allclose(values(x.grad).reshape(2, 2, 2, 2).sum(axis=(1, 3)), np.ones((2, 2)))
 
 
+@pytest.mark.parametrize("options", [(2,), (3, 2, 1), (2, 1, 0, 2)])
+def test_a_pooling_window_with_nan_passes_its_gradient_to_its_last_nan(options):
+    (x,) = normal((2, 3, 6, 7))
+    x[x > 0.8] = np.nan
+    results = []
+    for T in (scratchml, torch):
+        images = T.tensor(x, requires_grad=True)
+        y = T.nn.functional.max_pool2d(images, *options)
+        y.sum().backward()
+        results.append([np.array(each.tolist()) for each in (y, images.grad)])
+    for ours, theirs in zip(*results):
+        assert_allclose(ours, theirs)
+
+
 @pytest.mark.parametrize("shape", [(32, 3), (100_000, 3), (16, 3, 40, 40)])
 def test_batch_norm_with_a_large_mean_and_a_small_spread(shape):
     x = (3000 + np.random.default_rng(109).normal(0, 0.5, shape)).astype(np.float32)
