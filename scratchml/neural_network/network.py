@@ -118,13 +118,13 @@ class Network:
         a = forward(X, self.layers, self.activation)
         losses, delta = LOSSES[self.output](a[-1], y)
         gradients = backward(a, delta * shares[:, None], self.layers[0], self.activation)
-        return losses @ shares, _flattened(gradients)
+        return losses.dot(shares), _flattened(gradients)
 
     def add_penalty(self, gradient: Array, strength: float) -> Array:
         """L2 regularization, λ/2·Σ‖W‖². Adds its gradient, λ·W, and returns its value."""
         W = self.theta[: self.n_weights]
         _add_multiple(gradient[: self.n_weights], float(strength), W)
-        return strength / 2 * (W @ W)
+        return strength / 2 * W.dot(W)
 
     def snapshot(self) -> Layers:
         """A copy of the layers, on the host."""
