@@ -260,6 +260,8 @@ def _hold_out(data: Data, output: str, share: float, rng: Any) -> tuple[Data, Da
     parts = train_test_split(np.arange(len(X)), test_size=share, random_state=rng, stratify=strata)
     if len(parts[1]) < 2:
         raise ValueError("Early stopping needs two held-out rows. Raise validation_fraction.")
+    if weights is not None and not weights[parts[0]].any():
+        raise ValueError("Early stopping held out every row with a sample_weight. Turn it off.")
     kept, held_out = (
         (X[to_active(rows)], y[to_active(rows)], None if weights is None else weights[rows])
         for rows in parts

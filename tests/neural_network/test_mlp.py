@@ -72,6 +72,12 @@ def test_divergence_raises_with_the_curve_and_keeps_the_earlier_model():
     assert_array_equal(model.predict(X), before)
 
 
+def test_holding_out_every_weighted_row_raises():
+    model = MLPRegressor(early_stopping=True, validation_fraction=0.9, random_state=0)
+    with pytest.raises(ValueError, match="held out every row"):
+        model.fit(X, TARGETS["number"], sample_weight=np.arange(len(X)) == 0)
+
+
 def test_stopping_short_warns_and_distant_rows_get_proper_probabilities():
     with pytest.warns(ConvergenceWarning, match="Raise max_iter"):
         model = MLPClassifier(max_iter=2).fit(X.astype(np.float32), TARGETS["classes"])
