@@ -43,7 +43,7 @@ class Grower:
 
         # cart.py pays for every value, and as much for each split as for 150 values. A few trees
         # count as one, since we all expect an ensemble to take longer.
-        splits = min(n / 10 if n_classes else n, rules.max_leaves, 2 ** min(rules.max_depth, 30))
+        splits = min(n / 2 if n_classes else n, rules.max_leaves, 2 ** min(rules.max_depth, 30))
         work = (n * d * max(n_classes, 2) + 150 * (splits + 10)) * max(n_trees / 3, 1)
         self.ranks: Any = Ranks(X) if is_large(work, threshold=125_000) else None
 
