@@ -136,6 +136,15 @@ def test_matmul_of_any_shapes(shapes):
     check_against_torch(lambda T, a, b: a @ b, *arrays, name=False)
 
 
+@pytest.mark.parametrize(
+    "shape", [(2, 3, 4), (2, 3, 2, 4), (2, 3, 1), (0, 3, 4), (2, 3, 0), (40, 30, 20)]
+)
+def test_a_transposed_batch_times_one_matrix(shape):
+    rng = np.random.default_rng(3)
+    a, b = rng.normal(size=shape), rng.normal(size=(shape[-1], 25))
+    check_against_torch(lambda T, a, b: (a.transpose(0, 1) @ b).transpose(0, 1), a, b, name=False)
+
+
 STEPS = [
     lambda a, b: a + b,
     lambda a, b: a * b.tanh(),

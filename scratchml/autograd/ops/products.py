@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -38,6 +39,8 @@ def matmul(a: Tensor, b: Tensor) -> Tensor:
         return grad[..., None, :] if A.ndim == 1 else grad
 
     def by_right(grad: Array) -> Array:
+        if A.ndim > 2 and B.ndim == 2:  # Σᵢ Aᵢᵀ·Gᵢ, without a gradient for each matrix of A
+            return product(_stacked(A).T, _stacked(grad))
         grad_b = product(left.swapaxes(-1, -2), as_matrix(grad))
         return grad_b[..., 0] if B.ndim == 1 else grad_b
 
@@ -92,12 +95,19 @@ def product(A: Array, B: Array) -> Array:
     """A @ B, in memory from the pool."""
     if min(A.ndim, B.ndim) < 2:
         return A @ B
+    if A.ndim > 2 and B.ndim == 2:  # one tall product is faster than many small ones
+        return product(_stacked(A), B).reshape(*A.shape[:-1], B.shape[1])
     if A.shape[-1] == 1:  # a column times a row has nothing to add up, and `matmul` is slow at it
         return recycling.multiply(A, B)
     is_small = A.nbytes * B.shape[-1] < recycling.SMALLEST * A.shape[-1]
     if is_small or A.shape[:-2] != B.shape[:-2] or A.dtype != B.dtype:
         return A @ B
     return array_module(A).matmul(A, B, out=recycling.empty((*A.shape[:-1], B.shape[-1]), A))
+
+
+def _stacked(A: Array) -> Array:
+    """A batch of matrices as one tall matrix."""
+    return recycling.reshaped(A, (math.prod(A.shape[:-1]), A.shape[-1]))
 
 
 def column_sums(G: Array) -> Array:
