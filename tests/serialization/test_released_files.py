@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import scratchml
 from scratchml.base import clone
 from tests.estimators import answers
-from tests.serialization.freeze import network
+from tests.serialization.freeze import SMALL_THINGS, first_test_rows, network
 
 
 def released(version):
@@ -22,7 +22,7 @@ def assert_close(result, expected):
     assert_allclose(result.detach().cpu().numpy(), expected.detach().cpu().numpy(), atol=1e-5)
 
 
-@pytest.mark.parametrize(("version", "n_estimators"), [(1, 26)])
+@pytest.mark.parametrize(("version", "n_estimators"), [(1, 26), (2, 77)])
 def test_the_checkpoint_and_the_estimators_open(version, n_estimators):
     saved = released(version)
     assert (saved["epoch"], saved["notes"]) == (3, "물고기")
@@ -38,3 +38,19 @@ def test_the_checkpoint_and_the_estimators_open(version, n_estimators):
             assert_array_equal(answers(estimator, saved["X"]), expected, err_msg=name)
         else:
             assert_allclose(answers(estimator, saved["X"]), expected, atol=1e-8, err_msg=name)
+
+
+def test_what_format_2_added_opens():
+    saved = released(2)
+    assert repr(saved["small things"]) == repr(SMALL_THINGS)
+    for encoder, expected in saved["encoders"]:
+        assert_array_equal(encoder.transform(saved["labels"]), expected)
+    for splitter, expected in saved["splitters"]:
+        assert_array_equal(first_test_rows(splitter, saved["labels"]), expected)
+
+    module = saved["module"]
+    for result, expected in zip(module(), saved["outputs"], strict=True):
+        assert_close(result, expected)
+    assert "Transformer" in repr(module)
+    sum(result.sum() for result in module.train()()).backward()  # it can go on training
+    assert module.others["shared"].weight.grad is not None
