@@ -196,13 +196,14 @@ def _flush_subnormals(states: Iterable[State]) -> None:
     """Set to zero what is about to become subnormal.
 
     Once a unit is dead its averages shrink at every step, until they are so small that a CPU
-    handles them many times more slowly. By then they have long since stopped mattering.
+    handles them many times more slowly. By then they have long since stopped mattering. A GPU is
+    not slowed by them.
     """
     for state in states:
         for value in state.values():
-            if isinstance(value, Tensor) and value.array.dtype.char in "fd":
+            if isinstance(value, Tensor) and not value.is_cuda and value.array.dtype.char in "fd":
                 X = value.array
-                X *= abs(X) > np.finfo(X.dtype).tiny * 2**12
+                X *= np.abs(X) > np.finfo(X.dtype).tiny * 2**12
 
 
 def _fitted_to(parameter: Tensor, name: str, value: Any) -> Any:
