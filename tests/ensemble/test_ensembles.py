@@ -177,7 +177,7 @@ def test_histogram_boosting_is_scikit_learns(y, w, options, each_path):
         ("GradientBoosting", NUMBERS, None, {"loss": "huber", "max_leaf_nodes": 5}),
         ("GradientBoosting", NUMBERS, WEIGHTS, {}),
         ("GradientBoosting", THREE, None, {"subsample": 0.5, "min_samples_leaf": 7}),
-        ("GradientBoosting", TWO, None, {"max_features": 1}),
+        ("GradientBoosting", TWO, None, {"max_depth": 1}),
         ("HistGradientBoosting", TWO, None, {"min_samples_leaf": 3}),
         ("HistGradientBoosting", np.append(NUMBERS[1:], 999999), None, {"max_leaf_nodes": 12}),
         ("HistGradientBoosting", NUMBERS, WEIGHTS, {"max_features": 0.1, "max_leaf_nodes": 8}),

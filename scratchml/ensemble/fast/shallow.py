@@ -23,7 +23,8 @@ class ShallowTrees:
     @staticmethod
     def suit(grower: Grower) -> bool:
         rules, ranks = grower.rules, grower.ranks
-        if grower.alpha or rules.min_leaf_share:
+        # A histogram counts every feature, however few are drawn.
+        if rules.max_features or rules.min_leaf_share or grower.alpha:
             return False
         leaves = min(2 ** min(rules.max_depth, 30), rules.max_leaves)
         return leaves <= 32 and leaves * ranks.counts.sum() < ranks.table.size
